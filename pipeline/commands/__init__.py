@@ -1,0 +1,1 @@
+"""One module for each `phrasespace` command, with `add_arguments` and `run`."""

@@ -1,0 +1,58 @@
+"""How commands speak: errors without tracebacks, and sizes that people can read."""
+
+import errno
+import io
+import os
+import sys
+from collections.abc import Callable
+
+from corpora.errors import PhrasespaceError
+
+
+def guarded(command: Callable[[], int | None]) -> int:
+    """Run a command, and turn what a user can mend into one message and an exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        status = command() or 0
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        say("Interrupted. Finished work is kept.")
+        return 130
+    except BrokenPipeError:
+        # The reader, `head` say, has had enough. Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (PhrasespaceError, OSError, MemoryError) as error:
+        say(f"error: {describe(error)}")
+        return 1
+
+
+def describe(error: BaseException) -> str:
+    if isinstance(error, PhrasespaceError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "out of memory. Use fewer --jobs, or give the job more memory."
+    if not isinstance(error, OSError):
+        return f"{type(error).__name__}: {error}"
+    place = f"{error.filename}: " if error.filename else ""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        remedy = "Free some disk, then run the same command again; finished work is kept."
+    else:
+        remedy = "Check the path and its permissions."
+    return f"{place}{error.strerror or error}. {remedy}"
+
+
+def say(message: str) -> None:
+    """Talk on standard error, which leaves standard output to results."""
+    print(message, file=sys.stderr, flush=True)
+
+
+def readable_size(size: float) -> str:
+    for unit in ("B", "kB", "MB", "GB"):
+        if size < 1000:
+            return f"{size:.0f} B" if unit == "B" else f"{size:.1f} {unit}"
+        size /= 1000
+    return f"{size:.1f} TB"

@@ -1,0 +1,1 @@
+"""What every stage stands on: steps, fingerprints, the build directory."""

@@ -1,0 +1,66 @@
+"""The shape of a stage: steps, made of work units that any executor can run."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pipeline.settings import Settings
+from vectors.store.layout import read_unit, unit_folder
+
+MB = 2**20
+
+Result = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a unit needs to find its inputs. Plain data, so it can travel to another host."""
+
+    root: Path
+    settings: Settings
+    inputs: tuple[str, ...]
+    folders: Mapping[str, str]
+    stage: str
+
+    def folder(self, stage: str | None = None) -> Path:
+        return self.root / self.folders[stage or self.stage]
+
+    def output(self, step: str, index: int | None = None, stage: str | None = None) -> Path:
+        """The folder that a finished unit wrote. A single step has no index."""
+        return unit_folder(self.folder(stage), step, index)
+
+    def result(self, step: str, index: int | None = None, stage: str | None = None) -> Result:
+        """What a finished unit returned."""
+        return read_unit(self.output(step, index, stage))["result"]
+
+
+@dataclass(frozen=True)
+class Step:
+    """One round of work.
+
+    `run(job, index, out)` writes files into the empty folder `out`, which is then renamed into
+    place, and returns JSON values. `units` gives their number once the earlier steps are done,
+    from the data and the settings alone. Without it the step is a single unit: a plan or a merge.
+    """
+
+    name: str
+    run: Callable[[Job, int, Path], Result | None]
+    units: Callable[[Job], int] | None = None
+    memory: int = 256 * MB  # the most that one unit allocates
+    keep: bool = False  # part of the space; other steps' files go when the stage is finished
+    holds_gil: bool = False  # needs processes, not threads, to use several cores
+
+
+@dataclass(frozen=True)
+class Stage:
+    """`settings` and `needs` name all that the output depends on, beside the algorithm's version.
+
+    The steps follow from the settings alone, so a whole build can be submitted ahead.
+    """
+
+    name: str
+    version: int
+    settings: tuple[str, ...]
+    needs: tuple[str, ...]
+    steps: Callable[[Settings], list[Step]]

@@ -1,0 +1,84 @@
+"""What composition, evaluation and export need of a space, be it built here or a vector file."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+
+VIEWS = ("counts", "weighted", "projected")
+
+
+class Rows(Protocol):
+    """Keys and their vectors. Rows `0 .. word_count - 1` are words; n-grams follow."""
+
+    @property
+    def name(self) -> str:
+        """The path, for tables and messages."""
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        """What the space was built with. Empty for a vector file."""
+
+    @property
+    def keys(self) -> list[str]:
+        """Every row's key. Slow at first use on a large space: prefer `key` and `find`."""
+
+    @property
+    def word_count(self) -> int: ...
+
+    @property
+    def row_count(self) -> int: ...
+
+    @property
+    def contexts(self) -> list[str]:
+        """The columns of the counts and weighted views. Empty for a vector file."""
+
+    @property
+    def max_n(self) -> int:
+        """The longest n-gram that may have a row."""
+
+    @property
+    def token_count(self) -> int | None:
+        """The size of the corpus. None for a vector file."""
+
+    @property
+    def stop_words(self) -> frozenset[str]:
+        """As `analyse` spells them."""
+
+    @property
+    def permutation(self) -> np.ndarray:
+        """The fixed shuffle of the projected dimensions that `pconv` uses."""
+
+    def key(self, row: int) -> str: ...
+
+    def find(self, key: str) -> int | None:
+        """The row of exactly this key. The words of an n-gram are joined by one space."""
+
+    def analyse(self, texts: Sequence[str]) -> list[list[str]]:
+        """Each text's words, tokenised and lemmatised as the corpus was."""
+
+    def frequency(self, key: str) -> int | None:
+        """Occurrences of exactly this key: a row, or any lemma of the corpus, however rare.
+
+        0 for a word never seen. None for an n-gram with no row, and for a vector file.
+        """
+
+    def word_probabilities(self) -> np.ndarray:
+        """Each word row's share of the tokens. A vector file estimates it from the rank."""
+
+    def width(self, view: str) -> int: ...
+
+    def matrix(self, rows: np.ndarray, view: str) -> np.ndarray:
+        """The given rows, dense. A vector file has one table: it is `weighted` and `projected`."""
+
+    def search_view(self, among: str) -> str:
+        """The view in which `cosines` compares, for `words`, `ngrams` or `all`."""
+
+    def cosines(self, query: np.ndarray, among: str) -> np.ndarray:
+        """The query's cosine with each word, each n-gram, or all rows, in row order."""
+
+
+def resolve(rows: Rows, key: str) -> int | None:
+    """The row of a key as it is, or else normalised as the corpus was."""
+    row = rows.find(key)
+    return rows.find(" ".join(rows.analyse([key])[0])) if row is None else row

@@ -1,0 +1,52 @@
+"""Where a unit's files lie inside its stage's folder, and how they are read and written."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from corpora.errors import InputError
+
+UNIT_RECORD = "unit.json"
+
+
+def unit_folder(stage_folder: Path, step: str, index: int | None = None) -> Path:
+    return stage_folder / step if index is None else stage_folder / step / f"{index:05d}"
+
+
+def read_unit(folder: Path) -> dict[str, Any]:
+    """A finished unit's record: its `result`, its `files` and its `seconds`."""
+    return read_json(folder / UNIT_RECORD)
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise _damaged(path, error) from None
+
+
+def save_arrays(folder: Path, **arrays: np.ndarray) -> None:
+    """Write each array as NAME.npy."""
+    for name, array in arrays.items():
+        array = np.ascontiguousarray(array)
+        with open(folder / f"{name}.npy", "wb") as file:
+            np.lib.format.write_array_header_1_0(
+                file, np.lib.format.header_data_from_array_1_0(array)
+            )
+            # np.save would report a full disk without its error number.
+            file.write(array.reshape(-1).view(np.uint8).data)
+
+
+def map_array(folder: Path, name: str) -> np.ndarray:
+    """NAME.npy, memory-mapped and read-only."""
+    path = folder / f"{name}.npy"
+    try:
+        return np.asarray(np.lib.format.open_memmap(path, mode="r"))
+    except ValueError as error:
+        raise _damaged(path, error) from None
+
+
+def _damaged(path: Path, cause: Exception) -> InputError:
+    return InputError(f"{path} is damaged ({cause}). Restore it from a copy, or build again.")
