@@ -1,0 +1,103 @@
+"""Read CSV and its kin, as spreadsheets and people save them."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from corpora.errors import InputError
+from corpora.files.compression import AnyPath
+from corpora.files.text import MAX_LINE_BYTES, open_text
+
+# Where two fit equally, the earlier wins: texts and decimals hold commas more often than tabs.
+DELIMITERS = "\t;,"
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+_SAMPLE_LINES = 200
+
+
+class Table(NamedTuple):
+    """`rows` holds each row's first line number and its cells. One column has a tab delimiter."""
+
+    delimiter: str
+    rows: list[tuple[int, list[str]]]
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    quotes_are_broken: bool = False
+
+
+def declared_delimiter(line: str) -> str | None:
+    """The delimiter that Excel's `sep=` line names."""
+    match = _SEPARATOR_LINE.fullmatch(line)
+    return match[1] if match else None
+
+
+def split_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+    """Yield the rows that are not blank. Each line must keep its line end.
+
+    A line whose quotes break CSV's rules is split at every delimiter, and flagged: files with tabs
+    often use no quoting, so that a quotation mark is only text.
+    """
+    csv.field_size_limit(MAX_LINE_BYTES)
+    source = iter(lines)
+    taken: list[str] = []
+    put_back: list[str] = []
+
+    def feed() -> Iterator[str]:
+        while (line := put_back.pop() if put_back else next(source, None)) is not None:
+            taken.append(line)
+            yield line
+
+    number = 1
+    while True:
+        try:
+            for cells in csv.reader(
+                feed(), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t"
+            ):
+                if any(cell.strip() for cell in cells):
+                    yield Row(number, cells)
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error:
+            yield Row(number, taken[0].removesuffix("\n").split(delimiter), True)
+            number += 1
+            put_back.extend(reversed(taken[1:]))
+            taken.clear()
+
+
+def sniff_delimiter(lines: Sequence[str]) -> str:
+    """The delimiter that gives most rows one same width, or a tab if none parts most rows."""
+
+    def fit(delimiter: str) -> float:
+        rows = list(split_rows(lines[:_SAMPLE_LINES], delimiter))
+        widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+        if not widths or 2 * widths.total() < len(rows):
+            return 0
+        broken = sum(row.quotes_are_broken for row in rows) if delimiter != "\t" else 0
+        # Ragged rows count for half.
+        return (max(widths.values()) + widths.total() - broken) / len(rows)
+
+    return max(DELIMITERS, key=fit)
+
+
+def read_rows(path: AnyPath, encoding: str | None = None, delimiter: str | None = None) -> Table:
+    """A whole table, without its blank rows. Cells are not stripped, and a header is a row."""
+    with open_text(path, encoding) as text:
+        lines = text.readlines()
+    first = next((index for index, line in enumerate(lines) if line.strip()), 0)
+    if lines and (declared := declared_delimiter(lines[first])):
+        delimiter, lines[first] = delimiter or declared, "\n"
+    delimiter = delimiter or sniff_delimiter(lines[first:])
+    rows = []
+    for row in split_rows(lines, delimiter):
+        if row.quotes_are_broken and delimiter != "\t" and lines[row.line - 1].count('"') % 2:
+            raise InputError(f"{path}, line {row.line:,}: {UNCLOSED_QUOTE}")
+        rows.append((row.line, row.cells))
+    return Table(delimiter, rows)
+
+
+UNCLOSED_QUOTE = 'a quoted field is not closed. Close it, and write a quotation mark in it as "".'
