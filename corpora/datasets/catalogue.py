@@ -1,0 +1,220 @@
+"""The evaluation sets, their groups and their names. A new set is a line here and in pinned.tsv."""
+
+import difflib
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from corpora.datasets import published
+from corpora.datasets.published import Judgement, columns
+from corpora.errors import InputError
+
+UNSTATED = "no licence stated; cite the authors"
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """`tuning` says whether `all` of a set, or `part`, was used to choose the `best` preset."""
+
+    name: str
+    kind: str
+    files: tuple[str, ...]
+    read: Callable[[Sequence[Path]], list[Judgement]]
+    credit: str
+    licence: str = UNSTATED
+    tuning: str | None = None
+
+
+def _words(name: str, file: str, credit: str, read: Callable = columns, **more: str) -> Dataset:
+    return Dataset(name, "words", (file,), read, credit, **more)
+
+
+def _men(name: str, ending: str, **more: str) -> Dataset:
+    file, credit = f"men/MEN_dataset_lemma_form{ending}", "Bruni, Tran and Baroni 2014"
+    return _words(name, file, credit, published.men, licence="CC BY 2.0", **more)
+
+
+def _phrases(name: str, phrase_type: str | None) -> Dataset:
+    read = partial(published.mitchell_lapata, phrase_type=phrase_type)
+    files = ("ml2010/phrase_similarity_ratings.txt",)
+    return Dataset(name, "phrases", files, read, "Mitchell and Lapata 2010")
+
+
+_MICROSOFT = "Microsoft Research licence terms, which you must accept"
+_STACK_EXCHANGE = "CC BY-SA 3.0, with attribution to Stack Exchange"
+_STS_LICENCES = {
+    "MSRpar": _MICROSOFT,
+    "MSRvid": _MICROSOFT,
+    "headlines": "acknowledge the Europe Media Monitor",
+    "images": "captions CC BY-SA",
+    "answers-forums": _STACK_EXCHANGE,
+    "answer-answer": _STACK_EXCHANGE,
+    "question-question": _STACK_EXCHANGE,
+    "plagiarism": "CC BY-NC-SA 2.0 UK",
+    "postediting": "CC BY 4.0",
+}
+_STS_PARTS = {
+    2012: "MSRpar MSRvid surprise.OnWN SMTeuroparl surprise.SMTnews",
+    2013: "FNWN OnWN headlines",
+    2014: "OnWN deft-forum deft-news headlines images tweet-news",
+    2015: "answers-forums answers-students belief headlines images",
+    2016: "answer-answer headlines plagiarism postediting question-question",
+}
+
+
+def _sts_files(folder: str, *parts: str) -> tuple[str, ...]:
+    stem = "STS2016" if folder == "sts2016" else "STS"
+    return tuple(f"{folder}/{stem}.{side}.{part}.txt" for part in parts for side in ("input", "gs"))
+
+
+def _sts(name: str, year: int, part: str, *folders: str, tuning: str | None = None) -> Dataset:
+    folders = folders or ("sts2012-test" if year == 2012 else f"sts{year}",)
+    files = tuple(file for folder in folders for file in _sts_files(folder, part))
+    credit, licence = f"Agirre et al. {year}", _STS_LICENCES.get(part, UNSTATED)
+    return Dataset(name, "sentences", files, published.semeval, credit, licence, tuning)
+
+
+def _benchmark(name: str, part: str, tuning: str | None = None) -> Dataset:
+    files = (f"stsbenchmark/sts-{part}.csv",)
+    licence = "scores CC BY-SA 4.0; texts as their sources"
+    read = published.sts_benchmark
+    return Dataset(name, "sentences", files, read, "Cer et al. 2017", licence, tuning)
+
+
+def _sick(name: str, part: str, tuning: str | None = None) -> Dataset:
+    read = partial(columns, at=(1, 2, 3), header=True)
+    files = (f"sick/SICK_{part}.txt",)
+    return Dataset(name, "sentences", files, read, "Marelli et al. 2014", "CC BY-NC-SA 3.0", tuning)
+
+
+_SETS = [
+    _words(
+        "ws353", "wordsim353/combined.tab", "Finkelstein et al. 2002", partial(columns, header=True)
+    ),
+    _men("men", "_full", tuning="part"),
+    _men("men-dev", ".dev", tuning="all"),
+    _men("men-test", ".test"),
+    _words(
+        "simlex",
+        "simlex999/SimLex-999.txt",
+        "Hill, Reichart and Korhonen 2015",
+        partial(columns, at=(0, 1, 3), header=True),
+    ),
+    _words("rg65", "rg65/EN-RG-65.txt", "Rubenstein and Goodenough 1965"),
+    _words("mturk771", "mturk771/EN-MTurk-771.txt", "Halawi et al. 2012"),
+    _words("rw", "rw/rw.txt", "Luong, Socher and Manning 2013"),
+    _words(
+        "simverb",
+        "simverb3500/SimVerb-3500.txt",
+        "Gerz et al. 2016",
+        partial(columns, at=(0, 1, 3)),
+        tuning="all",
+    ),
+    _phrases("ml2010-all", None),
+    _phrases("ml2010-vo", "verbobjects"),
+    _phrases("ml2010-nn", "compoundnouns"),
+    _phrases("ml2010-an", "adjectivenouns"),
+    _sts("msrpar", 2012, "MSRpar", "sts2012-train", "sts2012-test", tuning="part"),
+    _sts("smt", 2012, "SMTeuroparl", "sts2012-train", "sts2012-test", tuning="part"),
+    *(
+        _sts(f"sts{year}-{part.removeprefix('surprise.')}", year, part)
+        for year, parts in _STS_PARTS.items()
+        for part in parts.split()
+    ),
+    Dataset(
+        "sts2012-train",
+        "sentences",
+        (
+            *_sts_files("sts2012-train", "MSRpar", "MSRvid", "SMTeuroparl"),
+            "stsbenchmark/sts-test.csv",
+        ),
+        published.semeval_outside_benchmark,
+        "Agirre et al. 2012",
+        _MICROSOFT,
+        tuning="all",
+    ),
+    _benchmark("stsb", "test"),
+    # The benchmark's other parts draw on STS 2012 train.
+    _benchmark("stsb-dev", "dev", tuning="part"),
+    _benchmark("stsb-train", "train", tuning="part"),
+    _sick("sick", "test_annotated"),
+    _sick("sick-trial", "trial"),
+    _sick("sick-train", "train", tuning="all"),
+]
+DATASETS = {dataset.name: dataset for dataset in _SETS}
+
+
+def _years(*years: int) -> tuple[str, ...]:
+    prefixes = tuple(f"sts{year}-" for year in years)
+    return tuple(name for name in DATASETS if name.startswith(prefixes) and name != "sts2012-train")
+
+
+# Groups whose mean is a figure in the literature.
+AVERAGED = {
+    "sts": _years(2012, 2013, 2014, 2015),
+    **{f"sts{year}": _years(year) for year in _STS_PARTS},
+}
+GROUPS: dict[str, tuple[str, ...]] = {
+    **AVERAGED,
+    "words": ("ws353", "men", "simlex", "rg65", "mturk771", "rw", "simverb"),
+    "ml2010": ("ml2010-all", "ml2010-vo", "ml2010-nn", "ml2010-an"),
+    "sentences": ("msrpar", "smt", "sts", "sts2016", "stsb", "sick"),
+    "tuning": tuple(name for name, dataset in DATASETS.items() if dataset.tuning == "all"),
+    "all": ("words", "men-test", "ml2010", "sentences"),
+}
+
+# Other spellings, rewritten in turn once case and punctuation are gone.
+_SPELLINGS = (
+    (r"^(wordsim|ws)(353)?(all)?$", "ws353"),
+    (r"^men(3k|3000|full|tr3k)$", "men"),
+    (r"^simlex999$", "simlex"),
+    (r"^simverb3500$", "simverb"),
+    (r"^rg$", "rg65"),
+    (r"^mturk$", "mturk771"),
+    (r"^(rarewords?|rwstanford)$", "rw"),
+    (r"^(mitchell(and)?lapata|ml)(2010|10)?", "ml2010"),
+    (r"^phrases$", "ml2010"),
+    (r"verbobjects?$", "vo"),
+    (r"(compoundnouns?|nounnouns?)$", "nn"),
+    (r"adjectivenouns?$", "an"),
+    (r"^smteuroparl$", "smt"),
+    (r"^(sts19|sts20122015|sts1215)$", "sts"),
+    (r"^(?:sts(?:20)?|20)(1[2-6])", r"sts20\1"),
+    (r"^stsbenchmark", "stsb"),
+    (r"^sick(r|relatedness)", "sick"),
+    (r"^(stsb|sick|sts2012)test$", r"\1"),
+)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def find_name(name: str) -> str | None:
+    """The catalogue's name for a set or group, however it is commonly written."""
+    spelling = _plain(name)
+    for pattern, replacement in _SPELLINGS:
+        spelling = re.sub(pattern, replacement, spelling)
+    return next((known for known in (*DATASETS, *GROUPS) if _plain(known) == spelling), None)
+
+
+def require_name(name: str) -> str:
+    found = find_name(name)
+    if found is None:
+        near = difflib.get_close_matches(name.casefold(), [*DATASETS, *GROUPS], n=3)
+        raise InputError(
+            f"{name!r} is neither a data set nor a file. "
+            + (f"Did you mean {' or '.join(near)}? " if near else "")
+            + "`phrasespace fetch-data --list` shows the sets."
+        )
+    return found
+
+
+def expand(*names: str) -> list[str]:
+    """The sets that these sets and groups stand for, each once, in order."""
+    found: list[str] = []
+    for name in map(require_name, names):
+        found += expand(*GROUPS[name]) if name in GROUPS else [name]
+    return list(dict.fromkeys(found))

@@ -1,0 +1,103 @@
+"""A user's own file of pairs, as people save them."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from corpora.datasets.layout import Layout, Row, filled_width, find_layout
+from corpora.datasets.pairs import Pairs
+from corpora.datasets.published import gold_lines, parse_number, require_number
+from corpora.errors import InputError
+from corpora.files import read_rows
+
+
+def read_pairs(
+    path: str | Path,
+    *,
+    scored: bool = False,
+    columns: Sequence[str] | None = None,
+    gold_file: str | Path | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+) -> Pairs:
+    """Two texts a row, with a header or none, and with a score or none.
+
+    `columns` names the two texts and the score, by header or by number from 1. With `scored`,
+    every row needs a score, and those left blank are dropped. Without it every row is kept,
+    and `gold` is None unless all have one. `gold_file` has the scores, line for line; beside
+    a SemEval `STS.input.*` file it is found unasked.
+    """
+    path = Path(path)
+    table = read_rows(path, encoding=encoding, delimiter=delimiter)
+    rows = _split_on_spaces([(line, list(cells)) for line, cells in table.rows])
+    if not rows:
+        raise InputError(f"{path} is empty. Put one pair of texts on each line.")
+    beside = path.with_name(path.name.replace(".input.", ".gs."))
+    if scored and gold_file is None and beside != path and beside.is_file():
+        gold_file, columns = beside, columns or ("1", "2")
+    layout = find_layout(path, rows, columns, scored and gold_file is None)
+    notes = [f"{path}: took line {line} for a heading." for line, _ in rows[: layout.start]]
+    rows = rows[layout.start :]
+    if not rows:
+        raise InputError(f"{path} has a header and no pairs. Put one pair on each line below it.")
+    _check_widths(path, rows, layout, scored and gold_file is None, table.delimiter != "\t")
+
+    scores: list[float | None]
+    if gold_file is not None:
+        scores = gold_lines(Path(gold_file), path, [line for line, _ in rows])
+    elif layout.score is not None:
+        cells = [(line, "".join(row[layout.score : layout.score + 1])) for line, row in rows]
+        scores = [
+            require_number(cell, path, line) if scored and cell.strip() else parse_number(cell)
+            for line, cell in cells
+        ]
+    else:
+        scores = [None] * len(rows)
+
+    if scored:
+        blank = [line for (line, _), score in zip(rows, scores, strict=True) if score is None]
+        if len(blank) == len(rows):
+            raise InputError(f"{path} has no scores. Add a column of them, or give --gold FILE.")
+        if blank:
+            notes.append(f"{path}: left out {len(blank)} with no score, from line {blank[0]} on.")
+        rows = [row for row, score in zip(rows, scores, strict=True) if score is not None]
+        scores = [score for score in scores if score is not None]
+    pairs = [(row[layout.first].strip(), row[layout.second].strip()) for _, row in rows]
+    gold = None if None in scores else np.array(scores)
+    return Pairs(str(path), _kind(pairs), pairs, gold, notes=tuple(notes))
+
+
+def _split_on_spaces(rows: list[Row]) -> list[Row]:
+    """Lists of words often have only spaces between their columns."""
+    spaced = [(line, ",".join(cells).split()) for line, cells in rows]
+    scored = sum(len(each) == 3 and parse_number(each[2]) is not None for _, each in spaced)
+    # A decimal comma may have been taken for the separator.
+    if 2 * scored > len(rows) and all(len(cells) <= 2 for _, cells in rows):
+        return spaced
+    if all(len(cells) == 1 for _, cells in rows) and all(len(each) == 2 for _, each in spaced):
+        return spaced
+    return rows
+
+
+def _check_widths(path: Path, rows: list[Row], layout: Layout, scored: bool, strict: bool) -> None:
+    """Spare cells after commas are most often a text or a number cut in two."""
+    least = 1 + max(layout.first, layout.second, (layout.score or 0) if scored else 0)
+    for line, cells in rows:
+        if len(cells) < least:
+            raise InputError(
+                f"{path}, line {line}: expected {least} fields, found {len(cells)}. "
+                "Mend or remove the row."
+            )
+        if strict and filled_width(cells) > layout.width:
+            raise InputError(
+                f"{path}, line {line}: expected {layout.width} fields, found {len(cells)}. "
+                "Put double quotes round a text or number that holds the separator."
+            )
+
+
+def _kind(pairs: list[tuple[str, str]]) -> str:
+    """A list of words may hold the odd "ice cream"."""
+    single = sum(len(text.split()) <= 1 for pair in pairs for text in pair)
+    return "words" if single >= math.ceil(0.9 * 2 * len(pairs)) else "sentences"
