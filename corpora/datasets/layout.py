@@ -20,6 +20,7 @@ _TEXT_NAME = re.compile(
 )
 # In falling order of preference.
 _SCORE_NAMES = ("gold|^gs$", "mean|average|^avg", "score", "sim|related", "rating|human|judg|label")
+_SPREAD_NAME = re.compile(r"^(sd|std)|(sd|std|dev|deviation|variance)$")
 _INDEX_NAME = re.compile(r"(pair|item|row|trial|)(id|idx|index|no|nr|number|)|unnamed0")
 
 
@@ -49,8 +50,9 @@ def find_layout(path: Path, rows: list[Row], columns: Sequence[str] | None, scor
     names = [_plain(cell) for cell in top]
     text_names = [place for place, name in enumerate(names) if _TEXT_NAME.fullmatch(name)]
     text_names = [place for place in text_names if place not in numeric]
+    above_numbers = [_cell(top, place) for place in numeric]
     has_header = (
-        any(_cell(top, place) and parse_number(top[place]) is None for place in numeric)
+        (any(above_numbers) and all(parse_number(cell) is None for cell in above_numbers))
         or (len(text_names) >= 2 and not any(parse_number(cell) is not None for cell in top))
         or any(not column.isdecimal() for column in columns or ())
     )
@@ -150,6 +152,7 @@ def _score_column(
 ) -> int | None:
     if names:
         places = [place for place in places if not _INDEX_NAME.fullmatch(names[place])]
+        places = [place for place in places if not _SPREAD_NAME.search(names[place])]
         for pattern in _SCORE_NAMES:
             named = [place for place in places if re.search(pattern, names[place])]
             if named:

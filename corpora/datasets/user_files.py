@@ -1,6 +1,7 @@
 """A user's own file of pairs, as people save them."""
 
 import math
+import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from corpora.datasets.layout import Layout, Row, filled_width, find_layout
 from corpora.datasets.pairs import Pairs
 from corpora.datasets.published import gold_lines, parse_number, require_number
 from corpora.errors import InputError
-from corpora.files import read_rows
+from corpora.files import read_lines, read_rows
 
 
 def read_pairs(
@@ -31,7 +32,10 @@ def read_pairs(
     """
     path = Path(path)
     table = read_rows(path, encoding=encoding, delimiter=delimiter)
-    rows = _split_on_spaces([(line, list(cells)) for line, cells in table.rows])
+    rows = table.rows
+    if table.delimiter == "\t" and rows and path.is_file():
+        rows = _without_false_quoting(rows, path, encoding)
+    rows = _split_on_spaces(rows)
     if not rows:
         raise InputError(f"{path} is empty. Put one pair of texts on each line.")
     beside = path.with_name(path.name.replace(".input.", ".gs."))
@@ -67,6 +71,24 @@ def read_pairs(
     pairs = [(row[layout.first].strip(), row[layout.second].strip()) for _, row in rows]
     gold = None if None in scores else np.array(scores)
     return Pairs(str(path), _kind(pairs), pairs, gold, notes=tuple(notes))
+
+
+def _without_false_quoting(rows: list[Row], path: Path, encoding: str | None) -> list[Row]:
+    """In most files with tabs a quotation mark is only text, and two can swallow a tab or a row.
+
+    Plain splitting wins if it leaves fewer rows short, or as few and more rows in all.
+    """
+    plain = [
+        (number, line.split("\t"))
+        for number, line in read_lines(path, encoding)
+        if line.strip() and number >= rows[0][0]
+    ]
+    usual = statistics.mode([len(cells) for _, cells in plain] or [0])
+
+    def faults(candidate: list[Row]) -> tuple[int, int]:
+        return sum(len(cells) < usual for _, cells in candidate), -len(candidate)
+
+    return min(rows, plain, key=faults)
 
 
 def _split_on_spaces(rows: list[Row]) -> list[Row]:
