@@ -1,0 +1,149 @@
+"""Texts in batches, with their terms' vectors at hand, inside a fixed amount of memory."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+
+import numpy as np
+
+from vectors.composition.terms import Lexicon
+from vectors.rows import Rows
+
+CACHE_BYTES = 512 * 2**20
+BATCH_BYTES = 32 * 2**20
+_FETCH_ROWS = 512
+
+
+def hashed_vector(word: str, width: int) -> np.ndarray:
+    """A unit vector of signs that depends on the spelling alone, in any process."""
+    digest = hashlib.shake_128(word.encode("utf-8", "surrogatepass")).digest((width + 7) // 8)
+    bits = np.unpackbits(np.frombuffer(digest, np.uint8), count=width)
+    return (bits * 2.0 - 1) / np.sqrt(width)
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Rows of length 1. A zero row stays zero."""
+    norms = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / np.where(norms > 0, norms, 1)
+
+
+class RowCache:
+    """Terms' vectors, each fetched once. When it is full, the longest unused make way."""
+
+    def __init__(self, rows: Rows, view: str, unit_length: bool = False) -> None:
+        self.rows, self.view, self.unit_length = rows, view, unit_length
+        self.width = rows.width(view)
+        self.table = np.empty((0, self.width), np.float32)
+        self.row_of_slot = np.empty(0, np.int64)
+        # Least recently used first.
+        self._slots: dict[str, int] = {}
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        """Each word row's share of the corpus, and last, for row -1, an unknown word's."""
+        return np.append(self.rows.word_probabilities(), 0)
+
+    def load(self, terms: list[str], lexicon: Lexicon) -> np.ndarray:
+        """Each term's place in `table`, valid until the next call."""
+        wanted = dict.fromkeys(terms)
+        missing = [term for term in wanted if term not in self._slots]
+        self._slots.update({term: self._slots.pop(term) for term in wanted if term in self._slots})
+        if missing:
+            self._grow(len(self._slots) + len(missing), len(wanted))
+            free = list(range(len(self._slots), len(self.table))[: len(missing)])
+            stale = list(islice(self._slots, len(missing) - len(free)))
+            free += [self._slots.pop(term) for term in stale]
+            self._fetch(missing, np.array(free), lexicon)
+            self._slots.update(zip(missing, free, strict=True))
+        return np.fromiter(map(self._slots.__getitem__, terms), np.int64, len(terms))
+
+    def _grow(self, welcome: int, needed: int) -> None:
+        # Small for one query, then full size: the system gives pages only as they are written.
+        size = CACHE_BYTES // (4 * self.width)
+        size = max(needed, size if welcome > _FETCH_ROWS else min(size, _FETCH_ROWS))
+        if size > len(self.table):
+            used = len(self._slots)
+            table, row_of_slot = np.empty((size, self.width), np.float32), np.empty(size, np.int64)
+            table[:used], row_of_slot[:used] = self.table[:used], self.row_of_slot[:used]
+            self.table, self.row_of_slot = table, row_of_slot
+
+    def _fetch(self, terms: list[str], slots: np.ndarray, lexicon: Lexicon) -> None:
+        rows = np.array([-1 if (row := lexicon[term]) is None else row for term in terms])
+        self.row_of_slot[slots] = rows
+        for index in np.flatnonzero(rows < 0):
+            self.table[slots[index]] = hashed_vector(terms[index], self.width)
+        known = np.argsort(rows)[np.count_nonzero(rows < 0) :]
+        for start in range(0, len(known), _FETCH_ROWS):
+            block = known[start : start + _FETCH_ROWS]
+            vectors = self.rows.matrix(rows[block], self.view)
+            self.table[slots[block]] = unit(vectors) if self.unit_length else vectors
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Text i's terms are `terms[i]`, and their vectors `table[slots[offsets[i]:offsets[i + 1]]]`.
+
+    In a bag each distinct term comes once, and `counts` says how often the text has it.
+    """
+
+    cache: RowCache
+    terms: Sequence[Sequence[str]]
+    slots: np.ndarray
+    counts: np.ndarray
+    offsets: np.ndarray
+
+    @classmethod
+    def load(
+        cls, texts: Sequence[list[str]], cache: RowCache, lexicon: Lexicon, bag: bool
+    ) -> "Batch":
+        terms: Sequence[Sequence[str]] = texts
+        if bag:
+            bags = [Counter(text) for text in texts]
+            terms = [list(counted) for counted in bags]
+            counts = np.fromiter(chain.from_iterable(map(Counter.values, bags)), np.float64)
+        else:
+            counts = np.ones(sum(map(len, texts)))
+        slots = cache.load(list(chain.from_iterable(terms)), lexicon)
+        return cls(cache, terms, slots, counts, np.cumsum([0, *map(len, terms)]))
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    @property
+    def table(self) -> np.ndarray:
+        return self.cache.table
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    @property
+    def probabilities(self) -> np.ndarray:
+        return self.cache.probabilities[self.cache.row_of_slot[self.slots]]
+
+    def span(self, text: int) -> slice:
+        return slice(self.offsets[text], self.offsets[text + 1])
+
+    def weighted_sums(self, weights: np.ndarray) -> np.ndarray:
+        """Each text's sum of its terms' vectors, given a weight for every term."""
+        weights = weights.astype(np.float32)
+        sums = np.empty((len(self), self.cache.width), np.float32)
+        for text, span in enumerate(map(self.span, range(len(self)))):
+            np.dot(weights[span], self.table[self.slots[span]], out=sums[text])
+        return sums
+
+
+def batch_spans(sizes: Sequence[int], width: int) -> Iterator[slice]:
+    """Runs of items whose vectors, `sizes[i]` of them for item i, fit in one batch."""
+    room = max(1, BATCH_BYTES // (4 * width))
+    start = filled = 0
+    for index, size in enumerate(sizes):
+        if filled and filled + size > room:
+            yield slice(start, index)
+            start, filled = index, 0
+        filled += size
+    if start < len(sizes):
+        yield slice(start, len(sizes))

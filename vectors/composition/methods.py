@@ -1,0 +1,111 @@
+"""The table of sentence methods, and each preset's choice among them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from corpora.errors import InputError
+from vectors.composition import matching, operators, subspace, terms
+from vectors.composition.batches import Batch
+from vectors.composition.options import Options
+from vectors.rows import Rows
+
+
+@dataclass(frozen=True)
+class Method:
+    """A method composes each text and compares the results, or matches the words of a pair.
+
+    One that does neither, and has no view, compares the terms as bags of words.
+    """
+
+    summary: str
+    view: str | None
+    select: Callable[[list[str], terms.Lexicon, Options], list[str]]
+    compose: Callable[[Batch, Options], np.ndarray] | None = None
+    compare: Callable[[np.ndarray, np.ndarray, Options], np.ndarray] = operators.cosines
+    match: Callable[[Batch, np.ndarray], np.ndarray] | None = None
+    options: tuple[str, ...] = ()
+    # Whether it takes the terms one by one, in order, rather than as a bag.
+    stepwise: bool = False
+    unit_rows: bool = False
+
+    @property
+    def gives_vector(self) -> bool:
+        return self.compose is not None and self.compare is operators.cosines
+
+
+def _operator(
+    summary: str, view: str, compose: Callable[[Batch, Options], np.ndarray], stepwise: bool = True
+) -> Method:
+    return Method(
+        summary, view, terms.known_segments, compose, options=("max_n",), stepwise=stepwise
+    )
+
+
+METHODS = {
+    "sum": _operator("the sum of the weighted vectors", "weighted", operators.add, stepwise=False),
+    "prod": _operator("their element-wise product", "weighted", operators.multiply),
+    "conv": _operator("circular convolution", "projected", operators.convolve),
+    "pconv": _operator("convolution that keeps order", "projected", operators.permute_and_convolve),
+    "lex": Method("the overlap of lemmas, with no vectors", None, terms.content_words),
+    "average": Method(
+        "the mean word vector",
+        "projected",
+        terms.known_words,
+        operators.average,
+        options=("drop_stop_words",),
+    ),
+    "subspace": Method(
+        "the span of the words' main directions",
+        "projected",
+        terms.known_words,
+        subspace.bases,
+        subspace.overlaps,
+        options=("rank", "centre", "divide_by_rank", "drop_stop_words"),
+    ),
+    "sif": Method(
+        "a sum that favours rare words", "projected", terms.all_words, matching.sif, unit_rows=True
+    ),
+    "dynamax": Method(
+        "the overlap of fuzzy sets of words",
+        "projected",
+        terms.all_words,
+        match=matching.dynamax,
+        unit_rows=True,
+    ),
+    "align": Method(
+        "each word matched with its nearest in the other text",
+        "projected",
+        terms.all_words,
+        match=matching.align,
+        unit_rows=True,
+    ),
+}
+
+# For each preset: its method for similarities, and its method for vectors. None is a vector file.
+_DEFAULTS = {"paper": ("sum", "sum"), "best": ("align", "sif"), None: ("average", "average")}
+
+
+def default_method(rows: Rows) -> str:
+    return _DEFAULTS[rows.settings.get("preset")][0]
+
+
+def default_vector_method(rows: Rows) -> str:
+    return _DEFAULTS[rows.settings.get("preset")][1]
+
+
+def choose(name: str, given: Mapping[str, Any]) -> tuple[Method, Options]:
+    """A method and its options. An option that it would ignore is refused, unless at its default."""
+    if name not in METHODS:
+        raise InputError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
+    defaults = {field.name: field.default for field in fields(Options)}
+    given = {option: value for option, value in given.items() if value is not None}
+    for option, value in given.items():
+        if option not in defaults:
+            raise InputError(f"There is no option {option!r}. Choose from {', '.join(defaults)}.")
+        if option not in METHODS[name].options and value != defaults[option]:
+            takers = ", ".join(key for key, method in METHODS.items() if option in method.options)
+            raise InputError(f"The method {name} takes no {option}. Use it with {takers}.")
+    return METHODS[name], Options(**given)

@@ -1,0 +1,77 @@
+"""Which words or segments of a text a method uses. These are the text's terms."""
+
+import math
+
+from vectors.composition.options import Options
+from vectors.rows import Rows
+
+_SKIPPED_SCORE = math.log(0.2)
+# Sums of the same logarithms in another order differ by rounding, and are still a tie.
+_TIE = 1e-10
+
+
+class Lexicon(dict[str, int | None]):
+    """Each key's row, or None, looked up in the space once."""
+
+    def __init__(self, rows: Rows) -> None:
+        self.rows = rows
+        self.stop_words = rows.stop_words
+        self._log_frequencies: dict[str, float] = {}
+
+    def __missing__(self, key: str) -> int | None:
+        row = self[key] = self.rows.find(key)
+        return row
+
+    def composes(self, key: str) -> bool:
+        return key not in self.stop_words and self[key] is not None
+
+    def log_frequency(self, key: str) -> float:
+        if key not in self._log_frequencies:
+            self._log_frequencies[key] = math.log1p(self.rows.frequency(key) or 0)
+        return self._log_frequencies[key]
+
+
+def best_segments(words: list[str], lexicon: Lexicon, max_n: int) -> list[str]:
+    """Cut words into the segments with the greatest product of scores, by Viterbi.
+
+    After Polajnar, Rimell and Clark (2014), an n-gram of frequency f scores
+    exp(n / (max_n + 1) + ln(f + 1) / 100 - 1), and a lone stop word or unknown word scores 0.2.
+    The search runs backwards, so that a tie goes to the longer first segment.
+    """
+    longest = min(max_n, lexicon.rows.max_n)
+    if longest == 1:
+        return words
+    best = [-math.inf] * len(words) + [0.0]
+    lengths = [1] * len(words)
+    for start in reversed(range(len(words))):
+        for length in range(1, min(longest, len(words) - start) + 1):
+            key = " ".join(words[start : start + length])
+            if lexicon.composes(key):
+                score = length / (max_n + 1) + lexicon.log_frequency(key) / 100 - 1
+            elif length == 1:
+                score = _SKIPPED_SCORE
+            else:
+                continue
+            if score + best[start + length] >= best[start] - _TIE:
+                best[start], lengths[start] = score + best[start + length], length
+    segments, start = [], 0
+    while start < len(words):
+        segments.append(" ".join(words[start : start + lengths[start]]))
+        start += lengths[start]
+    return segments
+
+
+def known_segments(words: list[str], lexicon: Lexicon, options: Options) -> list[str]:
+    return [key for key in best_segments(words, lexicon, options.max_n) if lexicon.composes(key)]
+
+
+def known_words(words: list[str], lexicon: Lexicon, options: Options) -> list[str]:
+    return [word for word in all_words(words, lexicon, options) if lexicon[word] is not None]
+
+
+def content_words(words: list[str], lexicon: Lexicon, options: Options) -> list[str]:
+    return [word for word in words if word not in lexicon.stop_words]
+
+
+def all_words(words: list[str], lexicon: Lexicon, options: Options) -> list[str]:
+    return content_words(words, lexicon, options) if options.drop_stop_words else words
