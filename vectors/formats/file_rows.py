@@ -1,0 +1,139 @@
+"""A vector file's table, behind the interface that a built space has."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from corpora.errors import InputError
+from corpora.text import TextRules, lemmatise, split_words, stop_words
+from vectors.formats.description import Description
+
+
+class FileRows:
+    """Keys in file order, the first of any duplicates; in our own exports, n-grams come last."""
+
+    token_count: int | None = None
+
+    def __init__(
+        self, name: str, keys: list[str], vectors: np.ndarray, description: Description
+    ) -> None:
+        self.name = name
+        self.description = description
+        self.settings: Mapping[str, Any] = {}
+        self.contexts: list[str] = []
+        first_rows = dict(zip(reversed(keys), range(len(keys) - 1, -1, -1), strict=True))
+        # In others' files a token with a space, such as ". . .", is no n-gram.
+        ngrams = {key for key in keys if " " in key} if description.rules else set()
+        self.row_count = len(first_rows)
+        self.word_count = self.row_count - len(ngrams)
+        self.max_n = max((key.count(" ") + 1 for key in ngrams), default=1)
+        if len(first_rows) < len(keys) or not ngrams.isdisjoint(keys[: self.word_count]):
+            order = sorted(first_rows.values(), key=lambda row: (keys[row] in ngrams, row))
+            keys = [keys[row] for row in order]
+            vectors = vectors[order]
+            first_rows = {key: row for row, key in enumerate(keys)}
+        self.keys = keys
+        self._row_of = first_rows
+        self._vectors = vectors
+
+    @cached_property
+    def stop_words(self) -> frozenset[str]:
+        if self.description.stop_words is not None:
+            return frozenset(self.description.stop_words)
+        plain = stop_words(TextRules(lemmatiser="none"))
+        return plain | {word.capitalize() for word in plain}
+
+    @cached_property
+    def permutation(self) -> np.ndarray:
+        # Unlike NumPy's newer generators, this one promises the same stream in every version.
+        return np.random.RandomState(0).permutation(self._vectors.shape[1])
+
+    def key(self, row: int) -> str:
+        return self.keys[row]
+
+    def find(self, key: str) -> int | None:
+        row = self._row_of.get(key)
+        if row is None and " " in key and not self.description.rules:
+            # Other tools spell a phrase "new_york".
+            return self._row_of.get(key.replace(" ", "_"))
+        return row
+
+    def analyse(self, texts: Sequence[str]) -> list[list[str]]:
+        rules = self.description.rules
+        if rules is None:
+            return self._match_spellings(texts)
+        split = split_words(texts, rules)
+        forms = list({form for text in split for form in text})
+        lemmas = dict(zip(forms, lemmatise(forms, rules), strict=True))
+        return [[lemmas[form] for form in text] for text in split]
+
+    def _match_spellings(self, texts: Sequence[str]) -> list[list[str]]:
+        """Each word as written, else in another case, else its lemma: whichever the file has."""
+        rules = TextRules(keep_case=True)
+        split = split_words(texts, rules)
+        spelling = {form: self._in_any_case(form) for form in set().union(*split)}
+        missing = [form for form, key in spelling.items() if key is None]
+        if missing:
+            lemmas = lemmatise([form.lower() for form in missing], replace(rules, keep_case=False))
+            spelling.update(zip(missing, map(self._in_any_case, lemmas), strict=True))
+        analysed = [[spelling[form] or form.lower() for form in text] for text in split]
+        for words in analysed:
+            if self._is_capital_by_position(words):
+                words[0] = words[0].lower()
+        return analysed
+
+    def _is_capital_by_position(self, words: list[str]) -> bool:
+        """True of "Dogs bark", but not of "Paris burns" or "New York"."""
+        if len(words) < 2 or not words[0].istitle() or words[1].istitle():
+            return False
+        absent = self.row_count
+        return self._row_of.get(words[0].lower(), absent) < self._row_of.get(words[0], absent)
+
+    def _in_any_case(self, word: str) -> str | None:
+        for spelling in (word, word.lower()):
+            if spelling in self._row_of:
+                return spelling
+        return self._cased_keys.get(word.lower())
+
+    @cached_property
+    def _cased_keys(self) -> dict[str, str]:
+        return {lower: key for key in reversed(self.keys) if (lower := key.lower()) != key}
+
+    def frequency(self, key: str) -> int | None:
+        return None
+
+    def word_probabilities(self) -> np.ndarray:
+        """Zipf's law, as vector files list frequent words first."""
+        shares = 1 / np.arange(1, self.word_count + 1)
+        return shares / shares.sum()
+
+    def width(self, view: str) -> int:
+        return int(self._table(view).shape[1])
+
+    def matrix(self, rows: np.ndarray, view: str) -> np.ndarray:
+        return self._table(view)[np.asarray(rows, np.int64)]
+
+    def _table(self, view: str) -> np.ndarray:
+        if view not in ("weighted", "projected"):
+            raise InputError(
+                f"{self.name} is a vector file, which has no {view!r} view. "
+                "Ask for 'projected', or use a built space."
+            )
+        return self._vectors
+
+    def search_view(self, among: str) -> str:
+        return "projected"
+
+    def cosines(self, query: np.ndarray, among: str) -> np.ndarray:
+        first = self.word_count if among == "ngrams" else 0
+        rows = slice(first, self.word_count if among == "words" else None)
+        length = np.linalg.norm(np.asarray(query, np.float64)) or 1.0
+        return self._vectors[rows] @ (query / length).astype(np.float32) / self._norms[rows]
+
+    @cached_property
+    def _norms(self) -> np.ndarray:
+        norms = np.sqrt(np.einsum("ij,ij->i", self._vectors, self._vectors))
+        return np.where(norms > 0, norms, np.float32(1))

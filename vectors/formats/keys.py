@@ -1,0 +1,43 @@
+"""Keys as bytes in a file: their encoding, and the reversible rule for spaces."""
+
+import logging
+import re
+from collections.abc import Sequence
+from urllib.parse import quote, unquote
+
+# Underscores, white space but the plain space, controls, and a "%" that would read as an escape.
+_RESERVED = re.compile(r"_|[^\S ]|[\x00-\x1f\ufeff]|%(?=[0-9A-Fa-f]{2})")
+_UNWRITABLE = re.compile(r"[\s\x00-\x1f\ufeff]")
+# The word2vec tool cuts long words at a byte count, even inside a character.
+_SHORTEST_CUT_WORD = 40
+
+
+def need_escaping(keys: Sequence[str]) -> bool:
+    return _UNWRITABLE.search("".join(keys)) is not None
+
+
+def escape(key: str) -> str:
+    """A space becomes `_`. What would make that ambiguous is percent-encoded: `_` is `%5F`."""
+    encoded = _RESERVED.sub(lambda match: quote(match[0]).replace("_", "%5F"), key)
+    return encoded.replace(" ", "_")
+
+
+def unescape(key: str) -> str:
+    return unquote(key.replace("_", " "))
+
+
+def decode_keys(keys: Sequence[bytes], name: str) -> list[str]:
+    """UTF-8, forgiving cut characters; Windows-1252 where nothing speaks for UTF-8."""
+    decoded = [key.decode("utf-8", "replace") for key in keys]
+    broken = [
+        row
+        for row, key in enumerate(decoded)
+        if "\ufffd" in key and len(keys[row]) < _SHORTEST_CUT_WORD and key.encode() != keys[row]
+    ]
+    if not broken or any(not key.isascii() and "\ufffd" not in key for key in decoded):
+        return decoded
+    logging.getLogger(__name__).warning(
+        f"{name}: the word in row {broken[0] + 1:,} is not UTF-8, so the file was read as "
+        "Windows-1252. If it is in another encoding, convert it to UTF-8."
+    )
+    return [key.decode("cp1252", "replace") for key in keys]

@@ -1,0 +1,231 @@
+"""Reading vectors written as text: GloVe, word2vec, fastText's .vec and DISSECT's .dm.
+
+Everything works on bytes, as only ASCII white space separates fields: a token may hold a
+no-break space, U+0085 or U+2028.
+"""
+
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import numpy as np
+
+from corpora.errors import InputError
+
+HEADER = re.compile(rb'\s*"?(\d{1,18})[ \t,;]+(\d{1,9})"?[\s,;]*')
+MAX_LINE_BYTES = 1 << 26
+_BLOCK_BYTES = 1 << 22
+_OPENING_LINES = 20
+_BLANK = b" \t\r\n"
+
+Line = tuple[int, bytes]
+
+
+@dataclass(frozen=True)
+class _Layout:
+    separator: bytes
+    width: int
+    width_source: str
+    promised_rows: int | None
+
+
+def read_text(chunks: Iterator[bytes], name: str) -> tuple[list[bytes], np.ndarray]:
+    """The keys and the vectors, from the file's bytes in pieces of any size."""
+    lines = _lines(chunks, name)
+    layout, first_rows = _find_layout(list(islice(lines, _OPENING_LINES)), name)
+    keys: list[bytes] = []
+    # A bytearray grows in place, so the table is never held twice.
+    values = bytearray()
+    last_line = 0
+    for block in _blocks(chain(first_rows, lines)):
+        block_keys, matrix = _parse_quickly(block, layout) or _parse_carefully(block, layout, name)
+        keys += block_keys
+        values += matrix.tobytes()
+        last_line = block[-1][0]
+    if layout.promised_rows not in (None, len(keys)):
+        cut = len(keys) < (layout.promised_rows or 0)
+        raise InputError(
+            f"{name}, line {last_line}: the file ends after {len(keys):,} rows, but its header "
+            f"says {layout.promised_rows:,}. "
+            + ("It is truncated: fetch it again, or correct" if cut else "Correct")
+            + " the header."
+        )
+    return keys, np.frombuffer(values, np.float32).reshape(len(keys), layout.width)
+
+
+def _lines(chunks: Iterator[bytes], name: str) -> Iterator[Line]:
+    number, rest, ending = 0, b"", b""
+    for chunk in chunks:
+        ending = ending or (b"\r" if b"\r" in chunk[:-1] and b"\n" not in chunk else b"\n")
+        *complete, rest = (rest + chunk).split(ending)
+        for line in complete:
+            number += 1
+            if line.lstrip(_BLANK + b",;"):
+                yield number, line
+        if len(rest) > MAX_LINE_BYTES:
+            raise InputError(
+                f"{name}, line {number + 1}: longer than {MAX_LINE_BYTES >> 20} MB. "
+                "A vector file has one word and its values on each line."
+            )
+    if rest.strip():
+        yield number + 1, rest
+
+
+def _blocks(lines: Iterable[Line]) -> Iterator[list[Line]]:
+    block, size = [], 0
+    for line in lines:
+        block.append(line)
+        size += len(line[1])
+        if size >= _BLOCK_BYTES:
+            yield block
+            block, size = [], 0
+    if block:
+        yield block
+
+
+def _find_layout(opening: list[Line], name: str) -> tuple[_Layout, list[Line]]:
+    """Skip titles and column names, read the header if there is one, and return the rows."""
+    if not opening:
+        raise InputError(f"{name} is empty. Give a file of vectors, or a space's directory.")
+    separators = [_best_separator(line) for _, line in opening]
+    widths = [len(_split(line, s)[1]) for (_, line), s in zip(opening, separators, strict=True)]
+    for index, (number, line) in enumerate(opening):
+        header = HEADER.fullmatch(line)
+        later = max(widths[index + 1 :], default=0)
+        # "1999 3" is a row where all rows have one value.
+        if header and (later != 1 or int(header[2]) == 1):
+            if index + 1 == len(opening):
+                raise InputError(
+                    f"{name}, line {number}: no vectors follow the header. "
+                    "The file is truncated: fetch it again."
+                )
+            separator = separators[widths.index(later, index + 1)]
+            layout = _Layout(separator, int(header[2]), "the header says", int(header[1]))
+            return layout, opening[index + 1 :]
+        key, values = _split(line, separators[index])
+        is_title = not values or (len(values) == 1 < later and separators[index] in key)
+        if not (is_title or _names_columns(key, values)):
+            return _Layout(separators[index], len(values), f"line {number} has", None), opening[
+                index:
+            ]
+        _refuse_damaged_row(line, separators[index], later, f"{name}, line {number}")
+    raise InputError(
+        f"{name}, line {opening[0][0]}: expected a word and its values, but found "
+        f"{_shown(opening[0][1])}. Give a GloVe, word2vec, fastText .vec, npz or DISSECT .dm "
+        "file, or a space's directory."
+    )
+
+
+def _refuse_damaged_row(line: bytes, separator: bytes, width: int, place: str) -> None:
+    """A first row whose last value is bad must not pass for a title."""
+    key, *fields = line.replace(separator, b" ").split() or [b""]
+    if len(fields) == width > 1 and _is_number(fields[0]) and not _is_number(fields[-1]):
+        raise InputError(f"{place}: {_shown(fields[-1])} is not a number. Correct the row.")
+
+
+def _names_columns(key: bytes, values: list[bytes]) -> bool:
+    counting = [b"%d" % column for column in range(len(values))]
+    return not key and len(values) > 1 and values == counting
+
+
+def _best_separator(line: bytes) -> bytes:
+    """The one that leaves most numbers. A comma comes last, as it may be a decimal mark."""
+    counts = {separator: len(_split(line, separator)[1]) for separator in (b"\t", b";", b" ", b",")}
+    if b"\t" in line.strip() and counts[b"\t"]:
+        return b"\t"
+    return max(counts, key=counts.__getitem__)
+
+
+def _split(line: bytes, separator: bytes) -> tuple[bytes, list[bytes]]:
+    """The key, and the numbers that end the line."""
+    line = line.rstrip(_BLANK + separator)
+    if separator == b"\t" and b"\t" in line:
+        key, _, rest = line.partition(b"\t")
+        if all(map(_is_number, values := rest.split())):
+            return _unquoted(key), values
+    if separator in b" \t":
+        separator, line = b" ", line.replace(b"\t", b" ")
+    fields = line.split(separator)
+    start = len(fields)
+    while start > 1 and (
+        _is_number(fields[start - 1]) or (separator == b" " and not fields[start - 1])
+    ):
+        start -= 1
+    key = separator.join(fields[:start])
+    values = [field.strip(b'" ') for field in fields[start:] if field]
+    return key.strip(b" ") if separator == b" " else _unquoted(key), values
+
+
+def _unquoted(key: bytes) -> bytes:
+    """A spreadsheet quotes a key that holds a separator or a quotation mark."""
+    if len(key) > 2 and key[:1] == key[-1:] == b'"':
+        return key[1:-1].replace(b'""', b'"')
+    return key
+
+
+def _is_number(field: bytes) -> bool:
+    try:
+        float(field.replace(b",", b"."))
+    except ValueError:
+        return False
+    return b"_" not in field
+
+
+def _parse_quickly(block: list[Line], layout: _Layout) -> tuple[list[bytes], np.ndarray] | None:
+    """None if any line is out of the ordinary."""
+    if layout.separator not in b" \t":
+        return None
+    keys, _, rests = zip(*(line.partition(layout.separator) for _, line in block), strict=True)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            matrix = np.loadtxt(rests, np.float32, comments=None, ndmin=2, encoding="ascii")
+    except ValueError:
+        return None
+    if matrix.shape != (len(block), layout.width) or not np.isfinite(matrix).all():
+        return None
+    return list(keys if layout.separator == b" " else map(_unquoted, keys)), matrix
+
+
+def _parse_carefully(
+    block: list[Line], layout: _Layout, name: str
+) -> tuple[list[bytes], np.ndarray]:
+    if len(block) > 16 and layout.separator in b" \t":
+        # Halving keeps the ordinary lines around an odd one on the quick path.
+        halves = block[: len(block) // 2], block[len(block) // 2 :]
+        first, second = (
+            _parse_quickly(half, layout) or _parse_carefully(half, layout, name) for half in halves
+        )
+        return first[0] + second[0], np.vstack([first[1], second[1]])
+    keys, vectors = zip(
+        *(_parse_line(line, layout, f"{name}, line {number}") for number, line in block),
+        strict=True,
+    )
+    return list(keys), np.array(vectors)
+
+
+def _parse_line(line: bytes, layout: _Layout, place: str) -> tuple[bytes, np.ndarray]:
+    key, values = _split(line, layout.separator)
+    if len(values) != layout.width:
+        fields = line.replace(layout.separator, b" ").split()
+        if len(values) < layout.width < len(fields):
+            bad = fields[-len(values) - 1]
+            raise InputError(f"{place}: {_shown(bad)} is not a number. Correct or delete the row.")
+        raise InputError(
+            f"{place}: {_shown(key)} has {len(values)} values, but {layout.width_source} "
+            f"{layout.width}. Correct or delete the row; if it is the last, the file is "
+            "truncated, so fetch it again."
+        )
+    with np.errstate(over="ignore"):
+        vector = np.array([float(value.replace(b",", b".")) for value in values], np.float32)
+    if not np.isfinite(vector).all():
+        bad = values[int(np.argmin(np.isfinite(vector)))]
+        raise InputError(
+            f"{place}: {_shown(bad)} is not a finite 32-bit number. Correct or delete the row."
+        )
+    return key, vector
+
+
+def _shown(field: bytes) -> str:
+    return repr(field.strip()[:40].decode("utf-8", "replace"))
