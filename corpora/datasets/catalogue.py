@@ -3,9 +3,10 @@
 import difflib
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from corpora.datasets import published
 from corpora.datasets.published import Judgement, columns
@@ -16,7 +17,10 @@ UNSTATED = "no licence stated; cite the authors"
 
 @dataclass(frozen=True)
 class Dataset:
-    """`tuning` says whether `all` of a set, or `part`, was used to choose the `best` preset."""
+    """`tuned_on` marks a set with pairs that were used to choose the `best` preset.
+
+    The set leaves out every pair that is, in either order, in a set named by `without`.
+    """
 
     name: str
     kind: str
@@ -24,14 +28,15 @@ class Dataset:
     read: Callable[[Sequence[Path]], list[Judgement]]
     credit: str
     licence: str = UNSTATED
-    tuning: str | None = None
+    tuned_on: bool = False
+    without: tuple[str, ...] = ()
 
 
-def _words(name: str, file: str, credit: str, read: Callable = columns, **more: str) -> Dataset:
+def _words(name: str, file: str, credit: str, read: Callable = columns, **more: Any) -> Dataset:
     return Dataset(name, "words", (file,), read, credit, **more)
 
 
-def _men(name: str, ending: str, **more: str) -> Dataset:
+def _men(name: str, ending: str, **more: Any) -> Dataset:
     file, credit = f"men/MEN_dataset_lemma_form{ending}", "Bruni, Tran and Baroni 2014"
     return _words(name, file, credit, published.men, licence="CC BY 2.0", **more)
 
@@ -69,32 +74,34 @@ def _sts_files(folder: str, *parts: str) -> tuple[str, ...]:
     return tuple(f"{folder}/{stem}.{side}.{part}.txt" for part in parts for side in ("input", "gs"))
 
 
-def _sts(name: str, year: int, part: str, *folders: str, tuning: str | None = None) -> Dataset:
+def _sts(name: str, year: int, part: str, *folders: str, tuned_on: bool = False) -> Dataset:
     folders = folders or ("sts2012-test" if year == 2012 else f"sts{year}",)
     files = tuple(file for folder in folders for file in _sts_files(folder, part))
     credit, licence = f"Agirre et al. {year}", _STS_LICENCES.get(part, UNSTATED)
-    return Dataset(name, "sentences", files, published.semeval, credit, licence, tuning)
+    return Dataset(name, "sentences", files, published.semeval, credit, licence, tuned_on)
 
 
-def _benchmark(name: str, part: str, tuning: str | None = None) -> Dataset:
+def _benchmark(name: str, part: str, tuned_on: bool = False) -> Dataset:
     files = (f"stsbenchmark/sts-{part}.csv",)
     licence = "scores CC BY-SA 4.0; texts as their sources"
     read = published.sts_benchmark
-    return Dataset(name, "sentences", files, read, "Cer et al. 2017", licence, tuning)
+    return Dataset(name, "sentences", files, read, "Cer et al. 2017", licence, tuned_on)
 
 
-def _sick(name: str, part: str, tuning: str | None = None) -> Dataset:
+def _sick(name: str, part: str, tuned_on: bool = False) -> Dataset:
     read = partial(columns, at=(1, 2, 3), header=True)
     files = (f"sick/SICK_{part}.txt",)
-    return Dataset(name, "sentences", files, read, "Marelli et al. 2014", "CC BY-NC-SA 3.0", tuning)
+    return Dataset(
+        name, "sentences", files, read, "Marelli et al. 2014", "CC BY-NC-SA 3.0", tuned_on
+    )
 
 
 _SETS = [
     _words(
         "ws353", "wordsim353/combined.tab", "Finkelstein et al. 2002", partial(columns, header=True)
     ),
-    _men("men", "_full", tuning="part"),
-    _men("men-dev", ".dev", tuning="all"),
+    _men("men", "_full", tuned_on=True),
+    _men("men-dev", ".dev", tuned_on=True),
     _men("men-test", ".test"),
     _words(
         "simlex",
@@ -110,14 +117,14 @@ _SETS = [
         "simverb3500/SimVerb-3500.txt",
         "Gerz et al. 2016",
         partial(columns, at=(0, 1, 3)),
-        tuning="all",
+        tuned_on=True,
     ),
     _phrases("ml2010-all", None),
     _phrases("ml2010-vo", "verbobjects"),
     _phrases("ml2010-nn", "compoundnouns"),
     _phrases("ml2010-an", "adjectivenouns"),
-    _sts("msrpar", 2012, "MSRpar", "sts2012-train", "sts2012-test", tuning="part"),
-    _sts("smt", 2012, "SMTeuroparl", "sts2012-train", "sts2012-test", tuning="part"),
+    _sts("msrpar", 2012, "MSRpar", "sts2012-train", "sts2012-test", tuned_on=True),
+    _sts("smt", 2012, "SMTeuroparl", "sts2012-train", "sts2012-test", tuned_on=True),
     *(
         _sts(f"sts{year}-{part.removeprefix('surprise.')}", year, part)
         for year, parts in _STS_PARTS.items()
@@ -126,24 +133,35 @@ _SETS = [
     Dataset(
         "sts2012-train",
         "sentences",
-        (
-            *_sts_files("sts2012-train", "MSRpar", "MSRvid", "SMTeuroparl"),
-            "stsbenchmark/sts-test.csv",
-        ),
-        published.semeval_outside_benchmark,
+        _sts_files("sts2012-train", "MSRpar", "MSRvid", "SMTeuroparl"),
+        published.semeval,
         "Agirre et al. 2012",
         _MICROSOFT,
-        tuning="all",
+        tuned_on=True,
+        without=("stsb",),
     ),
     _benchmark("stsb", "test"),
     # The benchmark's other parts draw on STS 2012 train.
-    _benchmark("stsb-dev", "dev", tuning="part"),
-    _benchmark("stsb-train", "train", tuning="part"),
+    _benchmark("stsb-dev", "dev", tuned_on=True),
+    _benchmark("stsb-train", "train", tuned_on=True),
     _sick("sick", "test_annotated"),
     _sick("sick-trial", "trial"),
-    _sick("sick-train", "train", tuning="all"),
+    _sick("sick-train", "train", tuned_on=True),
 ]
 DATASETS = {dataset.name: dataset for dataset in _SETS}
+
+# The published training sets repeat pairs of the test sets: SimVerb has 170 of SimLex's.
+_TEST_WORDS = ("ws353", "men-test", "simlex", "rg65", "mturk771", "rw")
+_TUNING = {
+    "tuning-men": ("men-dev", _TEST_WORDS),
+    "tuning-simverb": ("simverb", _TEST_WORDS),
+    "tuning-sick": ("sick-train", ("sick", "sick-trial")),
+    "tuning-sts2012": ("sts2012-train", ("stsb", "sts2012-MSRpar", "sts2012-MSRvid")),
+}
+DATASETS |= {
+    name: replace(DATASETS[source], name=name, without=tests)
+    for name, (source, tests) in _TUNING.items()
+}
 
 
 def _years(*years: int) -> tuple[str, ...]:
@@ -161,7 +179,7 @@ GROUPS: dict[str, tuple[str, ...]] = {
     "words": ("ws353", "men", "simlex", "rg65", "mturk771", "rw", "simverb"),
     "ml2010": ("ml2010-all", "ml2010-vo", "ml2010-nn", "ml2010-an"),
     "sentences": ("msrpar", "smt", "sts", "sts2016", "stsb", "sick"),
-    "tuning": tuple(name for name, dataset in DATASETS.items() if dataset.tuning == "all"),
+    "tuning": tuple(_TUNING),
     "all": ("words", "men-test", "ml2010", "sentences"),
 }
 

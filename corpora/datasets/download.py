@@ -49,7 +49,8 @@ def fetch(names: Sequence[str], folder: Path, say: Callable[[str], None], force:
     used = {file for dataset in DATASETS.values() for file in dataset.files}
     notices = [file for file in pins() if file not in used]
     fetched = 0
-    for dataset in (DATASETS[name] for name in names):
+    needed = (each for name in names for each in (name, *DATASETS[name].without))
+    for dataset in (DATASETS[name] for name in dict.fromkeys(needed)):
         homes = {Path(file).parent for file in dataset.files}
         files = [*dataset.files, *(file for file in notices if Path(file).parent in homes)]
         wanted = [file for file in files if not _is_intact(folder / file, pins()[file], force)]

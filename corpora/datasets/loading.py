@@ -1,12 +1,24 @@
 """From a set's name to its pairs."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from corpora.datasets.catalogue import DATASETS, GROUPS, require_name
+from corpora.datasets.download import cache_folder, fetch
 from corpora.datasets.pairs import Pairs
 from corpora.errors import InputError, MissingFileError
+
+
+def load_all(
+    names: Sequence[str], folder: str | Path | None, say: Callable[[str], None]
+) -> list[Pairs]:
+    """These sets from `folder` or, with none, from the user's cache, which is filled as needed."""
+    if folder is None:
+        folder = cache_folder()
+        fetch(names, folder, say, force=True)
+    return [load(name, folder) for name in names]
 
 
 def load(name: str, folder: str | Path) -> Pairs:
@@ -22,7 +34,8 @@ def load(name: str, folder: str | Path) -> Pairs:
                 f"{path} is missing, and {name} needs it. Give --data a folder filled by "
                 "`phrasespace fetch-data DIR`, or leave --data out to download the set."
             )
-    judgements = dataset.read(paths)
+    held_out = {frozenset(pair) for other in dataset.without for pair in load(other, folder).pairs}
+    judgements = [each for each in dataset.read(paths) if frozenset(each[:2]) not in held_out]
     if not judgements:
         raise InputError(
             f"{paths[0]} has no scored pair. Restore it with `phrasespace fetch-data`."

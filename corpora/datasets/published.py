@@ -115,9 +115,3 @@ def semeval(paths: Sequence[Path]) -> list[Judgement]:
 
 def sts_benchmark(paths: Sequence[Path]) -> list[Judgement]:
     return columns(paths, at=(5, 6, 4))
-
-
-def semeval_outside_benchmark(paths: Sequence[Path]) -> list[Judgement]:
-    """As `semeval`, less the pairs of the last file, a part of STS Benchmark."""
-    held_out = {frozenset(judgement[:2]) for judgement in sts_benchmark(paths[-1:])}
-    return [each for each in semeval(paths[:-1]) if frozenset(each[:2]) not in held_out]
