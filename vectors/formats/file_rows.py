@@ -15,8 +15,6 @@ from vectors.formats.description import Description
 class FileRows:
     """Keys in file order, the first of any duplicates; in our own exports, n-grams come last."""
 
-    token_count: int | None = None
-
     def __init__(
         self, name: str, keys: list[str], vectors: np.ndarray, description: Description
     ) -> None:
@@ -24,9 +22,11 @@ class FileRows:
         self.description = description
         self.settings: Mapping[str, Any] = {}
         self.contexts: list[str] = []
+        self.token_count = description.token_count
+        self._frequencies = np.array(description.frequencies or [], np.int64)
         first_rows = dict(zip(reversed(keys), range(len(keys) - 1, -1, -1), strict=True))
         # In others' files a token with a space, such as ". . .", is no n-gram.
-        ngrams = {key for key in keys if " " in key} if description.rules else set()
+        ngrams = {key for key in keys if " " in key} if description.is_of_a_space else set()
         self.row_count = len(first_rows)
         self.word_count = self.row_count - len(ngrams)
         self.max_n = max((key.count(" ") + 1 for key in ngrams), default=1)
@@ -34,6 +34,8 @@ class FileRows:
             order = sorted(first_rows.values(), key=lambda row: (keys[row] in ngrams, row))
             keys = [keys[row] for row in order]
             vectors = vectors[order]
+            if description.frequencies:
+                self._frequencies = self._frequencies[order]
             first_rows = {key: row for row, key in enumerate(keys)}
         self.keys = keys
         self._row_of = first_rows
@@ -103,10 +105,13 @@ class FileRows:
         return {lower: key for key in reversed(self.keys) if (lower := key.lower()) != key}
 
     def frequency(self, key: str) -> int | None:
-        return None
+        row = self.find(key)
+        return int(self._frequencies[row]) if row is not None and self.token_count else None
 
     def word_probabilities(self) -> np.ndarray:
-        """Zipf's law, as vector files list frequent words first."""
+        """In others' files by Zipf's law, as they list frequent words first."""
+        if self.token_count:
+            return self._frequencies[: self.word_count] / self.token_count
         shares = 1 / np.arange(1, self.word_count + 1)
         return shares / shares.sum()
 

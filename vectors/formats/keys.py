@@ -1,9 +1,12 @@
-"""Keys as bytes in a file: their encoding, and the reversible rule for spaces."""
+"""Keys in files: their encoding, the reversible rule for spaces, and users' lists of them."""
 
 import logging
 import re
 from collections.abc import Sequence
 from urllib.parse import quote, unquote
+
+from corpora.errors import InputError
+from corpora.files import read_rows
 
 # Underscores, white space but the plain space, controls, and a "%" that would read as an escape.
 _RESERVED = re.compile(r"_|[^\S ]|[\x00-\x1f\ufeff]|%(?=[0-9A-Fa-f]{2})")
@@ -12,7 +15,7 @@ _UNWRITABLE = re.compile(r"[\s\x00-\x1f\ufeff]")
 _SHORTEST_CUT_WORD = 40
 
 
-def need_escaping(keys: Sequence[str]) -> bool:
+def _need_escaping(keys: Sequence[str]) -> bool:
     return _UNWRITABLE.search("".join(keys)) is not None
 
 
@@ -20,6 +23,11 @@ def escape(key: str) -> str:
     """A space becomes `_`. What would make that ambiguous is percent-encoded: `_` is `%5F`."""
     encoded = _RESERVED.sub(lambda match: quote(match[0]).replace("_", "%5F"), key)
     return encoded.replace(" ", "_")
+
+
+def spelt_for_files(keys: list[str]) -> list[str]:
+    """All keys escaped if any needs it, and otherwise all as they are."""
+    return list(map(escape, keys)) if _need_escaping(keys) else keys
 
 
 def unescape(key: str) -> str:
@@ -41,3 +49,11 @@ def decode_keys(keys: Sequence[bytes], name: str) -> list[str]:
         "Windows-1252. If it is in another encoding, convert it to UTF-8."
     )
     return [key.decode("cp1252", "replace") for key in keys]
+
+
+def read_key_list(path: str) -> list[str]:
+    """One key a line, or the first column of a table."""
+    keys = [key for _, cells in read_rows(path).rows if (key := cells[0].strip())]
+    if not keys:
+        raise InputError(f"{path} lists no keys. Put one word or n-gram on each line.")
+    return keys

@@ -15,27 +15,30 @@ def write_npz(
     file: IO[bytes],
     keys: Sequence[str],
     blocks: Iterable[np.ndarray],
-    dtype: np.dtype,
-    width: int,
-    contexts: Sequence[str],
     description: Description,
+    contexts: Sequence[str] = (),
 ) -> None:
-    """As `np.savez` would, but with one block of vectors in memory at a time."""
-    small = {
-        "keys": np.array(keys, str),
-        "contexts": np.array(contexts, str),
-        "description": np.array(description.to_json(keys).decode()),
-    }
-    header = {"descr": dtype.str, "fortran_order": False, "shape": (len(keys), width)}
+    """As `np.savez` would, but with one block of rows in memory at a time."""
+    key_type = f"U{max(map(len, keys))}"
+    key_blocks = (np.array(keys[at : at + 4096], key_type) for at in range(0, len(keys), 4096))
+    described = description.to_json(keys)
     with zipfile.ZipFile(file, "w") as archive:
-        for name, array in small.items():
-            entry = zipfile.ZipInfo(f"{name}.npy")
-            with archive.open(entry, "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, array)
-        with archive.open(zipfile.ZipInfo("vectors.npy"), "w", force_zip64=True) as member:
-            np.lib.format.write_array_header_1_0(member, header)
-            for block in blocks:
-                member.write(block.astype(dtype, copy=False).tobytes())
+        _write_member(archive, "keys", len(keys), key_blocks)
+        _write_member(archive, "vectors", len(keys), blocks)
+        _write_member(archive, "contexts", len(contexts), [np.array(contexts, str)])
+        _write_member(archive, "description", 1, [np.array([described])])
+
+
+def _write_member(
+    archive: zipfile.ZipFile, name: str, length: int, blocks: Iterable[np.ndarray]
+) -> None:
+    with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
+        for index, block in enumerate(blocks):
+            if index == 0:
+                shape = (length, *block.shape[1:])
+                header = {"descr": block.dtype.str, "fortran_order": False, "shape": shape}
+                np.lib.format.write_array_header_1_0(member, header)
+            member.write(block.tobytes())
 
 
 def read_npz(archive: zipfile.ZipFile, name: str) -> tuple[list[str], np.ndarray, Description]:
@@ -67,6 +70,6 @@ def read_npz(archive: zipfile.ZipFile, name: str) -> tuple[list[str], np.ndarray
     keys = labels.tolist()
     description = Description()
     if "description" in held:
-        description = Description.from_json(str(array("description")).encode(), keys, name)
+        description = Description.from_json(array("description").tobytes(), keys, name)
     with np.errstate(over="ignore"):
         return keys, np.ascontiguousarray(vectors, np.float32), description

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from corpora.errors import InputError
-from vectors.formats.text import HEADER
+from vectors.formats.reading.text import HEADER
 
 MAX_KEY_BYTES = 1 << 20
 _NEVER_IN_NUMBERS = re.compile(rb"[^\t\n\r -~]")

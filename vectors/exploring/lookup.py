@@ -1,0 +1,68 @@
+"""Finding a key's row, or saying why it has none and what might have been meant."""
+
+from itertools import islice, product
+
+from corpora.errors import InputError, UnknownKeyError
+from vectors.rows import Rows, resolve
+
+_SUGGESTIONS = 5
+_LONGEST_SPELT = 60
+_MOST_PHRASES_TRIED = 1000
+_MOST_WORDS_SEARCHED = 500_000
+
+
+def require_row(rows: Rows, key: str) -> int:
+    """The row of a key, in any case or inflection."""
+    row = resolve(rows, require_text(key))
+    if row is None:
+        raise unknown_key(rows, key)
+    return row
+
+
+def require_text(text: str) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"Expected a word or phrase as a string, not {text!r:.60}.")
+    return text
+
+
+def unknown_key(rows: Rows, key: str) -> UnknownKeyError:
+    words = rows.analyse([key])[0]
+    message = f"{key[:80]!r} has no vector in {rows.name}"
+    if not words:
+        return UnknownKeyError(f"{message}: it holds no word. Give a word or a phrase.")
+    if frequency := rows.frequency(" ".join(words)):
+        times = "once" if frequency == 1 else f"{frequency:,} times"
+        message += f": it occurs only {times}, so it needs a lower --min-count"
+    elif len(words) > 1 and all(rows.find(word) is not None for word in words):
+        return UnknownKeyError(f"{message}, though its words have. Compose it from them.")
+    if near := near_spellings(rows, words):
+        return UnknownKeyError(f"{message}. Did you mean {', '.join(map(repr, near))}?")
+    return UnknownKeyError(f"{message}. No key is spelt like it.")
+
+
+def near_spellings(rows: Rows, words: list[str]) -> list[str]:
+    """Keys within a few slips of these words: the closest first, then the most frequent."""
+    if len(words) > max(rows.max_n, 2):
+        return []
+    vocabulary = [rows.key(row) for row in range(min(rows.word_count, _MOST_WORDS_SEARCHED))]
+    if len(words) == 1:
+        return _near_words(words[0], vocabulary)[:_SUGGESTIONS]
+    choices = [
+        _near_words(word, vocabulary) if rows.find(word) is None else [word] for word in words
+    ]
+    phrases = map(" ".join, islice(product(*choices), _MOST_PHRASES_TRIED))
+    return [phrase for phrase in phrases if rows.find(phrase) is not None][:_SUGGESTIONS]
+
+
+def _near_words(word: str, vocabulary: list[str]) -> list[str]:
+    from rapidfuzz.distance import OSA
+    from rapidfuzz.process import extract
+
+    if len(word) > _LONGEST_SPELT:
+        return []
+    slips = 1 if len(word) < 4 else 2 if len(word) < 9 else 3
+    # Ties keep the order of the rows, which is by frequency.
+    found = extract(
+        word, vocabulary, scorer=OSA.distance, processor=str.lower, score_cutoff=slips, limit=30
+    )
+    return [spelling for spelling, _, _ in found]

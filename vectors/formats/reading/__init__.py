@@ -1,0 +1,1 @@
+"""Reading vector files, whose format is told from their content."""

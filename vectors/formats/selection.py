@@ -1,0 +1,101 @@
+"""Which rows to take, and what to call them."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from corpora.errors import InputError, UnknownKeyError
+from vectors.rows import VIEWS, Rows
+
+AMONG = ("words", "ngrams", "all")
+_BLOCK_VALUES = 1 << 23
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Rows of a space in one view, each under the key that it is written with."""
+
+    rows: Rows
+    view: str
+    numbers: np.ndarray
+    keys: list[str]
+    on_progress: Callable[[int], object] | None = None
+
+    @property
+    def width(self) -> int:
+        return self.rows.width(self.view)
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns' names. Projected dimensions have none."""
+        return [] if self.view == "projected" else self.rows.contexts
+
+    def blocks(self) -> Iterator[tuple[list[str], np.ndarray]]:
+        """Keys and their vectors, as many at a time as take a fixed amount of memory."""
+        step = max(1, _BLOCK_VALUES // max(self.width, self.rows.width("weighted")))
+        for start in range(0, len(self.keys), step):
+            block = self.rows.matrix(self.numbers[start : start + step], self.view)
+            yield self.keys[start : start + step], np.ascontiguousarray(block)
+            if self.on_progress:
+                self.on_progress(len(block))
+
+    def sample(self, count: int) -> "Selection":
+        """The middle row of each of about `count` equal runs."""
+        step = max(1, len(self.keys) // count)
+        chosen = slice(step // 2, None, step)
+        return Selection(self.rows, self.view, self.numbers[chosen], self.keys[chosen])
+
+
+def select(rows: Rows, view: str, among: str, keys: Iterable[str] | None) -> Selection:
+    if view not in VIEWS:
+        raise InputError(f"There is no view {view!r}. Choose from {', '.join(VIEWS)}.")
+    if keys is not None:
+        found = _find_listed(rows, distinct_keys(keys))
+        return Selection(rows, view, np.array(list(found.values())), list(found))
+    span = rows_among(rows, among)
+    return Selection(rows, view, np.arange(span.start, span.stop), [rows.key(row) for row in span])
+
+
+def rows_among(rows: Rows, among: str) -> range:
+    if among not in AMONG:
+        raise InputError(f"among must be one of {', '.join(AMONG)}, not {among!r}.")
+    first = rows.word_count if among == "ngrams" else 0
+    span = range(first, rows.word_count if among == "words" else rows.row_count)
+    if not span:
+        kind, other = ("n-grams", "words") if among == "ngrams" else ("words", "ngrams")
+        raise InputError(f"{rows.name} has no {kind}. Look among {other}.")
+    return span
+
+
+def distinct_keys(keys: Iterable[str]) -> list[str]:
+    if isinstance(keys, str | bytes | os.PathLike):
+        raise InputError(f"Expected a list of keys, but got {keys!r:.60}. Put it in a list.")
+    listed = list(keys)
+    for index, key in enumerate(listed):
+        if not isinstance(key, str):
+            raise InputError(f"Key {index} is {key!r:.60}, not a string. Remove it.")
+    return list(dict.fromkeys(map(str, listed)))
+
+
+def _find_listed(rows: Rows, keys: list[str]) -> dict[str, int]:
+    """The rows of the keys that have one. The others are named in a warning."""
+    row_of = {key: rows.find(key) for key in keys}
+    inflected = [key for key, row in row_of.items() if row is None]
+    for key, words in zip(inflected, rows.analyse(inflected), strict=True):
+        row_of[key] = rows.find(" ".join(words))
+    found = {key: row for key, row in row_of.items() if row is not None}
+    if not found:
+        raise UnknownKeyError(
+            f"None of the {len(keys):,} keys has a vector in {rows.name}. "
+            "List one word or n-gram a line."
+        )
+    if missing := [key for key in keys if key not in found]:
+        shown = ", ".join(repr(key[:40]) for key in missing[:10])
+        logging.getLogger(__name__).warning(
+            f"Left out {len(missing):,} of {len(keys):,} keys, which have no vector: "
+            f"{shown}{', ...' if len(missing) > 10 else '.'}"
+        )
+    return found
