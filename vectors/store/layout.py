@@ -1,6 +1,8 @@
 """Where a unit's files lie inside its stage's folder, and how they are read and written."""
 
 import json
+import os
+import uuid
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,7 @@ import numpy as np
 from corpora.errors import InputError
 
 UNIT_RECORD = "unit.json"
+TEMPORARY = ".tmp"
 
 
 def unit_folder(stage_folder: Path, step: str, index: int | None = None) -> Path:
@@ -25,6 +28,24 @@ def read_json(path: Path) -> Any:
         return json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:
         raise _damaged(path, error) from None
+
+
+def temporary_name(path: Path) -> Path:
+    """A name beside `path` that no other process, on any host, will choose."""
+    return path.with_name(f".{path.name}.{uuid.uuid4().hex[:12]}{TEMPORARY}")
+
+
+def replace_json(path: Path, data: Any) -> None:
+    """Write a file that readers see whole or not at all."""
+    temporary = temporary_name(path)
+    try:
+        with open(temporary, "w", encoding="utf-8") as file:
+            json.dump(data, file, indent=1)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(temporary, path)
+    finally:
+        temporary.unlink(missing_ok=True)
 
 
 def save_arrays(folder: Path, **arrays: np.ndarray) -> None:

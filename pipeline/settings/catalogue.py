@@ -1,0 +1,145 @@
+"""Every option of a build, with its default and its help; and the presets."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pipeline.settings.blocks import JOIN, SUBSAMPLE, WINDOW, parse_block
+from pipeline.settings.kinds import SIZE, SWITCH, choice, number, option, text, texts, whole
+from pipeline.settings.stop_list import STOP_LIST
+from vectors.counting.blocks import ContextBlock
+from vectors.weighting.rules import WEIGHTINGS, WeightingRule
+
+STAGES = ("tokenise", "vocabulary", "count", "reweight", "project", "ngrams", "export")
+SVD_DIM = 300
+
+# Each lists what differs from the defaults, which are the paper's.
+PRESETS: dict[str, dict[str, Any]] = {
+    "paper": {},
+    "best": {
+        "min_count": 20,
+        "ngram_min_count": 51,
+        "contexts": 30_000,
+        "skip_top": 0,
+        "stop_contexts": True,
+        "window": 5,
+        "distance_weights": True,
+        "subsample": 1e-4,
+        "weighting": "root-cca",
+        "projection": "svd",
+        "dim": 500,
+        "singular_power": 0.0,
+    },
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What decides the space."""
+
+    preset: str = option("paper", choice(*PRESETS), "presets", "the defaults to start from")
+
+    text_fields: tuple[str, ...] = option(
+        (), texts("NAME"), "input", "a field or column that holds the text", flag="text-field"
+    )
+    lines: str = option(
+        "paragraph",
+        choice("paragraph", "sentence", "wrapped"),
+        "input",
+        "what a line end means in plain text",
+    )
+    encoding: str | None = option(None, text("NAME"), "input", "of files that are not Unicode")
+    on_error: str = option("stop", choice("stop", "skip"), "input", "what to do at bad input")
+    pretokenised: bool = option(
+        False, SWITCH, "input", "one sentence a line, tokens between spaces, taken as they are"
+    )
+    dedupe: bool = option(False, SWITCH, "input", "drop repeated paragraphs")
+
+    language: str | None = option(None, text("CODE"), "text", "by default the dump's own, or en")
+    lemmatiser: str = option(
+        "simplemma", choice("simplemma", "wordnet", "snowball", "none"), "text", "finds the lemmas"
+    )
+    keep_case: bool = option(False, SWITCH, "text", "do not fold case")
+    stopwords: tuple[str, ...] | None = option(
+        None, STOP_LIST, "text", "in place of the language's own list"
+    )
+
+    min_count: int = option(51, whole(1), "vocabulary", "the least frequency of a word with a row")
+    contexts: int = option(10_000, whole(1, 1_000_000), "vocabulary", "how many context words")
+    skip_top: int = option(25, whole(0), "vocabulary", "most frequent words that are no contexts")
+    stop_contexts: bool = option(False, SWITCH, "vocabulary", "let stop words be contexts")
+    max_n: int = option(4, whole(1, 4), "vocabulary", "the longest n-gram")
+    ngram_min_count: int | None = option(
+        None, whole(1), "vocabulary", "the least frequency of an n-gram; by default --min-count"
+    )
+
+    window: int = option(0, WINDOW, "counting", "words on each side; 0 is the whole sentence")
+    distance_weights: bool = option(False, SWITCH, "counting", "nearer words count more")
+    directional: bool = option(False, SWITCH, "counting", "keep left and right contexts apart")
+    subsample: float = option(0.0, SUBSAMPLE, "counting", "thin out words above this share")
+    join: tuple[str, ...] = option(
+        (), JOIN, "counting", "a further block of contexts, such as window=2,directional; or none"
+    )
+
+    weighting: str = option("ttest", choice(*WEIGHTINGS), "weighting", "of the counts")
+    smoothing: float = option(
+        0.75, number(0, 1), "weighting", "the power of context totals in ppmi and root-cca"
+    )
+    shift: float = option(1.0, number(1, 1e6), "weighting", "ppmi subtracts its logarithm")
+    top_contexts: int = option(
+        0, whole(0), "weighting", "keep each row's N largest positive weights; 0 keeps all"
+    )
+
+    projection: str = option("random", choice("random", "svd"), "projection", "to dense vectors")
+    dim: int = option(4096, whole(1, 65_536), "projection", f"their length; {SVD_DIM} under svd")
+    singular_power: float = option(
+        1.0, number(0, 1), "projection", "svd scales by singular values to this power"
+    )
+    svd_rounds: int = option(6, whole(2, 50), "projection", "rounds of subspace iteration")
+    seed: int = option(0, whole(0), "projection", "for projection and subsampling")
+
+    # Stages name these in place of the settings behind them, so that a setting which has no
+    # effect redoes nothing.
+
+    @property
+    def blocks(self) -> tuple[ContextBlock, ...]:
+        first = ContextBlock(self.window, self.distance_weights, self.directional, self.subsample)
+        blocks = [first, *(parse_block(spec)[0] for spec in self.join)]
+        return tuple(block.normalised(self.seed) for block in blocks)
+
+    @property
+    def weighting_rule(self) -> WeightingRule:
+        block_weights = (1.0, *(parse_block(spec)[1] for spec in self.join))
+        return WeightingRule(
+            self.weighting, self.smoothing, self.shift, self.top_contexts, block_weights
+        )
+
+    @property
+    def svd_rule(self) -> tuple[float, int] | None:
+        return (self.singular_power, self.svd_rounds) if self.projection == "svd" else None
+
+    @property
+    def ngram_threshold(self) -> int:
+        return self.ngram_min_count or self.min_count
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """How a build is run. None of it changes the space."""
+
+    source: str | None = option(
+        None, text("SPACE"), "running", "reuse this space's stages and settings", flag="from"
+    )
+    until: str = option("export", choice(*STAGES), "running", "stop after this stage")
+    jobs: int | None = option(None, whole(1, 4096), "running", "workers; by default every core")
+    memory: int | None = option(None, SIZE, "running", "the most memory for all workers together")
+    executor: str = option("local", choice("local", "slurm", "dask"), "running", "where to run")
+    quiet: bool = option(False, SWITCH, "running", "show no progress and no summary")
+
+    export: str | None = option(None, text("FILE"), "export", "also write the word vectors here")
+    export_format: str = option(
+        "word2vec",
+        choice("word2vec", "word2vec-binary", "glove", "npz", "dissect"),
+        "export",
+        "the format of that file",
+    )
+    force: bool = option(False, SWITCH, "export", "replace that file if it exists")

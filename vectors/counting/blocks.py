@@ -1,0 +1,43 @@
+"""What counts as a context. A space's columns are one or more such blocks, side by side."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+WIDEST_WINDOW = 100
+
+
+class ContextBlock(NamedTuple):
+    """A `window` of 0 is the whole sentence. The other fields shape a window."""
+
+    window: int = 0
+    distance_weights: bool = False
+    directional: bool = False
+    subsample: float = 0.0
+    seed: int = 0
+
+    def normalised(self, seed: int) -> "ContextBlock":
+        """With the seed if it is used, and without the fields that have no effect."""
+        if not self.window:
+            return ContextBlock()
+        return self._replace(seed=seed if self.subsample else 0)
+
+    @property
+    def sides(self) -> tuple[str, ...]:
+        """The marks on its columns' names."""
+        return ("/left", "/right") if self.directional else ("",)
+
+
+def column_edges(blocks: Sequence[ContextBlock], context_count: int) -> list[int]:
+    """Where each block's columns start, and where the last ends."""
+    return list(accumulate((context_count * len(block.sides) for block in blocks), initial=0))
+
+
+def column_names(blocks: Sequence[ContextBlock], contexts: Sequence[str]) -> list[str]:
+    """`dog`; `dog/left` in a directional block; `dog/2` in the second block."""
+    return [
+        f"{context}{side}/{number}" if number > 1 else context + side
+        for number, block in enumerate(blocks, start=1)
+        for side in block.sides
+        for context in contexts
+    ]
