@@ -1,0 +1,42 @@
+"""Language codes, and what the tokeniser must know of each language."""
+
+import re
+
+from corpora.errors import InputError
+
+NAMES = {
+    "ar": "arabic",
+    "da": "danish",
+    "de": "german",
+    "en": "english",
+    "es": "spanish",
+    "fi": "finnish",
+    "fr": "french",
+    "hu": "hungarian",
+    "it": "italian",
+    "nl": "dutch",
+    "no": "norwegian",
+    "pt": "portuguese",
+    "ro": "romanian",
+    "ru": "russian",
+    "sv": "swedish",
+}
+_ALIASES = {name: code for code, name in NAMES.items()} | {"simple": "en", "nb": "no"}
+
+WITHOUT_SPACES = frozenset("bo dz gan ja km lo lzh mnw my shn th wuu yue zh".split())
+# An apostrophe ends a shortened word: l'uomo, qu'il.
+ELIDING = frozenset({"ca", "co", "fr", "it", "oc"})
+# The small letter of I is ı.
+DOTLESS_I = frozenset({"az", "tr"})
+
+
+def language_code(language: str) -> str:
+    """The bare code of "en", "en-GB", "EN_us" or "English"."""
+    code = re.split("[-_]", language.strip().lower())[0]
+    code = _ALIASES.get(code, code)
+    if not re.fullmatch("[a-z]{2,3}", code):
+        raise InputError(
+            f"{language!r} is not a language code. Give --language an ISO 639 code, "
+            "such as en, de or it."
+        )
+    return code

@@ -1,0 +1,76 @@
+"""A list of strings on disk that opens at once, whatever its length."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from corpora.text.packed import PackedStrings
+from vectors.store.layout import map_array, save_arrays
+
+_BLOCK = 2**16
+
+
+def write_strings(
+    folder: Path,
+    name: str,
+    strings: Iterable[str] | PackedStrings,
+    order: np.ndarray | None = None,
+) -> None:
+    """Write what a StringTable reads. `order` is the strings' sorted order, if already known."""
+    packed = strings if isinstance(strings, PackedStrings) else PackedStrings.of(strings)
+    save_packed(folder, name, packed)
+    save_arrays(folder, **{f"{name}_order": packed.sorted_order() if order is None else order})
+
+
+def save_packed(folder: Path, name: str, strings: PackedStrings) -> None:
+    save_arrays(folder, **{f"{name}_text": strings.data, f"{name}_offsets": strings.offsets})
+
+
+def map_packed(folder: Path, name: str) -> PackedStrings:
+    return PackedStrings(map_array(folder, f"{name}_text"), map_array(folder, f"{name}_offsets"))
+
+
+class StringTable(Sequence[str]):
+    """Memory-mapped strings. `find` is a binary search over their stored order."""
+
+    def __init__(self, folder: Path, name: str) -> None:
+        self._source = (folder, name)
+        self.packed = map_packed(folder, name)
+        # A memoryview is indexed several times as fast as an array.
+        self._text, self._offsets = self.packed.data.data, self.packed.offsets.data
+        self._order = map_array(folder, f"{name}_order").data
+
+    def __reduce__(self) -> tuple[type, tuple[Path, str]]:
+        return StringTable, self._source
+
+    def __len__(self) -> int:
+        return len(self._order)
+
+    def __getitem__(self, index: Any) -> Any:
+        chosen = range(len(self))[index]
+        if isinstance(chosen, range):
+            return [self._bytes(i).decode() for i in chosen]
+        return self._bytes(chosen).decode()
+
+    def __iter__(self) -> Iterator[str]:
+        for start in range(0, len(self), _BLOCK):
+            yield from self.packed.between(start, start + _BLOCK).tolist()
+
+    def __contains__(self, text: object) -> bool:
+        return isinstance(text, str) and self.find(text) is not None
+
+    def find(self, text: str) -> int | None:
+        wanted = text.encode(errors="surrogatepass")
+        place = bisect_left(self._order, wanted, key=self._bytes)
+        if place < len(self) and self._bytes(self._order[place]) == wanted:
+            return self._order[place]
+        return None
+
+    def tolist(self) -> list[str]:
+        return self.packed.tolist()
+
+    def _bytes(self, index: int) -> bytes:
+        return self._text[self._offsets[index] : self._offsets[index + 1]].tobytes()
