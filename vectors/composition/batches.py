@@ -24,10 +24,10 @@ def hashed_vector(word: str, width: int) -> np.ndarray:
     return (bits * 2.0 - 1) / np.sqrt(width)
 
 
-def unit(vectors: np.ndarray) -> np.ndarray:
+def unit(vectors: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
     """Rows of length 1. A zero row stays zero."""
-    norms = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / np.where(norms > 0, norms, 1)
+    norms = np.sqrt(np.vecdot(vectors, vectors))[..., None]
+    return np.divide(vectors, np.where(norms > 0, norms, 1), out=out)
 
 
 class RowCache:

@@ -97,7 +97,7 @@ def default_vector_method(rows: Rows) -> str:
 
 
 def choose(name: str, given: Mapping[str, Any]) -> tuple[Method, Options]:
-    """A method and its options. An option that it would ignore is refused, unless at its default."""
+    """A method and its options. One that it would ignore is refused, unless at its default."""
     if name not in METHODS:
         raise InputError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
     defaults = {field.name: field.default for field in fields(Options)}
