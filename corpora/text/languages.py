@@ -23,7 +23,9 @@ NAMES = {
 }
 _ALIASES = {name: code for code, name in NAMES.items()} | {"simple": "en", "nb": "no"}
 
-WITHOUT_SPACES = frozenset("bo dz gan ja km lo lzh mnw my shn th wuu yue zh".split())
+WITHOUT_SPACES = frozenset(
+    ["bo", "dz", "gan", "ja", "km", "lo", "lzh", "mnw", "my", "shn", "th", "wuu", "yue", "zh"]
+)
 # An apostrophe ends a shortened word: l'uomo, qu'il.
 ELIDING = frozenset({"ca", "co", "fr", "it", "oc"})
 # The small letter of I is ı.

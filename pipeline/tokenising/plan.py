@@ -1,0 +1,53 @@
+"""Divide the inputs into shards, and settle the rules that their text is read by."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from corpora.readers import ReadOptions, plan_shards
+
+from corpora.errors import InputError
+from corpora.text import TextRules
+from corpora.text.languages import WITHOUT_SPACES, language_code
+from corpora.text.lemmas import require_lemmatiser
+from pipeline.engine.stage import Job, Result
+from pipeline.settings import Settings
+
+
+def plan(job: Job, index: int, out: Path) -> Result:
+    options = read_options(job.settings)
+    if job.settings.language:  # refuse before any input is unpacked
+        _rules(job.settings, job.settings.language)
+    planned = plan_shards(list(job.inputs), options, out)
+    rules = _rules(job.settings, job.settings.language or planned.language or "en")
+    return {"rules": asdict(rules), "shards": planned.shards}
+
+
+def read_options(settings: Settings) -> ReadOptions:
+    return ReadOptions(
+        text_fields=tuple(settings.text_fields),
+        lines=settings.lines,
+        encoding=settings.encoding,
+        on_error=settings.on_error,
+        pretokenised=settings.pretokenised,
+    )
+
+
+def planned_rules(job: Job) -> TextRules:
+    return TextRules(**job.result("plan")["rules"])
+
+
+def shard_count(job: Job) -> int:
+    return len(job.result("plan")["shards"])
+
+
+def _rules(settings: Settings, language: str) -> TextRules:
+    code = language_code(language)
+    if code in WITHOUT_SPACES and not settings.pretokenised:
+        raise InputError(
+            f"The language {code!r} is written without spaces, so its words cannot be found here. "
+            "Split the text with a word segmenter (`phrasespace extract` gives a dump's prose), "
+            "save one sentence a line with spaces between the words, and use --pretokenised."
+        )
+    rules = TextRules(code, settings.lemmatiser, settings.keep_case, settings.pretokenised)
+    require_lemmatiser(rules)
+    return rules
