@@ -29,10 +29,11 @@ _SIGNATURES = {
 
 
 class DamagedArchiveError(InputError):
-    """A compressed file that is cut short or corrupt."""
+    """A compressed file that is cut short or corrupt. Reading can go on at byte `resume`."""
 
-    def __init__(self, name: AnyPath, byte: int, fault: str) -> None:
+    def __init__(self, name: AnyPath, byte: int, fault: str, resume: int | None = None) -> None:
         super().__init__(name, byte, fault)
+        self.resume = resume
 
     def __str__(self) -> str:
         name, byte, fault = self.args
@@ -147,7 +148,7 @@ _DECODERS: dict[str, Callable[[], _Decoder]] = {
 
 
 class _ChunkReader(io.RawIOBase):
-    def __init__(self, chunks: Iterator[bytes], owner: BinaryIO) -> None:
+    def __init__(self, chunks: Iterator[bytes], owner: BinaryIO | None) -> None:
         self._chunks, self._owner = chunks, owner
         self._rest = memoryview(b"")
 
@@ -164,10 +165,11 @@ class _ChunkReader(io.RawIOBase):
         return size
 
     def close(self) -> None:
-        self._owner.close()
+        if self._owner:
+            self._owner.close()
         super().close()
 
 
-def as_stream(chunks: Iterator[bytes], owner: BinaryIO) -> io.BufferedReader:
+def as_stream(chunks: Iterator[bytes], owner: BinaryIO | None = None) -> io.BufferedReader:
     """A file that reads from `chunks`, and closes `owner` when it is closed."""
     return io.BufferedReader(_ChunkReader(chunks, owner), _PACKED_CHUNK_BYTES)

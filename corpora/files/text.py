@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TextIO
 
 from corpora.errors import InputError
-from corpora.files.compression import AnyPath, as_stream, open_raw, unpack
+from corpora.files.compression import AnyPath, DamagedArchiveError, as_stream, open_raw, unpack
 
 MAX_LINE_BYTES = 256 << 20
 HEAD_BYTES = 1 << 16
@@ -79,12 +79,22 @@ def _unmarked_wide_encoding(head: bytes) -> str | None:
     return None
 
 
-def take_head(chunks: Iterator[bytes], size: int = HEAD_BYTES) -> bytes:
-    """Join chunks until they hold `size` bytes, or run out."""
+def peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    """The first bytes, and all the chunks again. Damage after some bytes is raised in its turn."""
     head = bytearray()
-    while len(head) < size and (chunk := next(chunks, None)) is not None:
-        head += chunk
-    return bytes(head)
+    try:
+        while len(head) < HEAD_BYTES and (chunk := next(chunks, None)) is not None:
+            head += chunk
+    except DamagedArchiveError as error:
+        if not head:
+            raise
+        chunks = _raising(error)
+    return bytes(head[:HEAD_BYTES]), itertools.chain([bytes(head)], chunks)
+
+
+def _raising(error: Exception) -> Iterator[bytes]:
+    yield from ()
+    raise error
 
 
 def _mark_undecodable(error: UnicodeError) -> tuple[str, int]:
@@ -124,9 +134,9 @@ def wrong_encoding(encoding: str) -> str:
 
 
 def _checked_text(chunks: Iterator[bytes], name: AnyPath, encoding: str | None) -> Iterator[bytes]:
-    head = take_head(chunks)
+    head, chunks = peek(chunks)
     encoding = detect_encoding(head, name, encoding)
-    recoded = with_plain_line_ends(as_utf8(itertools.chain([head], chunks), encoding))
+    recoded = with_plain_line_ends(as_utf8(chunks, encoding))
     checker = codecs.getincrementaldecoder("utf-8")()
     line, line_bytes = 1, 0
     try:

@@ -1,0 +1,157 @@
+"""JSON objects with a text field: one a line, or in an array."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from corpora.document import Document
+from corpora.readers.formats.format import Details, Format, Head
+from corpora.readers.formats.records import (
+    as_document,
+    field_key,
+    missing_field,
+    note_fields,
+    wanted_fields,
+)
+from corpora.readers.framing import Batch
+from corpora.readers.options import ReadOptions
+from corpora.readers.reading import Reading, first_surrogate
+
+MAX_WHOLE_JSON_BYTES = 64 << 20
+
+Record = dict[str, Any]
+
+_OBJECT = re.compile(r"""\s*\{\s*(?:"[^"\n]*"\s*:|'[^'\n]*':|\}\s*$)""")
+_SPREAD_OUT = re.compile(r'\s*(?:\[\s*\{\s*"|\{[ \t]*\n\s*"|\[\s*"(?:[^"\\\n]|\\.)*"\s*[],])')
+_BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
+_DECODER = json.JSONDecoder(strict=False)  # People leave tabs in strings.
+_MISSING = object()
+
+
+def first_record(head: Head) -> Record:
+    """The object on the file's first line, or an empty one."""
+    try:
+        record = _DECODER.decode(head.lines[0]) if head.lines else None
+    except (ValueError, RecursionError):
+        return {}
+    return record if isinstance(record, dict) else {}
+
+
+def line_records(batches: Iterator[Batch], reading: Reading) -> Iterator[tuple[int, Record]]:
+    for batch in batches:
+        for number, line in batch.lines():
+            if not line or line.isspace() or not reading.is_text(number, line):
+                continue
+            try:
+                record = _DECODER.decode(line)
+            except (ValueError, RecursionError) as error:
+                reading.fault(number, _not_json(error))
+                continue
+            if isinstance(record, dict):
+                yield number, record
+            else:
+                reading.fault(number, 'not a JSON object. Write it as {"text": "..."}.')
+
+
+def _not_json(error: Exception) -> str:
+    if isinstance(error, RecursionError):
+        return "the JSON is nested too deeply. Keep it within 500 levels."
+    if isinstance(error, json.JSONDecodeError):
+        return f"not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno}). Mend it."
+    return "a number in the JSON is too long. Put it in quotes."
+
+
+def _look_up(record: Any, name: str) -> Any:
+    """A field in any case. Dots lead into nested objects."""
+    if not isinstance(record, dict):
+        return _MISSING
+    if name in record:
+        return record[name]
+    for key, value in record.items():
+        if field_key(key) == field_key(name):
+            return value
+    outer, dot, inner = name.partition(".")
+    return _look_up(_look_up(record, outer), inner) if dot else _MISSING
+
+
+def _as_text(value: Any) -> str | None:
+    """None for what is not text. A list of strings is a list of paragraphs."""
+    if isinstance(value, list) and all(isinstance(item, str | None) for item in value):
+        value = "\n\n".join(filter(None, value))
+    if isinstance(value, str):
+        if first_surrogate(value) >= 0:  # Half an emoji, left where a text was cut short.
+            return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return value
+    if value is None or value != value:  # pandas writes NaN for a missing text.
+        return ""
+    return str(value) if type(value) in (int, float) else None
+
+
+def title_and_text(record: Record, reading: Reading) -> tuple[str, str] | str:
+    """A record's title and text, or else what is wrong with it."""
+    texts = {}
+    for name in wanted_fields(reading.options):
+        if (value := _look_up(record, name)) is not _MISSING:
+            if (text := _as_text(value)) is None:
+                return f'the field "{name}" is not text. Name another with --text-field.'
+            texts[name] = text
+    if not texts:
+        return missing_field(record, reading.options)
+    note_fields(texts, reading)
+    return _as_text(_look_up(record, "title")) or "", "\n\n".join(texts.values())
+
+
+def texts(records: Iterator[tuple[int, Record]], reading: Reading) -> Iterator[tuple[str, str]]:
+    for number, record in records:
+        if isinstance(found := title_and_text(record, reading), str):
+            reading.fault(number, found)
+        else:
+            yield found
+
+
+def _recognise_lines(head: Head, options: ReadOptions) -> Details | None:
+    objects = [bool(_OBJECT.match(line)) for line in head.lines]
+    if objects and (objects[0] or 2 * sum(objects) >= len(objects)):
+        return {}
+    return {} if head.text.lstrip().startswith('{"') else None
+
+
+def _read_lines(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
+    for title, text in texts(line_records(batches, reading), reading):
+        yield from as_document(title, text, reading)
+
+
+def _whole_records(batches: Iterator[Batch], reading: Reading) -> Iterator[tuple[int, Record]]:
+    data = bytearray()
+    for batch in batches:
+        data += batch.data
+        if len(data) > MAX_WHOLE_JSON_BYTES:
+            size = f"{MAX_WHOLE_JSON_BYTES >> 20} MiB"
+            reading.fault(1, f"JSON above {size} must have an object a line, as from jq -c '.[]'.")
+            return
+    text = data.decode("utf-8-sig", "surrogateescape")
+    if not reading.is_text(1, text):
+        return
+    line, start, end = 1, 0, 0
+    while (gap := _BETWEEN_RECORDS.match(text, end)) and gap.end() < len(text):
+        line, start = line + text.count("\n", start, gap.end()), gap.end()
+        try:
+            record, end = _DECODER.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            reading.fault(getattr(error, "lineno", line), _not_json(error))
+            return
+        yield line, record if isinstance(record, dict) else {"text": record}
+    if text.lstrip().startswith("[") and not text.rstrip().endswith("]"):
+        reading.fault(line, "the JSON array is not closed. Copy the file again.")
+
+
+def _read_whole(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
+    for title, text in texts(_whole_records(batches, reading), reading):
+        yield from as_document(title, text, reading)
+
+
+JSON_LINES = Format(_recognise_lines, _read_lines)
+WHOLE_JSON = Format(
+    lambda head, options: {} if _SPREAD_OUT.match(head.text) else None, _read_whole, splits=False
+)

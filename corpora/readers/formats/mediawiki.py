@@ -1,0 +1,180 @@
+"""MediaWiki's XML export, schemas 0.3 to 0.11.
+
+Pages are found by their tags, which cannot occur in escaped text, and each is parsed on its own.
+So a worker can start anywhere, and broken XML costs one page.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, ParseError
+from xml.parsers.expat import ErrorString
+
+from corpora.document import Document
+from corpora.errors import InputError
+from corpora.files.text import codec_name
+from corpora.readers.formats.format import Details, Format, Head
+from corpora.readers.framing import Batch, Framing
+from corpora.readers.options import ReadOptions
+from corpora.readers.reading import Reading
+from corpora.wikitext import Wiki, clean
+
+MAX_REVISION_BYTES = 32 << 20
+MAX_TAGS = 2_000_000
+
+_FRAMING = Framing(
+    re.compile(rb"</(?:\w{1,20}:)?page\s{0,20}>"), "page", MAX_REVISION_BYTES, (b"</revision>",)
+)
+_PAGE_TAG = re.compile(rb"<(/?)page(?:\s[^<>]*)?>")
+_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w.-]+)""")
+_PROLOGUE = r"(?:\s|\ufeff|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>\[]*>)*+"
+_ROOT = re.compile(_PROLOGUE + r"(<(\w+:)?mediawiki[\s/>])", re.DOTALL)
+_OTHER_MARKUP = re.compile(r"\s*<(?:\?xml|!DOCTYPE|html[\s>]|page>|siteinfo>)", re.IGNORECASE)
+# What may stand between pages. Parts joined by `cat` repeat the header.
+_BETWEEN_PAGES = re.compile(
+    rf"(?:{_PROLOGUE}(?:</mediawiki\s*>|<mediawiki\b[^<>]*>|<(siteinfo|logitem)>.*?</\1>))*+"
+    + _PROLOGUE,
+    re.DOTALL,
+)
+_REMEDY = "Download or export the dump again."
+
+
+def declared_encoding(head: bytes) -> str | None:
+    """The encoding that an XML declaration names. One that reads as ASCII is not UTF-16."""
+    match = _DECLARED_ENCODING.match(head)
+    name = codec_name(match[1].decode()) if match else "utf"
+    return None if name.startswith("utf") else name
+
+
+def _recognise(head: Head, options: ReadOptions) -> Details | None:
+    if head.text.lstrip().startswith("<") and re.search(r"<!DOCTYPE[^>\[]*\[", head.text):
+        line = head.text.count("\n", 0, head.text.index("<!DOCTYPE")) + 1
+        raise InputError(
+            f"{head.name}, line {line}: XML that declares entities is refused, as they can expand "
+            "without limit. No MediaWiki export has any: remove the DOCTYPE."
+        )
+    if not (root := _ROOT.match(head.text)):
+        if _OTHER_MARKUP.match(head.text):
+            raise InputError(
+                f"{head.name}, line 1: this is XML or HTML, but its root is not <mediawiki>. "
+                "Give a whole MediaWiki export, or save the text as plain text or JSON lines."
+            )
+        return None
+    prefix = root[2] or ""
+    header = head.text[root.start(1) :].replace(f"<{prefix}", "<").replace(f"</{prefix}", "</")
+    header = re.split(r"<page[\s>]", header, maxsplit=1)[0]
+    language = re.search(r"""xml:lang=["']([\w-]+)""", header)
+    language = language or re.search(r"<dbname>([a-z]{2,3})wik", header)
+    names = re.findall(r"""<namespace [^>]*?key=["'](-?\d+)["'][^>]*>([^<]+)</""", header)
+    return {
+        "language": language and language[1],
+        "namespaces": [[int(number), name] for number, name in names],
+        "prefix": prefix,
+    }
+
+
+@dataclass
+class _Page:
+    """A page so far. A long history comes in stretches, of which only the newest revision stays."""
+
+    line: int
+    title: str = ""
+    namespace: str | None = None
+    is_redirect: bool = False
+    newest: Element | None = None
+    is_broken: bool = False
+
+    def add(self, stretch: Element) -> None:
+        self.title = stretch.findtext("title", self.title)
+        self.namespace = stretch.findtext("ns", self.namespace)
+        self.is_redirect |= stretch.find("redirect") is not None
+        for revision in stretch.iterfind("revision"):
+            if self.newest is None or _age(revision) >= _age(self.newest):
+                self.newest = revision
+
+
+def _age(revision: Element) -> tuple[str, int, str]:
+    number = revision.findtext("id", "").strip()
+    return revision.findtext("timestamp", "").strip(), len(number), number
+
+
+def _read(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
+    details, left_out = reading.details, reading.report.left_out
+    wiki = Wiki(details["language"] or "en", tuple(map(tuple, details["namespaces"])))
+    for page in _pages(batches, reading):
+        revision = Element("revision") if page.newest is None else page.newest
+        wikitext = revision.findtext("text", "")
+        namespace = (page.namespace or "").strip() or str(wiki.namespace_of(page.title))
+        if namespace != "0":
+            left_out["pages outside the main namespace"] += 1
+        elif page.is_redirect or wiki.is_redirect(wikitext):
+            left_out["redirects"] += 1
+        elif (revision.findtext("model", "").strip() or "wikitext") != "wikitext":
+            left_out["pages that are not wikitext"] += 1
+        elif prose := clean(wikitext, wiki):
+            yield Document(page.title, prose)
+        else:
+            reading.report.add_without_prose(page.title)
+
+
+def _pages(batches: Iterator[Batch], reading: Reading) -> Iterator[_Page]:
+    prefix = reading.details["prefix"].encode()
+    page = None
+    for line, data, last in batches:
+        if prefix:
+            data = data.replace(b"<" + prefix, b"<").replace(b"</" + prefix, b"</")
+        start = 0
+        for tag in _PAGE_TAG.finditer(data):
+            stretch, closes = data[start : tag.start()], bool(tag[1])
+            if page is None:
+                _check_gap(data[start : tag.end()] if closes else stretch, line, reading)
+            elif closes:
+                if _add_stretch(page, stretch, line, reading):
+                    yield page
+            elif not page.is_broken:
+                reading.fault(page.line, f"broken XML: this <page> has no </page>. {_REMEDY}")
+            line += data.count(b"\n", start, tag.end())
+            page, start = None if closes else _Page(line), tag.end()
+        rest = data[start:]
+        if page and not last:
+            _add_stretch(page, rest, line, reading)
+        elif last and (page or not re.search(rb"</mediawiki\s*>|<mediawiki[^<>]*/>", rest)):
+            line += rest.count(b"\n")
+            reading.fault(line, f"the XML is cut short, before its closing tags. {_REMEDY}")
+        else:
+            _check_gap(rest, line, reading)
+
+
+def _check_gap(gap: bytes, line: int, reading: Reading) -> None:
+    if not gap or gap.isspace():
+        return
+    text = gap.decode("utf-8", "surrogateescape")
+    allowed = _BETWEEN_PAGES.match(text)
+    if reading.is_text(line, text) and allowed and allowed.end() < len(text):
+        found = text[allowed.end() :][:30].partition("\n")[0]
+        line += text.count("\n", 0, allowed.end())
+        reading.fault(line, f"broken XML: {found!r} stands outside any page. {_REMEDY}")
+
+
+def _add_stretch(page: _Page, stretch: bytes, line: int, reading: Reading) -> bool:
+    """Whether the page is still sound."""
+    if page.is_broken:
+        return False
+    page.is_broken = True
+    if len(stretch) > MAX_TAGS and stretch.count(b"<") > MAX_TAGS:
+        reading.fault(line, f"the page has more than {MAX_TAGS:,} XML tags. Remove it.")
+        return False
+    try:
+        page.add(ElementTree.fromstring(b"<page>%b</page>" % stretch))
+        page.is_broken = False
+    except ParseError as error:
+        if reading.is_text(line, stretch.decode("utf-8", "surrogateescape")):
+            title = re.search(rb"<title>([^<\n]{1,255})</title>", stretch)
+            where = f' in the page "{title[1].decode()}"' if title else ""
+            problem = f"broken XML{where} ({ErrorString(error.code)}). {_REMEDY}"
+            reading.fault(line + error.position[0] - 1, problem)
+    return not page.is_broken
+
+
+XML = Format(_recognise, _read, lambda options: _FRAMING)

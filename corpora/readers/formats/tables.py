@@ -1,0 +1,138 @@
+"""CSV and TSV with a header. Each row is a document."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+
+from corpora.document import Document
+from corpora.errors import InputError
+from corpora.files.compression import CHUNK_BYTES, DamagedArchiveError, as_stream
+from corpora.files.tables import DELIMITERS, UNCLOSED_QUOTE, Row, declared_delimiter, split_rows
+from corpora.files.text import with_plain_line_ends
+from corpora.readers.formats.format import Details, Format, Head
+from corpora.readers.formats.records import (
+    as_document,
+    find_fields,
+    missing_field,
+    note_fields,
+    wanted_fields,
+)
+from corpora.readers.framing import Batch
+from corpora.readers.options import ReadOptions
+from corpora.readers.reading import Reading
+
+_MAX_ROWS_ABOVE_HEADER = 10
+_NAME = re.compile(r"(?:[^\W\d][\w.:/#()%-]*(?: [\w/#()%-]+){0,3}(?<![.:]))?")
+_TABLE_SUFFIX = re.compile(r"\.[ct]sv(?:\.\w+)?$", re.IGNORECASE)
+_TEXT_SUFFIX = re.compile(r"\.txt(?:\.\w+)?$", re.IGNORECASE)
+
+
+def _recognise(head: Head, options: ReadOptions) -> Details | None:
+    if not head.lines:
+        return None
+    lines = [line + "\n" for line in head.text.split("\n", 400)[:400]]
+    declared = declared_delimiter(head.lines[0])
+    wanted = wanted_fields(options)
+    named_as_table = bool(declared or _TABLE_SUFFIX.search(head.name))
+    readings = {mark: list(split_rows(lines, mark)) for mark in declared or DELIMITERS + "|"}
+    for index in range(_MAX_ROWS_ABOVE_HEADER):
+        for delimiter, rows in readings.items():
+            if index >= len(rows) or not find_fields(rows[index].cells, wanted):
+                continue
+            header = rows[index]
+            if len(header.cells) > 1:
+                # A sentence can list "text" among other things.
+                listing = f"{delimiter} " in lines[header.line - 1]
+                fits = _share_as_wide(rows[index:]) > 0.5 or (index == 0 and not listing)
+            else:
+                fits, delimiter = index == 0 and not options.pretokenised, "\t"
+            if fits or named_as_table:
+                return {"delimiter": delimiter, "header": header.cells, "line": header.line}
+    for delimiter, rows in readings.items():
+        if not options.pretokenised and _lacks_only_text(head, delimiter, rows, named_as_table):
+            problem = missing_field(rows[0].cells, options)
+            raise InputError(f"{head.name}, line {rows[0].line}: {problem}")
+    return None
+
+
+def _share_as_wide(rows: list[Row]) -> float:
+    """How many of the rows after the first have its width."""
+    same = sum(len(row.cells) == len(rows[0].cells) for row in rows[1:])
+    return same / (len(rows) - 1) if len(rows) > 1 else 0
+
+
+def _lacks_only_text(head: Head, delimiter: str, rows: list[Row], named_as_table: bool) -> bool:
+    """Whether this is a table all the same. Only here, between table and prose, a name counts."""
+    if named_as_table:
+        del rows[: next((i for i, row in enumerate(rows[:3]) if len(row.cells) > 1), 0)]
+        return bool(rows) and len(rows[0].cells) > 1 and _share_as_wide(rows) > 0.5
+    if not rows or len(rows[0].cells) < 2 or f"{delimiter} " in head.lines[0]:
+        return False
+    # The head may end in the middle of a row.
+    whole = rows[:-1] if len(rows) > 2 else rows
+    return (
+        all(_NAME.fullmatch(cell) for cell in rows[0].cells)
+        and _share_as_wide(whole) >= 0.9
+        and (delimiter == "\t" or len(rows) > 2 or not _TEXT_SUFFIX.search(head.name))
+    )
+
+
+def _read(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
+    delimiter, header = reading.details["delimiter"], reading.details["header"]
+    columns = find_fields(header, wanted_fields(reading.options))
+    title = find_fields(header, ["title"]).get("title", len(header))
+    note_fields(columns, reading)
+    first_line = None
+
+    def lines() -> Iterator[str]:
+        nonlocal first_line
+        for batch in batches:
+            first_line = first_line or batch.line
+            yield from (line + "\n" for _, line in batch.lines())
+
+    for row in split_rows(lines(), delimiter):
+        number, cells = (first_line or 1) + row.line - 1, row.cells
+        if (reading.start == 0 and number <= reading.details["line"]) or cells == header:
+            continue
+        if not reading.is_text(number, delimiter.join(cells)):
+            continue
+        if len(header) == 1:
+            cells = [delimiter.join(cells)]
+        if row.quotes_are_broken and delimiter != "\t" and "".join(cells).count('"') % 2:
+            reading.fault(number, UNCLOSED_QUOTE)
+        elif len(cells) <= max(columns.values()) or any(map(str.strip, cells[len(header) :])):
+            reading.fault(
+                number,
+                f"the row has {len(cells)} fields and the header {len(header)}. "
+                f"Add what is missing, or put quotes around a text that holds {delimiter!r}.",
+            )
+        else:
+            text = "\n\n".join(cells[column] for column in columns.values())
+            yield from as_document(cells[title] if title < len(cells) else "", text, reading)
+
+
+def _regroup(chunks: Iterator[bytes], details: Details) -> Iterator[bytes]:
+    """A line end may lie inside quotes, so only a pass from the start can tell where rows end."""
+    held: deque[bytes] = deque()
+
+    def lines() -> Iterator[str]:
+        for line in as_stream(with_plain_line_ends(chunks)):
+            held.append(line)
+            yield line.decode("utf-8", "surrogateescape").replace("\ufeff", "")
+
+    group, next_line = bytearray(), 1
+    try:
+        for row in split_rows(lines(), details["delimiter"]):
+            for _ in range(next_line, row.line):
+                group += held.popleft()
+            next_line = row.line
+            if len(group) >= CHUNK_BYTES and row.line > details["line"]:
+                yield bytes(group)
+                group.clear()
+    except DamagedArchiveError:
+        yield b"".join([group, *held])
+        raise
+    yield b"".join([group, *held])
+
+
+TABLE = Format(_recognise, _read, regroup=_regroup)

@@ -1,0 +1,103 @@
+"""From what a user names to a list of files."""
+
+import glob
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from corpora.errors import InputError, MissingFileError
+from corpora.files.compression import CHUNK_BYTES, AnyPath, open_raw
+
+STANDARD_INPUT = "-"
+_SPOOLED = re.compile(r"(standard-input|pipe)-\d+\.spooled")
+# What downloads and operating systems leave beside a corpus.
+_CLUTTER = re.compile(
+    r"\..*|~\$.*|_SUCCESS|_(common_)?metadata|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini"
+    r"|(README|LICEN[CS]E)(\.md|\.txt)?|(dumpstatus|dataset_infos?)\.json",
+    re.IGNORECASE,
+)
+
+
+def find_inputs(patterns: Iterable[AnyPath], exclude: AnyPath | None = None) -> list[str]:
+    """The absolute paths of the files that files, folders and globs name, each once and in order.
+
+    "-" stays. Folders and globs do not lead into `exclude`, the output.
+    """
+    excluded = os.path.realpath(exclude) if exclude else None
+    found: dict[str, str] = {}
+    for pattern in map(os.fspath, patterns):
+        if pattern == STANDARD_INPUT:
+            found[pattern] = pattern
+            continue
+        for path in _expand(pattern, excluded):
+            found.setdefault(os.path.realpath(path), os.path.abspath(path))
+    return list(found.values())
+
+
+def _expand(pattern: str, excluded: str | None) -> list[str]:
+    path = pattern if os.path.exists(pattern) else os.path.expanduser(pattern)
+    if os.path.isdir(path):
+        files = list(_walk([path], excluded, set(), named=True))
+        if not files:
+            raise InputError(f"{pattern} holds no corpus files. Name a folder that has some.")
+        return files
+    if os.path.exists(path):
+        return [path]
+    if re.match(r"\w+://", pattern):
+        raise MissingFileError(f"{pattern} is an address. Download it, and name the file.")
+    files = list(_walk(glob.glob(path, recursive=True), excluded, set()))
+    if not files:
+        what = "no file matches" if re.search(r"[*?[]", pattern) else "no such file or folder"
+        raise MissingFileError(f"{pattern}: {what}. Check the path.")
+    return files
+
+
+def _walk(
+    paths: list[str], excluded: str | None, visited: set[str], named: bool = False
+) -> Iterator[str]:
+    for path in sorted(paths, key=_natural_order):
+        real = os.path.realpath(path)
+        inside_output = excluded and (real + os.sep).startswith(excluded + os.sep)
+        if not named and (inside_output or _CLUTTER.fullmatch(os.path.basename(path))):
+            continue
+        if not os.path.isdir(path):
+            # A link that leads nowhere is kept, so that reading it fails aloud.
+            if os.path.isfile(path) or not os.path.exists(path):
+                yield path
+        elif real not in visited:
+            visited.add(real)
+            children = [os.path.join(path, name) for name in os.listdir(path)]
+            yield from _walk(children, None if inside_output else excluded, visited)
+
+
+def _natural_order(path: str) -> tuple[list[str | int], str]:
+    """Part 2 comes before part 10."""
+    parts = re.split(r"([0-9]+)", path.replace(os.sep, "\0"))
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], path
+
+
+def spool_streams(paths: Sequence[str], folder: AnyPath) -> list[str]:
+    """Copy standard input and pipes, which can be read only once, to files in `folder`."""
+    files = list(paths)
+    for index, path in enumerate(paths):
+        if path == STANDARD_INPUT:
+            if sys.stdin is None or sys.stdin.isatty():
+                raise InputError("nothing is piped to standard input. Pipe a corpus, or name it.")
+        elif os.path.isfile(path) or not os.path.exists(path):
+            continue
+        kind = "standard-input" if path == STANDARD_INPUT else "pipe"
+        copy = Path(folder, f"{kind}-{index}.spooled").absolute()
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        with open_raw(path) as stream, open(copy, "wb") as file:
+            shutil.copyfileobj(stream, file, CHUNK_BYTES)
+        files[index] = str(copy)
+    return files
+
+
+def shown_name(path: str) -> str:
+    """What messages call a file."""
+    spooled = _SPOOLED.fullmatch(os.path.basename(path))
+    return spooled[1].replace("-", " ") if spooled else path

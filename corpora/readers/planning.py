@@ -1,0 +1,147 @@
+"""Divide the inputs into shards of about equal work, by the data and the options alone."""
+
+import contextlib
+import io
+import itertools
+import math
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from corpora.errors import InputError
+from corpora.files.compression import DamagedArchiveError, open_raw, unpack
+from corpora.readers.formats import FORMATS
+from corpora.readers.formats.parquet import split_parquet
+from corpora.readers.options import ReadOptions
+from corpora.readers.shards import Piece, Shard
+from corpora.readers.sources import PARQUET, compression, open_source
+from corpora.readers.staging import stage
+
+# Sizes are of unpacked bytes.
+MIN_SHARD_BYTES = 8 << 20
+MAX_SHARD_BYTES = 64 << 20
+_SHARDS_WANTED = 64
+# With this many shards' worth of files, none is worth copying merely to split it.
+_ENOUGH_FILES = 8
+_OPENING_BYTES = 8 << 10  # the work of opening one more file, as bytes of text
+_USUAL_RATIO = 4
+_SAMPLE_BYTES = 1 << 16
+# Later small files are first looked at by the workers.
+_FILES_CHECKED_AHEAD = 16
+
+
+class Plan(NamedTuple):
+    """The shards in input order, and the language that the first dump among them declares."""
+
+    shards: list[Shard]
+    language: str | None
+
+
+class _Sizes(NamedTuple):
+    shard: int
+    whole_file: int  # the largest file that is one shard rather than copied
+
+
+class _Split(NamedTuple):
+    pieces: list[Piece]
+    language: str | None = None
+
+
+def plan_shards(
+    paths: Sequence[str], options: ReadOptions, scratch: Path, jobs: int | None = None
+) -> Plan:
+    """Plan the shards. Large files that cannot be read in part are copied into `scratch`.
+
+    `jobs` says how many files are copied at a time, and does not change the plan.
+    """
+    paths = [os.path.abspath(path) for path in paths]
+    estimates = [_unpacked_size(path) for path in paths]
+    total = sum(estimates)
+    shard = min(max(total // _SHARDS_WANTED, MIN_SHARD_BYTES), MAX_SHARD_BYTES)
+    sizes = _Sizes(shard, max(shard, min(total // _ENOUGH_FILES, 2 * MAX_SHARD_BYTES)))
+
+    def split(index: int) -> _Split:
+        path, size = paths[index], estimates[index]
+        try:
+            return _split_file(path, size, sizes, options, scratch, stem=f"input-{index}")
+        except InputError:
+            if options.on_error == "stop":
+                raise
+            return _Split([_whole(path, size)])  # Its worker meets the fault again, and reports it.
+
+    ahead = [i for i, size in enumerate(estimates) if i < _FILES_CHECKED_AHEAD or size > shard]
+    pool = ThreadPoolExecutor(jobs or os.cpu_count())
+    try:
+        splits = dict(zip(ahead, pool.map(split, ahead), strict=True))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    pieces = itertools.chain.from_iterable(
+        splits[index].pieces if index in splits else [_whole(path, estimates[index])]
+        for index, path in enumerate(paths)
+    )
+    language = next((split.language for split in splits.values() if split.language), None)
+    return Plan(list(_group(pieces, shard)), language)
+
+
+def _unpacked_size(path: str) -> int:
+    """An estimate, from how far the file's first bytes unpack."""
+    packing = compression(path)
+    size = os.path.getsize(path)
+    if packing is None:
+        return size
+    if packing == "bz2" or size <= _SAMPLE_BYTES:  # The sample would hold no whole bz2 block.
+        return size * _USUAL_RATIO
+    with open_raw(path) as file:
+        sample = io.BufferedReader(io.BytesIO(file.read(_SAMPLE_BYTES)))
+    unpacked = 0
+    with contextlib.suppress(DamagedArchiveError):
+        for chunk in unpack(sample, path):
+            unpacked += len(chunk)
+    return size * max(unpacked, _SAMPLE_BYTES) // _SAMPLE_BYTES
+
+
+def _whole(path: str, size: int) -> Piece:
+    return {"file": path, "size": size + _OPENING_BYTES}
+
+
+def _split_file(
+    path: str, size: int, sizes: _Sizes, options: ReadOptions, scratch: Path, stem: str
+) -> _Split:
+    layout, chunks = open_source(path, options)
+    common = {"file": path, "layout": list(layout)}
+    if layout.format == PARQUET:
+        return _Split([common | piece for piece in split_parquet(path, options, sizes.shard)])
+    reader = FORMATS[layout.format]
+    in_place = layout.verbatim and not reader.regroup and compression(path) in (None, "bz2")
+    if size <= (sizes.shard if in_place else sizes.whole_file) or not reader.splits:
+        pieces = [_whole(path, size)]
+    elif in_place:
+        # An even number of equal pieces keeps two cores busy to the end.
+        count, packed = 2 * math.ceil(size / sizes.shard / 2), os.path.getsize(path)
+        cuts = [packed * index // count for index in range(count + 1)]
+        pieces = [
+            common | {"start": start, "end": end, "size": size // count}
+            for start, end in itertools.pairwise(cuts)
+        ]
+    else:
+        if reader.regroup:
+            chunks = reader.regroup(chunks, layout.details)
+        copy = stage(chunks, scratch, stem, sizes.shard)
+        common |= {"staged": stem, "parts": len(copy["parts"]), "damage": copy["damage"]}
+        pieces = [common | part | {"part": index} for index, part in enumerate(copy["parts"])]
+    return _Split(pieces, layout.details.get("language"))
+
+
+def _group(pieces: Iterator[Piece], shard_bytes: int) -> Iterator[Shard]:
+    group: list[Piece] = []
+    size = 0
+    for piece in pieces:
+        if group and size + piece["size"] > shard_bytes:
+            yield {"pieces": group, "size": size}
+            group, size = [], 0
+        group.append(piece)
+        size += piece["size"]
+    if group:
+        yield {"pieces": group, "size": size}
