@@ -1,6 +1,7 @@
 """Language codes, and what the tokeniser must know of each language."""
 
 import re
+from pathlib import Path
 
 from corpora.errors import InputError
 
@@ -30,6 +31,10 @@ WITHOUT_SPACES = frozenset(
 ELIDING = frozenset({"ca", "co", "fr", "it", "oc"})
 # The small letter of I is ı.
 DOTLESS_I = frozenset({"az", "tr"})
+# A full stop marks an ordinal number: im 19. Jahrhundert.
+DOTTED_ORDINALS = frozenset(
+    {"bs", "cs", "da", "de", "et", "fi", "fo", "hr", "hu", "is", "lv", "no", "sk", "sl", "sr", "tr"}
+)
 
 
 def language_code(language: str) -> str:
@@ -42,3 +47,9 @@ def language_code(language: str) -> str:
             "such as en, de or it."
         )
     return code
+
+
+def read_list(name: str, language: str) -> str:
+    """The text of lists/NAME_LANGUAGE.txt; empty if the language has none."""
+    path = Path(__file__).with_name("lists") / f"{name}_{language}.txt"
+    return path.read_text(encoding="utf-8") if path.is_file() else ""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 
 from corpora.errors import InputError
-from corpora.text.languages import NAMES
+from corpora.text.languages import NAMES, read_list
 from corpora.text.normalising import lower_case
 from corpora.text.rules import LEMMATISERS, TextRules
 
@@ -65,7 +65,14 @@ def _simplemma(language: str) -> Lemmatiser:
     if code not in SUPPORTED_LANGUAGES:
         raise _unsupported("simplemma", language, SUPPORTED_LANGUAGES | set(_SIMPLEMMA_CODES))
     find = DefaultStrategy().get_lemma
-    return lambda form: find(form, code) or form
+    corrections = _corrections(language)
+    return lambda form: corrections.get(form) or find(form, code) or form
+
+
+def _corrections(language: str) -> dict[str, str]:
+    """Common words that simplemma gets wrong (playing: playe). A line is a lemma and its forms."""
+    rows = [line.split() for line in read_list("lemma_corrections", language).splitlines()]
+    return {form: row[0] for row in rows for form in row}
 
 
 def _snowball(language: str) -> Lemmatiser:

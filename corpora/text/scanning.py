@@ -57,6 +57,12 @@ def scan_documents(documents: Iterable[Document], rules: TextRules, hashed: bool
     return Scan(interner.strings(), stream, np.array(hashes, np.uint64), np.array(sizes, np.int32))
 
 
+def count_pieces(stream: np.ndarray, pieces: int) -> np.ndarray:
+    counts = np.zeros(pieces, np.int64)
+    np.add.at(counts, stream, 1)  # bincount would first copy the stream to 64 bits
+    return counts
+
+
 def _paragraphs(document: Document, rules: TextRules) -> Iterator[tuple[str, list[str]]]:
     """Each paragraph, normalised, with its sentences."""
     if document.annotated is not None:

@@ -1,22 +1,18 @@
 """Stop lists: our own lists of function words, and Stopwords ISO for other languages."""
 
 from functools import cache
-from pathlib import Path
 
 from corpora.errors import InputError
-from corpora.text.languages import language_code
+from corpora.text.languages import language_code, read_list
 from corpora.text.normalising import lower_case, normalise_characters
-
-_OWN_LISTS = Path(__file__).with_name("stop_lists")
 
 
 @cache
 def stop_words(language: str) -> frozenset[str]:
     """Lower-case word forms, spelt as the tokeniser spells them."""
     code = language_code(language)
-    own = _OWN_LISTS / f"{code}.txt"
-    if own.is_file():
-        return frozenset(own.read_text(encoding="utf-8").split())
+    if own := read_list("stop_words", code):
+        return frozenset(own.split())
 
     import stopwordsiso
 

@@ -43,7 +43,7 @@ def find_words(text: str, rules: TextRules) -> list[str]:
     if rules.language == "en":
         return [part for word in words for part in _expand_contraction(word)]
     if rules.language in ELIDING:
-        return [part for word in words for part in word.replace("'", "' ").split()]
+        return [part for word in words for part in _split_elision(word)]
     return words
 
 
@@ -68,3 +68,7 @@ def _expand_contraction(word: str) -> list[str]:
         endings.append(_ENDINGS[ending])
         parts.pop()
     return ["'".join(parts), *filter(None, reversed(endings))]
+
+
+def _split_elision(word: str) -> list[str]:
+    return [word] if word.lower() == "aujourd'hui" else word.replace("'", "' ").split()

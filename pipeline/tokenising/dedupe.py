@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from corpora.text.packed import offsets_of
-from corpora.text.scanning import SENTENCE_END
+from corpora.text.scanning import SENTENCE_END, count_pieces
 from pipeline.engine.stage import Job, Result
 from pipeline.tokenising.partitions import shard_part
 from vectors.store.layout import map_array, save_arrays
@@ -27,7 +27,7 @@ def dedupe(job: Job, index: int, out: Path) -> Result:
     starts = sentence_starts[offsets_of(map_array(scanned, "paragraph_sizes"))]
     stream = stream[np.repeat(~repeated, np.diff(starts))]
     pieces = map_array(scanned, "piece_order")
-    save_arrays(out, stream=stream, piece_counts=np.bincount(stream, minlength=len(pieces))[pieces])
+    save_arrays(out, stream=stream, piece_counts=count_pieces(stream, len(pieces))[pieces])
     return {"repeated": int(repeated.sum())}
 
 

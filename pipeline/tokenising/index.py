@@ -22,8 +22,7 @@ def index(job: Job, index: int, out: Path) -> Result:
 
     reports = (ReadReport.from_json(job.result("scan", shard)["report"]) for shard in shards)
     report = sum(reports, ReadReport())
-    if not report.documents:
-        raise InputError(report.explain_zero())
+    report.check()
     if not tokens:
         raise InputError("The corpus is empty: its text holds no word. Check the inputs.")
 

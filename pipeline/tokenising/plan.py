@@ -1,12 +1,14 @@
 """Divide the inputs into shards, and settle the rules that their text is read by."""
 
+from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 from corpora.readers import ReadOptions, plan_shards
 
 from corpora.errors import InputError
-from corpora.text import TextRules
+from corpora.text import TextRules, stop_words
 from corpora.text.languages import WITHOUT_SPACES, language_code
 from corpora.text.lemmas import require_lemmatiser
 from pipeline.engine.stage import Job, Result
@@ -49,5 +51,15 @@ def _rules(settings: Settings, language: str) -> TextRules:
             "save one sentence a line with spaces between the words, and use --pretokenised."
         )
     rules = TextRules(code, settings.lemmatiser, settings.keep_case, settings.pretokenised)
-    require_lemmatiser(rules)
+    checks: list[Callable[[], object]] = [partial(require_lemmatiser, rules)]
+    if settings.stopwords is None:  # wanted only by the next stage, but that may be hours away
+        checks.append(partial(stop_words, code))
+    problems = []
+    for check in checks:
+        try:
+            check()
+        except InputError as error:
+            problems.append(str(error))
+    if problems:
+        raise InputError(" ".join(problems))
     return rules

@@ -7,7 +7,7 @@ from corpora.readers import ReadReport, read_shard
 
 from corpora.text.interning import hash_strings
 from corpora.text.packed import PackedStrings, offsets_of
-from corpora.text.scanning import scan_documents
+from corpora.text.scanning import count_pieces, scan_documents
 from pipeline.engine.stage import Job, Result
 from pipeline.tokenising.partitions import BUCKETS
 from pipeline.tokenising.plan import planned_rules, read_options
@@ -41,7 +41,7 @@ def _save_pieces(out: Path, pieces: PackedStrings, stream: np.ndarray) -> None:
     """The table is saved by bucket, so that a partition reads one stretch of it."""
     order, starts = _by_bucket(hash_strings(pieces))
     save_packed(out, "pieces", pieces.take(order))
-    counts = np.bincount(stream, minlength=len(pieces))[order]
+    counts = count_pieces(stream, len(pieces))[order]
     save_arrays(out, stream=stream, piece_order=order, piece_buckets=starts, piece_counts=counts)
 
 
