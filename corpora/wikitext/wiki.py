@@ -6,7 +6,7 @@ from functools import cached_property
 
 from corpora.wikitext.languages import CANONICAL_NAMESPACES, LANGUAGES
 
-MEDIA, FILE, CATEGORY = -2, 6, 14
+MEDIA, FILE, TEMPLATE, CATEGORY = -2, 6, 10, 14
 
 _REDIRECT = re.compile(r"[\s\ufeff]*[#＃]([^\s:\[]{1,30})\s*(?::\s*)?\[\[")
 
@@ -28,6 +28,11 @@ class Wiki:
         return self.namespace_numbers.get(_fold(prefix), 0) if colon else 0
 
     @cached_property
+    def base_language(self) -> str:
+        """The language's code without its region or script."""
+        return re.split("[-_]", self.language.lower())[0]
+
+    @cached_property
     def namespace_numbers(self) -> dict[str, int]:
         """By lower-case name or alias."""
         return {
@@ -47,8 +52,7 @@ class Wiki:
         return self._words("redirects")
 
     def _words(self, kind: str) -> frozenset[str]:
-        code = re.split("[-_]", self.language.lower())[0]
-        tables = LANGUAGES["en"], LANGUAGES.get(code, LANGUAGES["en"])
+        tables = LANGUAGES["en"], LANGUAGES.get(self.base_language, LANGUAGES["en"])
         return frozenset(
             _fold(word) for table in tables for word in getattr(table, kind).split(",") if word
         )

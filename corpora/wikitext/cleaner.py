@@ -1,0 +1,49 @@
+"""The steps from wikitext to prose, in the order in which MediaWiki reads its markup."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+
+from corpora.wikitext.entities import decode_entities
+from corpora.wikitext.scanners.braces import mark_templates
+from corpora.wikitext.scanners.characters import normalise_characters
+from corpora.wikitext.scanners.cursor import Bytes
+from corpora.wikitext.scanners.hidden import drop_hidden
+from corpora.wikitext.scanners.inline import drop_formatting
+from corpora.wikitext.scanners.links import resolve_links
+from corpora.wikitext.scanners.paragraphs import form_paragraphs
+from corpora.wikitext.scanners.spacing import mend_spacing
+from corpora.wikitext.scanners.tables import drop_tables
+from corpora.wikitext.templates import expand_templates, templates_of
+from corpora.wikitext.vocabulary import names_of
+from corpora.wikitext.wiki import Wiki
+
+
+class Cleaner:
+    """Cleans the pages of one wiki. Threads may share it."""
+
+    def __init__(self, wiki: Wiki) -> None:
+        self._names = names_of(wiki)
+        self._templates = templates_of(wiki.base_language)
+
+    def clean(self, wikitext: str) -> str:
+        text = self._scan(normalise_characters, wikitext.encode(errors="ignore"))
+        text = self._scan(drop_hidden, text)
+        text = self._scan(mark_templates, text, np.empty(len(text), np.int32))
+        # Tables and captions go before templates are expanded, which spares most of that work.
+        # Links go too, so that every bar left in a template parts its arguments.
+        text = self._scan(drop_tables, text)
+        text = self._scan(resolve_links, text)
+        text = expand_templates(text, self._templates)
+        text = self._scan(drop_formatting, text)
+        text = self._scan(form_paragraphs, text)
+        text = self._scan(mend_spacing, decode_entities(text))
+        return text.decode(errors="ignore")
+
+    def _scan(self, scanner: Callable[..., int], text: bytes, *work: Bytes) -> bytes:
+        out = np.empty(len(text) + 1, np.uint8)
+        return out[: scanner(np.frombuffer(text, np.uint8), out, self._names, *work)].tobytes()
+
+
+cleaner_of = lru_cache(maxsize=16)(Cleaner)

@@ -1,0 +1,87 @@
+"""One use of a template, and the simple ways of turning it into words."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from corpora.wikitext.marks import GAP, SEAM
+
+_MARKS = chr(GAP) + chr(SEAM)
+_UNSEEN = " \n" + _MARKS
+_NAMED = re.compile(rf"[{_UNSEEN}]*+(\w[\w -]{{0,40}}+)[{_UNSEEN}]*+=")
+_FIELD = re.compile(r"\{([^{}]*)\}")
+_OPTIONAL = re.compile(r"\[([^][]*)\]")
+
+
+class Call:
+    """The arguments of a template. `call[1]` and `call["text"]` are "" if missing."""
+
+    def __init__(self, parts: list[str]) -> None:
+        self.parts = parts
+        self._arguments: dict[str, str] = {}
+        position = 0
+        for part in parts:
+            if named := _NAMED.match(part):
+                self._arguments[named[1].rstrip().lower()] = trim(part[named.end() :])
+            else:
+                position += 1
+                self._arguments[str(position)] = trim(part)
+
+    def __getitem__(self, key: int | str) -> str:
+        return self._arguments.get(str(key), "")
+
+    def first(self, *keys: int | str) -> str:
+        return next(filter(None, map(self.__getitem__, keys)), "")
+
+    def says(self, key: str) -> bool:
+        return self[key].lower() not in ("", "n", "no", "off", "false", "0")
+
+    @property
+    def positional(self) -> list[str]:
+        """The unnamed arguments that are not empty."""
+        return [value for key, value in self._arguments.items() if value and key.isdigit()]
+
+
+Rule = Callable[[Call], str]
+
+
+def trim(text: str) -> str:
+    return text.strip(_UNSEEN)
+
+
+def join(separator: str, parts: Iterable[str]) -> str:
+    return separator.join(filter(None, parts))
+
+
+def pattern(text: str) -> Rule:
+    """A rule from a pattern such as "{lt|1}[ ({2})]".
+
+    A field is the first of its arguments that is given. A part in square brackets is left out if
+    one of its fields is empty.
+    """
+    # Splitting leaves the optional parts, and within each part the fields, at the odd places.
+    parts = [_FIELD.split(part) for part in _OPTIONAL.split(text)]
+
+    def fill(call: Call) -> str:
+        words = []
+        for place, part in enumerate(parts):
+            pieces = part.copy()
+            pieces[1::2] = fields = [call.first(*field.split("|")) for field in part[1::2]]
+            if place % 2 == 0 or all(fields):
+                words += pieces
+        return "".join(words)
+
+    return fill
+
+
+def joined(separator: str) -> Rule:
+    return lambda call: separator.join(call.positional)
+
+
+def last(call: Call) -> str:
+    return call["text"] or "".join(call.positional[-1:])
+
+
+def wrapped(call: Call) -> str:
+    """The text in a wrapper, even where an equals sign makes it look like a named argument."""
+    text = call.first(1, "text", "content")
+    return text if text or len(call.parts) != 1 else trim(call.parts[0].removeprefix("1="))
