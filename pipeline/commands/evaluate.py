@@ -8,20 +8,28 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from vectors.store.opening import open_rows
+
 from corpora import datasets
 from corpora.datasets import DATASETS, Pairs
 from corpora.errors import InputError
 from corpora.files import new_file
 from pipeline.console import say
 from vectors.evaluation import System, describe, evaluate, output, text_system, word_system
+from vectors.evaluation.models import baseline_model, doc2vec_system, sentence_model_system
 from vectors.evaluation.systems import remembering
 from vectors.rows import Rows
-from vectors.store.opening import open_rows
 
 MOST_RESAMPLES = 100_000
 
 
-def add_data_argument(parser: argparse.ArgumentParser) -> None:
+def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
+    """Those that `reproduce` takes too."""
+    parser.add_argument(
+        "--sentence-model",
+        metavar="MODEL",
+        help="add a sentence-transformers model, such as all-MiniLM-L6-v2, as a ceiling",
+    )
     parser.add_argument(
         "--data", metavar="DIR", help="the sets, as fetch-data leaves them (default: download once)"
     )
@@ -35,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     several: dict[str, Any] = {"action": "extend", "type": comma_list, "default": []}
     add("spaces", nargs="+", metavar="SPACE", help="a built directory or a vector file")
-    add_data_argument(parser)
+    add_shared_arguments(parser)
     add("--datasets", metavar="A,B", help="sets, groups or files (default: all)", **several)
     add("--methods", metavar="M,N", help="for texts, such as lex,sum:max_n=2", **several)
     add("--views", metavar="V,W", help="for words: projected (default), weighted", **several)
@@ -69,9 +77,13 @@ def _evaluate(arguments: argparse.Namespace) -> str:
     asked = [name for name in arguments.datasets if name not in files] or ([] if files else ["all"])
     names = datasets.expand(*asked)
     own = _read_own(list(dict.fromkeys(files)), arguments)
-    spaces = [remembering(open_rows(path)) for path in dict.fromkeys(arguments.spaces)]
+    spaces = [open_rows(path) for path in dict.fromkeys(map(Path, arguments.spaces))]
     systems = [system for rows in spaces for system in _systems(rows, arguments)]
+    if arguments.sentence_model:
+        systems.append(sentence_model_system(arguments.sentence_model))
     sets = [*datasets.load_all(names, arguments.data, say), *own]
+    if not any(system.for_words for system in systems) and any(s.kind == "words" for s in sets):
+        raise InputError("A doc2vec baseline has no word vectors. Give --datasets sentences.")
     means = _means(asked, sets, arguments.mean)
     evaluation = evaluate(systems, sets, means, arguments.resamples, arguments.seed)
 
@@ -113,6 +125,9 @@ def _read_own(files: Sequence[str], arguments: argparse.Namespace) -> list[Pairs
 
 
 def _systems(rows: Rows, arguments: argparse.Namespace) -> list[System]:
+    if baseline_model(rows) == "doc2vec":
+        return [doc2vec_system(rows)]
+    rows = remembering(rows)
     return [
         *(word_system(rows, view) for view in dict.fromkeys(arguments.views or ["projected"])),
         *(text_system(rows, method) for method in dict.fromkeys(arguments.methods or [None])),

@@ -1,12 +1,12 @@
 """An evaluation as a readable table, as JSON or as CSV."""
 
-import csv
 import io
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
+from corpora.files.spreadsheets import write_cells
 from vectors.evaluation.results import Comparison, Evaluation, Interval, Result
 
 Description = Mapping[str, Any]
@@ -54,18 +54,12 @@ def as_csv(evaluation: Evaluation, spaces: Sequence[Description]) -> str:
             else:
                 row[name] = value
         row |= tests.get((result.dataset, result.space, result.method), {})
-        rows.append(row | {f"space_{key}": x for key, x in settings[result.space].items()})
+        rows.append(row | {f"space_{key}": x for key, x in settings.get(result.space, {}).items()})
     names = dict.fromkeys(name for row in rows for name in row)
+    header = sorted(names, key=lambda name: name.startswith("space_"))
     text = io.StringIO()
-    writer = csv.DictWriter(text, sorted(names, key=lambda name: name.startswith("space_")))
-    writer.writeheader()
-    writer.writerows({name: _never_a_formula(x) for name, x in row.items()} for row in rows)
-    return text.getvalue().replace("\r\n", "\n")
-
-
-def _never_a_formula(cell: Any) -> Any:
-    risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if risky else cell
+    write_cells(text, [header, *([row.get(name) for name in header] for row in rows)], ",")
+    return text.getvalue()
 
 
 def _flat(space: Description) -> dict[str, Any]:
@@ -78,9 +72,10 @@ def as_text(evaluation: Evaluation, spaces: Sequence[Description], notes: Sequen
     header = ["set", "space", "method", "pairs", "coverage", "known words", "zeros"]
     header += ["Spearman [95%]", "Pearson [95%]", "MSE"]
     rows = [header, *map(_result_cells, results)]
-    parts = [_spaces_table(spaces), _aligned(rows, 3, skip=1 if len(spaces) == 1 else None)]
+    several_spaces = len({result.space for result in results}) > 1
+    parts = [_spaces_table(spaces), _aligned(rows, 3, skip=None if several_spaces else 1)]
     if comparisons:
-        parts.append(_comparisons_table(comparisons, len(spaces) > 1))
+        parts.append(_comparisons_table(comparisons, several_spaces))
     reasons = [
         f"{result.dataset} with {result.space}, {result.method} is undefined: {result.undefined}."
         for result in results

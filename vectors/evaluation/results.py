@@ -66,11 +66,15 @@ class Evaluation:
         """Every system against the first."""
         return [
             comparison
-            for first, *others in self.results.values()
-            for result in others
+            for results in self.results.values()
+            for result in results[1:]
             for measure in statistics.MEASURES
-            if (comparison := compare(result, first, measure))
+            if (comparison := compare(result, results[0], measure))
         ]
+
+    def find(self, dataset: str, space: str, method: str) -> Result | None:
+        matching = (r for r in self.results[dataset] if (r.space, r.method) == (space, method))
+        return next(matching, None)
 
 
 def compare(result: Result, against: Result, measure: str) -> Comparison | None:

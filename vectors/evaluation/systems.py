@@ -82,12 +82,18 @@ def text_system(rows: Rows, method: str | None = None) -> System:
     name, options = _parse_method(method)
 
     def score(pairs: Sequence[Pair]) -> Scores:
-        texts, numbered = distinct_texts(pairs)
-        words, known, used = (each[numbered] for each in coverage(rows, texts, name, **options))
         found = similarities(rows, pairs, name, **options)
-        return Scores(found, used.all(axis=1), words.sum(axis=1), known.sum(axis=1))
+        return with_coverage(found, rows, pairs, name, **options)
 
     return System(rows.name, method, score)
+
+
+def with_coverage(
+    found: np.ndarray, rows: Rows, pairs: Sequence[Pair], method: str, **options: Any
+) -> Scores:
+    texts, numbered = distinct_texts(pairs)
+    words, known, used = (each[numbered] for each in coverage(rows, texts, method, **options))
+    return Scores(found, used.all(axis=1), words.sum(axis=1), known.sum(axis=1))
 
 
 def _parse_method(method: str) -> tuple[str, Mapping[str, Any]]:
@@ -107,13 +113,20 @@ def _parse_method(method: str) -> tuple[str, Mapping[str, Any]]:
     return name, options
 
 
-class _Remembering:
+class Wrapped:
+    """A space as it is, but for the methods that a subclass defines."""
+
     def __init__(self, rows: Rows) -> None:
         self._rows = rows
-        self._analysed: dict[str, list[str]] = {}
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._rows, name)
+
+
+class _Remembering(Wrapped):
+    def __init__(self, rows: Rows) -> None:
+        super().__init__(rows)
+        self._analysed: dict[str, list[str]] = {}
 
     def analyse(self, texts: Sequence[str]) -> list[list[str]]:
         if new := [text for text in dict.fromkeys(texts) if text not in self._analysed]:

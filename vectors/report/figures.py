@@ -1,0 +1,196 @@
+"""The papers' figures, drawn from our measurements as SVG. Each panel is a file of its own."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Polygon
+
+from vectors.report import published
+from vectors.report.geometry import Scene
+from vectors.report.labels import method_label, set_label
+from vectors.report.measuring import CLIPPED, OWN, Measurements
+
+# Okabe and Ito's colours, which stay apart under colour blindness.
+_BLUE, _ORANGE, _GREEN, _RED, _PINK = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7"
+_INK, _GREY = "#222222", "#8a8a8a"
+_COLOURS = {"sum": _BLUE, "prod": _RED, "conv": _GREEN, "pconv": _PINK, "lex": _INK}
+_STYLE: Any = {
+    "font.size": 10,
+    "font.family": "sans-serif",
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+    "axes.titlesize": 11,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": _GREY,
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "phrasespace",
+    "text.parse_math": False,
+}
+
+
+@dataclass(frozen=True)
+class Panel:
+    """`figure` is the part of the page that shows it, and `name` its file's, less the suffix."""
+
+    figure: str
+    name: str
+    description: str
+    svg: str
+
+
+def draw(measured: Measurements) -> list[Panel]:
+    panels = []
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        # The browser draws the text, with fonts that matplotlib may lack.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        for part, suffix, description, figure in _figures(measured):
+            svg = io.StringIO()
+            figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+            panels.append(Panel(part, part + suffix, description, svg.getvalue()))
+    return panels
+
+
+def _figures(measured: Measurements) -> Iterator[tuple[str, str, str, Figure]]:
+    yield "agreement", "", "Our correlations against the published ones", _agreement(measured)
+    for name, measure in (("msrpar", "spearman"), ("smt", "spearman"), ("smt", "mse")):
+        title = f"{'Spearman' if measure == 'spearman' else 'MSE'} on {set_label(name)}"
+        figure = _lengths(measured, name, measure, title)
+        yield "polajnar-figure-1", f"-{name}-{measure}", f"{title}, by sentence length", figure
+    for number, scene in enumerate(measured.scenes, 1):
+        description = f"The words and planes of “{'” and “'.join(scene.sentences)}”"
+        yield "mu-figure-1", f"-{number}", description, _planes(scene)
+    for number, (name, both) in enumerate(measured.energies.items(), 1):
+        description = f"The energy of real and of random sentences in {name}"
+        yield "mu-figure-2", f"-{number}", description, _energies(name, *both)
+
+
+def _canvas(width: float, height: float) -> Figure:
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def _agreement(measured: Measurements) -> Figure:
+    find = measured.polajnar.find
+    pairs: dict[str, list[tuple[float, Any]]] = {
+        "Words": [
+            (figure, getattr(find(name, OWN, view), "spearman", None))
+            for view, figures in published.WORDS.items()
+            for name, figure in figures.items()
+        ],
+        "Phrases": [
+            (figure, getattr(find(name, OWN, method), "spearman", None))
+            for method, figures in published.PHRASES.items()
+            for name, figure in figures.items()
+        ],
+        "Sentences": [
+            (figure, getattr(measured.by_max_n(name, OWN, method).get(n or 1), "spearman", None))
+            for method, figures in published.SENTENCES.items()
+            for name, (figure, n) in figures.items()
+        ],
+    }
+    figure = _canvas(4.4, 4.2)
+    axes = figure.subplots()
+    axes.axline((0, 0), slope=1, color=_GREY, linewidth=0.8)
+    for (label, points), colour, marker in zip(
+        pairs.items(), (_GREEN, _BLUE, _RED), "so^", strict=True
+    ):
+        printed, ours = np.array(points, float).T
+        axes.scatter(
+            printed, ours, s=34, c=colour, marker=marker, alpha=0.8, linewidths=0, label=label
+        )
+    ends = (*axes.get_xlim(), *axes.get_ylim())
+    limits = (min(0, *ends), max(0.8, *ends))
+    tokens = measured.spaces[OWN]["tokens"]
+    axes.set(xlim=limits, ylim=limits, aspect="equal", title="Spearman: ours against the paper’s")
+    axes.set_xlabel(f"Polajnar et al. 2014, {rounded(published.POLAJNAR_TOKENS)} tokens")
+    axes.set_ylabel("phrasespace" + (f", {rounded(tokens)} tokens" if tokens else ""))
+    axes.legend(loc="upper left", handletextpad=0.1)
+    return figure
+
+
+def rounded(tokens: int) -> str:
+    return f"{tokens / 1e6:,.0f}M" if tokens >= 10_000_000 else f"{tokens:,}"
+
+
+def _lengths(measured: Measurements, name: str, measure: str, title: str) -> Figure:
+    figure = _canvas(4.0, 4.0)
+    axes = figure.subplots()
+    for (space, method), curve in measured.lengths[name].items():
+        style = "--" if space == CLIPPED else "-"
+        values, label = np.array(getattr(curve, measure), float), method_label(space, method)
+        axes.plot(curve.words, values, style, color=_COLOURS[method], linewidth=1.5, label=label)
+        if measure == "spearman" and space == OWN:
+            printed, _ = published.SENTENCES[method][name]
+            where = axes.get_yaxis_transform()
+            axes.plot(1, printed, "<", color=_COLOURS[method], transform=where, clip_on=False)
+    axes.set(title=title, xlabel="Pairs up to this mean length, in words")
+    axes.grid(axis="y", color="#e8e8e8")
+    figure.legend(loc="outside lower center", ncols=3, columnspacing=1, handlelength=1.6)
+    return figure
+
+
+def _planes(scene: Scene) -> Figure:
+    """An orthographic view from the side that best shows both planes and parts the words."""
+    figure = _canvas(5.0, 4.6)
+    axes = figure.subplots()
+    view = max(_views(), key=lambda view: _clarity(scene, view))
+    for corner in np.array(list(product((-1, 1), repeat=3))):
+        for edge in np.eye(3)[corner < 0]:
+            axes.plot(*view @ np.array([corner, corner + 2 * edge]).T, color="#dddddd", lw=0.7)
+    taken: list[np.ndarray] = []
+    for sentence, words, points, plane, colour in zip(
+        scene.sentences, scene.words, scene.points, scene.planes, (_BLUE, _RED), strict=True
+    ):
+        outline = np.array([(1, 1), (1, -1), (-1, -1), (-1, 1)]) @ np.array(plane) @ view.T
+        axes.add_patch(Polygon(outline, facecolor=colour + "22", edgecolor=colour + "88"))
+        flat = np.array(points) @ view.T
+        axes.scatter(flat[:, 0], flat[:, 1], c=colour, s=24, zorder=3, label=sentence)
+        for word, point in zip(words, flat, strict=True):
+            axes.plot(*np.array([(0, 0), point]).T, color=colour, linewidth=0.7, alpha=0.6)
+            place = point + (0.05, 0)
+            while any((abs(place - other) < (0.5, 0.13)).all() for other in taken):
+                place = place + (0, 0.03 if point[1] > 0 else -0.03)
+            taken.append(place)
+            axes.text(place[0], place[1], word, color=colour, va="center", fontsize=9)
+    axes.set(aspect="equal", title=f"{scene.title}: subspace similarity {scene.similarity:.2f}")
+    axes.set_axis_off()
+    figure.legend(loc="outside lower left", handletextpad=0.1)
+    return figure
+
+
+def _views() -> Iterator[np.ndarray]:
+    """Each is the rightward and the upward direction of a camera a little above the floor."""
+    for turn, tilt in product(np.radians(np.arange(10, 360, 20)), np.radians([15, 25])):
+        up = (-np.sin(tilt) * np.cos(turn), -np.sin(tilt) * np.sin(turn), np.cos(tilt))
+        yield np.array([(-np.sin(turn), np.cos(turn), 0), up])
+
+
+def _clarity(scene: Scene, view: np.ndarray) -> float:
+    areas = [abs(np.linalg.det(np.array(plane) @ view.T)) for plane in scene.planes]
+    return float(min(areas) * (np.concatenate(scene.points) @ view.T).std(axis=0).prod())
+
+
+def _energies(name: str, real: np.ndarray, random: np.ndarray) -> Figure:
+    figure = _canvas(4.0, 4.2)
+    rows = figure.subplots(len(published.ENERGY), sharex=True)
+    bins = np.linspace(0, 1 + 1e-9, 51)
+    lowest = min(0.5, *(np.quantile(side[:, 2], 0.002) for side in (real, random)))
+    for axes, (rank, printed) in zip(rows, published.ENERGY.items(), strict=True):
+        for side, label, colour in ((random, "Random", _ORANGE), (real, "Real", _BLUE)):
+            counts, _ = np.histogram(side[:, rank - 1], bins)
+            axes.stairs(counts, bins, fill=True, color=colour, alpha=0.55, label=label)
+        axes.axvline(printed, color=_INK, linestyle="--", linewidth=1, label="Paper’s mean")
+        axes.set(ylabel=f"Rank {rank}", yticks=[], xlim=(lowest, 1))
+    rows[0].set_title(name[:40])
+    rows[-1].set_xlabel("Share of the energy")
+    figure.legend(*rows[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    return figure
