@@ -60,14 +60,14 @@ def _expand_contraction(word: str) -> list[str]:
     while len(parts) > 1 and (ending := parts[-1].lower()) in _ENDINGS:
         if ending == "t":
             verb = parts[-2][:-1]
-            if not verb or parts[-2][-1] not in "nN":
+            if not parts[-2].endswith(("n", "N")):
                 break
             if whole := _BEFORE_NOT.get(verb.lower()):
                 verb = whole.capitalize() if verb[0].isupper() else whole
             parts[-2] = verb
         endings.append(_ENDINGS[ending])
         parts.pop()
-    return ["'".join(parts), *filter(None, reversed(endings))]
+    return [part for part in ("'".join(parts), *reversed(endings)) if part]
 
 
 def _split_elision(word: str) -> list[str]:

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from corpora.readers import ReadReport
-
 from corpora.errors import InputError
+from corpora.readers import ReadReport
 from corpora.text import MAX_SENTENCE_TOKENS
 from pipeline.engine.stage import Job, Result
 from pipeline.tokenising.plan import shard_count

@@ -5,9 +5,8 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from corpora.readers import ReadOptions, plan_shards
-
 from corpora.errors import InputError
+from corpora.readers import ReadOptions, plan_shards
 from corpora.text import TextRules, stop_words
 from corpora.text.languages import WITHOUT_SPACES, language_code
 from corpora.text.lemmas import require_lemmatiser

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import numpy as np
-from corpora.readers import ReadReport, read_shard
 
+from corpora.readers import ReadReport, read_shard
 from corpora.text.interning import hash_strings
 from corpora.text.packed import PackedStrings, offsets_of
 from corpora.text.scanning import count_pieces, scan_documents
