@@ -91,7 +91,7 @@ def train_baseline(
         ) as scratch,
     ):
         vectors, times = _train(tokens, counts, model, settings, jobs, Path(scratch))
-        record = {"model": model, **times, "jobs": jobs, "tokens": rows.token_count}
+        record: dict[str, Any] = {"model": model, **times, "jobs": jobs, "tokens": rows.token_count}
         record |= {"words": len(counts), "gensim": gensim.__version__, "settings": settings}
         keys = [tokens.lemmas[index] for index in range(len(counts))]
         stop_words = sorted(rows.stop_words)

@@ -79,7 +79,7 @@ def _label(axes: "Axes", labels: list[str], places: np.ndarray) -> None:
             va="bottom",
             parse_math=False,
         )
-        size = text.get_window_extent().size / pixels_per_point
+        size = np.array(text.get_window_extent().size) / pixels_per_point
         lines = (0, 1, -1, 2, -2, 3, -3, 4, -4)
         offsets = np.array([(x, (y - 0.5) * size[1]) for y in lines for x in (4, -4 - size[0])])
         boxes = np.hstack([point + offsets, point + offsets + size])

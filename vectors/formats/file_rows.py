@@ -45,7 +45,7 @@ class FileRows:
     def stop_words(self) -> frozenset[str]:
         if self.description.stop_words is not None:
             return frozenset(self.description.stop_words)
-        plain = stop_words(TextRules(lemmatiser="none"))
+        plain = stop_words("en")
         return plain | {word.capitalize() for word in plain}
 
     @cached_property

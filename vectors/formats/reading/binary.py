@@ -1,5 +1,6 @@
 """Reading word2vec's binary format: a header line, then each word, a space and raw floats."""
 
+import codecs
 import re
 from collections.abc import Iterator
 
@@ -24,7 +25,9 @@ def is_binary(head: bytes) -> bool:
     if len(fields) > width and re.fullmatch(rb"[-+.\deE]+", b"".join(fields[-width:])):
         return False
     floats = body.partition(b" ")[2][: 4 * width]
-    return bool(_CONTROL.search(body) or _NEVER_IN_NUMBERS.search(floats.partition(b"\n")[0]))
+    if _CONTROL.search(body) or _NEVER_IN_NUMBERS.search(floats.partition(b"\n")[0]):
+        return True
+    return "\ufffd" in codecs.getincrementaldecoder("utf-8")("replace").decode(body)
 
 
 def read_binary(chunks: Iterator[bytes], name: str) -> tuple[list[bytes], np.ndarray]:

@@ -15,11 +15,11 @@ import numpy as np
 
 from corpora.errors import InputError, MissingFileError
 from corpora.files import open_binary
-from vectors.formats.reading.binary import is_binary, read_binary
 from vectors.formats.description import Description, read_side_file
 from vectors.formats.file_rows import FileRows
 from vectors.formats.keys import decode_keys, unescape
 from vectors.formats.npz import read_npz
+from vectors.formats.reading.binary import is_binary, read_binary
 from vectors.formats.reading.text import read_text
 
 _CHUNK_BYTES = 1 << 22

@@ -19,6 +19,7 @@ MAX_LINE_BYTES = 1 << 26
 _BLOCK_BYTES = 1 << 22
 _OPENING_LINES = 20
 _BLANK = b" \t\r\n"
+_KEY_COLUMN_NAMES = (b"word", b"token", b"key", b"term", b"index")
 
 Line = tuple[int, bytes]
 
@@ -52,6 +53,9 @@ def read_text(chunks: Iterator[bytes], name: str) -> tuple[list[bytes], np.ndarr
             + ("It is truncated: fetch it again, or correct" if cut else "Correct")
             + " the header."
         )
+    if all(_unquoted(key) != key for key in keys):
+        # R quotes every key.
+        keys = list(map(_unquoted, keys))
     return keys, np.frombuffer(values, np.float32).reshape(len(keys), layout.width)
 
 
@@ -104,13 +108,12 @@ def _find_layout(opening: list[Line], name: str) -> tuple[_Layout, list[Line]]:
             separator = separators[widths.index(later, index + 1)]
             layout = _Layout(separator, int(header[2]), "the header says", int(header[1]))
             return layout, opening[index + 1 :]
+        _refuse_damaged_row(line, separators[index], later, f"{name}, line {number}")
         key, values = _split(line, separators[index])
         is_title = not values or (len(values) == 1 < later and separators[index] in key)
-        if not (is_title or _names_columns(key, values)):
-            return _Layout(separators[index], len(values), f"line {number} has", None), opening[
-                index:
-            ]
-        _refuse_damaged_row(line, separators[index], later, f"{name}, line {number}")
+        if not (is_title or _names_columns(key, values, separators[index])):
+            layout = _Layout(separators[index], len(values), f"line {number} has", None)
+            return layout, opening[index:]
     raise InputError(
         f"{name}, line {opening[0][0]}: expected a word and its values, but found "
         f"{_shown(opening[0][1])}. Give a GloVe, word2vec, fastText .vec, npz or DISSECT .dm "
@@ -119,23 +122,25 @@ def _find_layout(opening: list[Line], name: str) -> tuple[_Layout, list[Line]]:
 
 
 def _refuse_damaged_row(line: bytes, separator: bytes, width: int, place: str) -> None:
-    """A first row whose last value is bad must not pass for a title."""
-    key, *fields = line.replace(separator, b" ").split() or [b""]
-    if len(fields) == width > 1 and _is_number(fields[0]) and not _is_number(fields[-1]):
-        raise InputError(f"{place}: {_shown(fields[-1])} is not a number. Correct the row.")
+    """A first row with one bad value must not pass for a title, or for a shorter row."""
+    fields = line.replace(separator, b" ").split()[1:]
+    bad = [field for field in fields if not _is_number(field)]
+    if len(fields) == width > 1 and len(bad) == 1 and (width > 2 or _is_number(fields[0])):
+        raise InputError(f"{place}: {_shown(bad[0])} is not a number. Correct the row.")
 
 
-def _names_columns(key: bytes, values: list[bytes]) -> bool:
+def _names_columns(key: bytes, values: list[bytes], separator: bytes) -> bool:
+    """True of the header that pandas writes: "word,0,1,2"."""
     counting = [b"%d" % column for column in range(len(values))]
-    return not key and len(values) > 1 and values == counting
+    is_label = not key or (separator != b" " and key.lower() in _KEY_COLUMN_NAMES)
+    return is_label and len(values) > 1 and values == counting
 
 
 def _best_separator(line: bytes) -> bytes:
     """The one that leaves most numbers. A comma comes last, as it may be a decimal mark."""
-    counts = {separator: len(_split(line, separator)[1]) for separator in (b"\t", b";", b" ", b",")}
-    if b"\t" in line.strip() and counts[b"\t"]:
+    if b"\t" in line.strip() and _split(line, b"\t")[1]:
         return b"\t"
-    return max(counts, key=counts.__getitem__)
+    return max((b";", b" ", b","), key=lambda separator: len(_split(line, separator)[1]))
 
 
 def _split(line: bytes, separator: bytes) -> tuple[bytes, list[bytes]]:
@@ -144,7 +149,7 @@ def _split(line: bytes, separator: bytes) -> tuple[bytes, list[bytes]]:
     if separator == b"\t" and b"\t" in line:
         key, _, rest = line.partition(b"\t")
         if all(map(_is_number, values := rest.split())):
-            return _unquoted(key), values
+            return _unquoted_if_doubled(key), list(map(_bare, values))
     if separator in b" \t":
         separator, line = b" ", line.replace(b"\t", b" ")
     fields = line.split(separator)
@@ -154,7 +159,7 @@ def _split(line: bytes, separator: bytes) -> tuple[bytes, list[bytes]]:
     ):
         start -= 1
     key = separator.join(fields[:start])
-    values = [field.strip(b'" ') for field in fields[start:] if field]
+    values = [_bare(field) for field in fields[start:] if field]
     return key.strip(b" ") if separator == b" " else _unquoted(key), values
 
 
@@ -165,9 +170,18 @@ def _unquoted(key: bytes) -> bytes:
     return key
 
 
+def _unquoted_if_doubled(key: bytes) -> bytes:
+    """Between tabs, a quotation mark is usually part of the token."""
+    return _unquoted(key) if b'""' in key[1:-1] else key
+
+
+def _bare(field: bytes) -> bytes:
+    return field.strip(b'" ')
+
+
 def _is_number(field: bytes) -> bool:
     try:
-        float(field.replace(b",", b"."))
+        float(_bare(field).replace(b",", b"."))
     except ValueError:
         return False
     return b"_" not in field
@@ -185,7 +199,7 @@ def _parse_quickly(block: list[Line], layout: _Layout) -> tuple[list[bytes], np.
         return None
     if matrix.shape != (len(block), layout.width) or not np.isfinite(matrix).all():
         return None
-    return list(keys if layout.separator == b" " else map(_unquoted, keys)), matrix
+    return list(keys if layout.separator == b" " else map(_unquoted_if_doubled, keys)), matrix
 
 
 def _parse_carefully(
