@@ -1,0 +1,140 @@
+"""What is set against what. A new comparison is one function and one line in the table."""
+
+import json
+import shutil
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+from benchmarking.running import OUT, Comparison, Run
+from benchmarking.word_counts import require_same_counts, save_token_ids
+from benchmarking.workbench import Word, Workbench, python
+from corpora.errors import InputError
+
+
+def _tokenise(bench: Workbench) -> Comparison:
+    """--until tokenise on the dump, against one pass of gensim's WikiCorpus"""
+    ours = bench.build("tokenise the dump", bench.dump, "--until", "tokenise")
+    return _against(ours, _wiki_corpus(bench))
+
+
+def _extract(bench: Workbench) -> Comparison:
+    """extract on the dump, against WikiExtractor"""
+    if not find_spec("wikiextractor"):
+        raise InputError("WikiExtractor is not installed. Run: pip install wikiextractor")
+    ours = python("pipeline.cli", "extract", bench.dump, "--jobs", bench.cores)
+    options = ("--no-templates", "--json", "--quiet", "--processes", str(bench.cores), "-o", OUT)
+    theirs = python("wikiextractor.WikiExtractor", bench.dump, *options)
+    return _against(Run("extract", ours, bench.cores), Run("WikiExtractor", theirs, bench.cores))
+
+
+def _build(bench: Workbench) -> Comparison:
+    """the default build of the dump, against gensim's pass, lbzip2 and bzip2"""
+    ours = bench.build("build the dump", bench.dump)
+    peers = [_wiki_corpus(bench)]
+    # Testing an archive unpacks it, and spares the peer the writing.
+    for program, *options in (["lbzip2", f"-n{bench.cores}"], ["bzip2"]):
+        if not shutil.which(program):
+            raise InputError(f"{program} is not installed. Install the system's package {program}.")
+        peers.append(Run(program, [program, *options, "-t", bench.dump], bench.cores))
+    bench.warm_up("paper")
+    return Comparison([ours, *peers], [(ours.name, peer.name) for peer in peers])
+
+
+def _count(bench: Workbench) -> Comparison:
+    """the count stage on the prose, against scipy's X.T @ X, on one core each"""
+    # No later stage bears on word counts, so the space to check them against is a cheap one.
+    words: list[Word] = [*bench.prose, "--max-n", 1, "--dim", 8]
+    ready = bench.prepare(bench.build("vocabulary", *words, "--until", "vocabulary"))
+    space = bench.prepare(bench.build("counted space", *words, start_from=ready))
+    ids = save_token_ids(space, bench.folder / "token-ids")
+
+    def check(out: Path, printed: Path) -> dict[str, float]:
+        require_same_counts(space, out)
+        return {}
+
+    ours = Run("count", python("pipeline.count", "-o", OUT, "--jobs", 1), 1, ready)
+    return _against(ours, Run("scipy X.T @ X", _job("scipy", ids, OUT), 1, afterwards=check))
+
+
+def _cores(bench: Workbench) -> Comparison:
+    """the default build of the prose on all the cores, against one"""
+    ours = bench.build("build the prose", *bench.prose)
+    bench.warm_up("paper")
+    return _against(ours, bench.build("build the prose on one core", *bench.prose, cores=1))
+
+
+def _skip_gram(bench: Workbench) -> Comparison:
+    """--preset best, against gensim's skip-gram, both from the prose's stored tokens"""
+    words: list[Word] = [*bench.prose, "--preset", "best"]
+    tokens = bench.prepare(bench.build("tokens", *words, "--until", "tokenise"))
+    ours = bench.build("best from tokens", *words, start_from=tokens)
+    space = bench.prepare(replace(ours, name="space for skip-gram"))
+    training = "skip-gram, training alone"
+
+    def recorded(out: Path, printed: Path) -> dict[str, float]:
+        from vectors.baselines import baseline_path, training_record
+        from vectors.formats import load_vectors
+
+        record = training_record(load_vectors(baseline_path(out, "skip-gram"))) or {}
+        return {training: record["seconds"]}
+
+    options = ("--models", "skip-gram", "--jobs", str(bench.cores), "-o", OUT)
+    command = python("pipeline.cli", "baseline", space, *options)
+    theirs = Run("skip-gram", command, bench.cores, afterwards=recorded)
+    return Comparison([ours, theirs], [(ours.name, theirs.name), (ours.name, training)])
+
+
+def _start_up(bench: Workbench) -> Comparison:
+    """phrasespace --help, and phrasespace neighbours on the paper space"""
+    query = python("pipeline.cli", "neighbours", bench.space("paper"), "new york")
+    helping = python("pipeline.cli", "--help")
+    return Comparison([Run("--help", helping, bench.cores), Run("neighbours", query, bench.cores)])
+
+
+def _queries(bench: Workbench) -> Comparison:
+    """neighbour queries on open spaces: best words, paper words, all paper rows"""
+    runs = []
+    for preset, among in (("best", "words"), ("paper", "words"), ("paper", "all")):
+        name = f"queries among {preset} {among}"
+        command = _job("queries", bench.space(preset), among, name)
+        runs.append(Run(name, command, bench.cores, afterwards=_printed_seconds))
+    return Comparison(runs)
+
+
+def _compile(bench: Workbench) -> Comparison:
+    """numba's first compilation: the built-in sample's build, with and without its cache"""
+    bench.warm_up("paper")
+    cold = replace(bench.build("build the sample, compiling"), compiles=True)
+    return _against(bench.build("build the sample"), cold)
+
+
+COMPARISONS: dict[str, Callable[[Workbench], Comparison]] = {
+    "tokenise": _tokenise,
+    "extract": _extract,
+    "build": _build,
+    "count": _count,
+    "cores": _cores,
+    "skip-gram": _skip_gram,
+    "start-up": _start_up,
+    "queries": _queries,
+    "compile": _compile,
+}
+
+
+def _against(ours: Run, theirs: Run) -> Comparison:
+    return Comparison([ours, theirs], [(theirs.name, ours.name)])
+
+
+def _wiki_corpus(bench: Workbench) -> Run:
+    return Run("gensim WikiCorpus", _job("wiki-corpus", bench.dump, bench.cores), bench.cores)
+
+
+def _job(*words: Word) -> list[Word]:
+    return [sys.executable, Path(__file__).with_name("jobs.py"), *words]
+
+
+def _printed_seconds(out: Path, printed: Path) -> dict[str, float]:
+    return json.loads(printed.read_bytes())
