@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+from vectors.store.opening import open_rows
+
+from corpora.errors import InputError
+from pipeline.cli import main
+from vectors.baselines import Doc2Vec, Training, train_baseline, training_record
+from vectors.baselines.corpus_file import word_codes, write_corpus_file
+from vectors.exploring import neighbours
+from vectors.formats import load_vectors
+
+TOPICS = [[f"{topic}{letter}" for letter in "abcdefghij"] for topic in ("sea", "sky", "war")]
+
+
+@pytest.fixture(scope="module")
+def space(tmp_path_factory):
+    """Three topics that never share a sentence, and seldom a passage."""
+    folder, generator = tmp_path_factory.mktemp("topics"), np.random.default_rng(0)
+    lines = [" ".join(generator.choice(TOPICS[line // 100 % 3], 8)) for line in range(3000)]
+    (folder / "corpus.txt").write_text("\n".join(["rare", *lines, "seaa rarer"]))
+    options = ["--pretokenised", "--lemmatiser=none", "--skip-top=0", "--dim=8", "--jobs=1"]
+    assert main(["build", str(folder / "corpus.txt"), "-o", str(folder / "space"), *options]) == 0
+    return folder / "space"
+
+
+@pytest.fixture(scope="module")
+def trained(space):
+    out = space.parent / "baselines"
+    options = ["--dim", "16", "--sample", "0", "--jobs", "2"]
+    assert main(["baseline", str(space), "-o", str(out), *options]) == 0
+    return out
+
+
+def test_codes_are_distinct_and_equally_long():
+    for count in (2, 94, 95, 9000):
+        codes = word_codes(count)
+        assert (len(set(codes)), len(set(map(len, codes)))) == (count, 1)
+
+
+def test_the_corpus_file_holds_the_stored_sentences_less_rare_words(space, tmp_path):
+    tokens = open_rows(space).tokens
+    word_of = {code: tokens.lemmas[index] for index, code in enumerate(word_codes(30))}
+    expected = (space.parent / "corpus.txt").read_text().removesuffix(" rarer").split("\n")[1:]
+
+    def lines(line_tokens):
+        count = write_corpus_file(tokens, 30, line_tokens, tmp_path / "codes")
+        written = (tmp_path / "codes").read_text().splitlines()
+        assert count == len(written)
+        return [" ".join(map(word_of.get, line.split())) for line in written]
+
+    assert lines(1) == expected
+    assert " ".join(lines(100)) == " ".join(expected)
+    assert {len(line.split()) for line in lines(100)[:-1]} == {96, 104}
+
+
+def test_skip_gram_learns_the_topics_and_keeps_its_record(space, trained):
+    rows = load_vectors(trained / "skip-gram.npz")
+    assert {key for key, _ in neighbours(rows, "skya", 9)} == set(TOPICS[1][1:])
+    assert rows.frequency("skya") == open_rows(space).frequency("skya")
+    record = training_record(rows)
+    assert (record["model"], record["words"], record["tokens"]) == ("skip-gram", 30, 24_003)
+    assert record["seconds"] > 0
+    assert sorted(path.name for path in trained.iterdir()) == ["doc2vec.npz", "skip-gram.npz"]
+
+
+def test_doc2vec_scores_a_pair_alike_in_any_company(trained):
+    model = Doc2Vec(load_vectors(trained / "doc2vec.npz"))
+    pairs = [("seaa seab", "seac sead"), ("seaa seab", "wara warb"), ("seaa", "qq"), ("", "")]
+    scores = model.similarities(pairs)
+    assert scores[0] > 0.8 and scores[1] < scores[0] - 0.3
+    assert scores[2:].tolist() == [0, 0]
+    assert model.similarities(pairs[::-1]).tolist() == scores[::-1].tolist()
+
+
+def test_doc2vec_agrees_with_gensim_inference(trained):
+    model = Doc2Vec(load_vectors(trained / "doc2vec.npz"))
+    ours = model.infer([" ".join(TOPICS[0])])[0]
+    theirs = model._network.infer_vector(TOPICS[0], epochs=20)
+    assert np.linalg.norm(ours - theirs) < 0.3 * np.linalg.norm(theirs)
+
+
+def test_what_cannot_be_trained_is_refused(space, trained, tmp_path):
+    skip_gram = load_vectors(trained / "skip-gram.npz")
+    with pytest.raises(InputError, match="no tokens"):
+        train_baseline(skip_gram, "doc2vec", tmp_path)
+    with pytest.raises(InputError, match="no doc2vec"):
+        Doc2Vec(skip_gram)
+    with pytest.raises(InputError, match="Lower --min-count"):
+        train_baseline(open_rows(space), "doc2vec", tmp_path, Training(min_count=10**6))
+    with pytest.raises(InputError, match="epochs must be"):
+        Training(epochs=0)
+    assert main(["baseline", str(space), "-o", str(trained)]) == 1

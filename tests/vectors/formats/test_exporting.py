@@ -1,0 +1,157 @@
+import shutil
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from vectors.store.opening import open_rows
+
+from corpora.errors import InputError, UnknownKeyError
+from vectors.formats import Export, export, exporting, load_vectors, selection, to_gensim
+from vectors.formats.keys import escape, unescape
+from vectors.rows import VIEWS, resolve
+
+GENSIM_OPTIONS = {"word2vec": {}, "word2vec-binary": {"binary": True}, "glove": {"no_header": True}}
+
+
+@pytest.fixture(scope="module")
+def rows(sample_space):
+    return open_rows(sample_space)
+
+
+@pytest.fixture
+def some(rows, monkeypatch):
+    """Words and n-grams, and their rows. They fill several blocks."""
+    monkeypatch.setattr(selection, "_BLOCK_VALUES", 7 * rows.width("weighted"))
+    numbers = np.r_[0:10, rows.word_count - 5 : rows.word_count + 5]
+    return [rows.key(row) for row in numbers], numbers
+
+
+def assert_same(found, expected):
+    """Blocks of other sizes round differently."""
+    np.testing.assert_allclose(found, expected, rtol=0, atol=1e-5 * np.abs(expected).max())
+
+
+def test_the_rule_for_spaces_is_reversible():
+    generator = np.random.default_rng(0)
+    for _ in range(3000):
+        key = "".join(generator.choice(list("a _%5F20\t\n\xa0é"), generator.integers(1, 9)))
+        assert unescape(escape(key)) == key
+        assert len(escape(key).split()) == 1
+    assert list(map(escape, ["new york", "new_york", "5%"])) == ["new_york", "new%5Fyork", "5%"]
+
+
+@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("format", GENSIM_OPTIONS)
+def test_gensim_reads_each_export(rows, some, tmp_path, format, view):
+    keys, numbers = some
+    export(rows, tmp_path / "v", format, view, keys=keys)
+    read = KeyedVectors.load_word2vec_format(tmp_path / "v", **GENSIM_OPTIONS[format])
+    assert read.index_to_key == [key.replace(" ", "_") for key in keys]
+    assert_same(read.vectors, rows.matrix(numbers, view))
+
+
+@pytest.mark.parametrize("name", ["v.txt", "v.txt.gz", "v.bin", "v.npz", "v.dm"])
+def test_odd_keys_and_every_float_come_back_exactly(tmp_path, name):
+    keys = ["new york", "new_york", "a\tb", "100%25", "é\xa0", '"a"', "12"]
+    values = np.random.default_rng(0).integers(0, 2**32, (len(keys), 400), np.uint32).view("f4")
+    values[~np.isfinite(values)] = 0
+    np.savez(tmp_path / "source.npz", keys=keys, vectors=values)
+    export(load_vectors(tmp_path / "source.npz"), tmp_path / name)
+    read = load_vectors(tmp_path / name)
+    assert read.keys == keys
+    np.testing.assert_array_equal(read.matrix(np.arange(len(keys)), "projected"), values)
+
+
+@pytest.mark.parametrize("name", ["v.bin", "v.npz"])
+def test_an_export_of_all_rows_behaves_as_the_space(rows, tmp_path, name):
+    export(rows, tmp_path / name, among="all")
+    read = load_vectors(tmp_path / name)
+    assert (read.keys, read.word_count) == (list(rows.keys), rows.word_count)
+    assert read.stop_words == rows.stop_words
+    assert read.analyse(["The houses were sold."]) == rows.analyse(["The houses were sold."])
+    np.testing.assert_allclose(read.word_probabilities(), rows.word_probabilities(), rtol=1e-6)
+
+
+def test_npz_keeps_integer_counts_and_contexts(rows, some, tmp_path):
+    keys, numbers = some
+    export(rows, tmp_path / "v.npz", view="counts", keys=keys)
+    with np.load(tmp_path / "v.npz") as read:
+        assert (read["keys"].tolist(), read["contexts"].tolist()) == (keys, list(rows.contexts))
+        np.testing.assert_array_equal(read["vectors"], rows.matrix(numbers, "counts"))
+
+
+@pytest.mark.parametrize(("name", "view"), [("m", "counts"), ("m.sm", "weighted")])
+def test_dissect_sparse_files_rebuild_the_matrix(rows, some, tmp_path, name, view):
+    keys, numbers = some
+    export(rows, tmp_path / name, "dissect", view, keys=keys)
+    row_of, column_of = (
+        {label: index for index, label in enumerate((tmp_path / file).read_text("utf-8").split())}
+        for file in ("m.rows", "m.cols")
+    )
+    matrix = np.zeros((len(row_of), len(column_of)))
+    for line in (tmp_path / "m.sm").read_text("utf-8").splitlines():
+        row, column, value = line.split("\t")
+        matrix[row_of[row], column_of[column]] += float(value)
+    assert list(column_of) == list(rows.contexts)
+    assert_same(matrix, rows.matrix(numbers, view))
+
+
+def test_listed_keys_keep_their_spelling_and_unknown_ones_are_named(rows, tmp_path, caplog):
+    export(rows, tmp_path / "v", keys=["Cities", "qqqzz", "war", "war"])
+    read = load_vectors(tmp_path / "v")
+    assert read.keys == ["Cities", "war"]
+    assert resolve(read, "cities") == 0
+    assert_same(
+        read.matrix([0], "projected"), rows.matrix(np.array([rows.find("city")]), "projected")
+    )
+    assert "1 of 3 keys" in caplog.text and "qqqzz" in caplog.text
+    with pytest.raises(UnknownKeyError, match="None of the 1 keys"):
+        export(rows, tmp_path / "none", keys=["qqqzz"])
+
+
+def test_to_gensim_answers_as_the_space(rows):
+    vectors = to_gensim(rows, among="all")
+    ngram = rows.key(rows.word_count)
+    assert len(vectors) == rows.row_count
+    assert_same(vectors[escape(ngram)], rows.matrix(np.array([rows.word_count]), "projected")[0])
+    assert vectors.get_vecattr("war", "count") == rows.frequency("war")
+    assert vectors.most_similar(vectors["war"])[0][0] == "war"
+
+
+@pytest.mark.parametrize("name", ["v.txt", "v.bin", "v.dm"])
+def test_the_size_is_foretold(rows, tmp_path, name):
+    planned = Export(rows, tmp_path / name)
+    planned.write()
+    assert planned.size == pytest.approx(planned.path.stat().st_size, rel=0.05)
+
+
+def test_a_huge_export_is_announced_or_refused(rows, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(exporting, "_HUGE_BYTES", 10)
+    usage = shutil.disk_usage(tmp_path)._replace(free=10)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: usage)
+    with pytest.raises(InputError, match="GB free"):
+        export(rows, tmp_path / "v")
+    assert "Writing about" in caplog.text
+    assert not list(tmp_path.iterdir())
+
+
+def test_no_file_of_a_set_is_overwritten_unasked(rows, tmp_path):
+    (tmp_path / "m.cols").write_text("mine")
+    with pytest.raises(InputError, match="m.cols exists"):
+        export(rows, tmp_path / "m.dm", keys=["war"])
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+    export(rows, tmp_path / "m.dm", keys=["war"], force=True)
+    assert len((tmp_path / "m.cols").read_text().split()) == rows.width("projected")
+
+
+def test_a_stale_description_is_set_aside(rows, tmp_path, caplog):
+    export(rows, tmp_path / "v", among="ngrams")
+    (tmp_path / "v").write_text("a_b 1 2\n")
+    assert load_vectors(tmp_path / "v").keys == ["a_b"]
+    assert "other keys" in caplog.text
+
+
+@pytest.mark.parametrize("options", [{"format": "x"}, {"view": "x"}, {"among": "x"}, {"keys": "x"}])
+def test_bad_options_are_named(rows, tmp_path, options):
+    with pytest.raises(InputError, match="'x'"):
+        export(rows, tmp_path / "v", **options)
