@@ -28,7 +28,7 @@ def find_inputs(patterns: Iterable[AnyPath], exclude: AnyPath | None = None) -> 
     """
     excluded = os.path.realpath(exclude) if exclude else None
     found: dict[str, str] = {}
-    for pattern in map(os.fspath, patterns):
+    for pattern in [os.fspath(pattern) for pattern in patterns]:
         if pattern == STANDARD_INPUT:
             found[pattern] = pattern
             continue

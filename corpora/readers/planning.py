@@ -1,20 +1,22 @@
 """Divide the inputs into shards of about equal work, by the data and the options alone."""
 
 import contextlib
-import io
 import itertools
 import math
 import os
+import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 from corpora.errors import InputError
-from corpora.files.compression import DamagedArchiveError, open_raw, unpack
+from corpora.files.compression import DamagedArchiveError, as_stream, open_raw, unpack
 from corpora.readers.formats import FORMATS
 from corpora.readers.formats.parquet import split_parquet
+from corpora.readers.inputs import shown_name
 from corpora.readers.options import ReadOptions
+from corpora.readers.reading import stopping_error
 from corpora.readers.shards import Piece, Shard
 from corpora.readers.sources import PARQUET, compression, open_source
 from corpora.readers.staging import stage
@@ -60,23 +62,25 @@ def plan_shards(
     estimates = [_unpacked_size(path) for path in paths]
     total = sum(estimates)
     shard = min(max(total // _SHARDS_WANTED, MIN_SHARD_BYTES), MAX_SHARD_BYTES)
-    sizes = _Sizes(shard, max(shard, min(total // _ENOUGH_FILES, 2 * MAX_SHARD_BYTES)))
+    sizes = _Sizes(shard, max(shard, min(total // _ENOUGH_FILES, MAX_SHARD_BYTES)))
+
+    abandoned = threading.Event()
 
     def split(index: int) -> _Split:
         path, size = paths[index], estimates[index]
         try:
-            return _split_file(path, size, sizes, options, scratch, stem=f"input-{index}")
-        except InputError:
+            return _split_file(path, size, sizes, options, scratch / f"input-{index}", abandoned)
+        except InputError as error:
             if options.on_error == "stop":
-                raise
+                raise stopping_error(error, shown_name(path)) from None
             return _Split([_whole(path, size)])  # Its worker meets the fault again, and reports it.
 
     ahead = [i for i, size in enumerate(estimates) if i < _FILES_CHECKED_AHEAD or size > shard]
-    pool = ThreadPoolExecutor(jobs or os.cpu_count())
-    try:
-        splits = dict(zip(ahead, pool.map(split, ahead), strict=True))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    with ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
+        try:
+            splits = dict(zip(ahead, pool.map(split, ahead), strict=True))
+        finally:
+            abandoned.set()  # After an error or Ctrl-C, the copies under way must stop.
     pieces = itertools.chain.from_iterable(
         splits[index].pieces if index in splits else [_whole(path, estimates[index])]
         for index, path in enumerate(paths)
@@ -94,7 +98,7 @@ def _unpacked_size(path: str) -> int:
     if packing == "bz2" or size <= _SAMPLE_BYTES:  # The sample would hold no whole bz2 block.
         return size * _USUAL_RATIO
     with open_raw(path) as file:
-        sample = io.BufferedReader(io.BytesIO(file.read(_SAMPLE_BYTES)))
+        sample = as_stream(iter([file.read(_SAMPLE_BYTES)]))
     unpacked = 0
     with contextlib.suppress(DamagedArchiveError):
         for chunk in unpack(sample, path):
@@ -107,10 +111,15 @@ def _whole(path: str, size: int) -> Piece:
 
 
 def _split_file(
-    path: str, size: int, sizes: _Sizes, options: ReadOptions, scratch: Path, stem: str
+    path: str,
+    size: int,
+    sizes: _Sizes,
+    options: ReadOptions,
+    copy_to: Path,
+    abandoned: threading.Event,
 ) -> _Split:
     layout, chunks = open_source(path, options)
-    common = {"file": path, "layout": list(layout)}
+    common: Piece = {"file": path, "layout": list(layout)}
     if layout.format == PARQUET:
         return _Split([common | piece for piece in split_parquet(path, options, sizes.shard)])
     reader = FORMATS[layout.format]
@@ -128,8 +137,11 @@ def _split_file(
     else:
         if reader.regroup:
             chunks = reader.regroup(chunks, layout.details)
-        copy = stage(chunks, scratch, stem, sizes.shard)
-        common |= {"staged": stem, "parts": len(copy["parts"]), "damage": copy["damage"]}
+        chunks = itertools.takewhile(lambda _: not abandoned.is_set(), chunks)
+        copy = stage(chunks, copy_to, sizes.shard)
+        if copy["damage"] and options.on_error == "stop":
+            raise DamagedArchiveError(path, *copy["damage"])
+        common |= {"staged": copy_to.name, "parts": len(copy["parts"]), "damage": copy["damage"]}
         pieces = [common | part | {"part": index} for index, part in enumerate(copy["parts"])]
     return _Split(pieces, layout.details.get("language"))
 

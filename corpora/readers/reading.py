@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from corpora.errors import InputError
+from corpora.files.compression import DamagedArchiveError
 from corpora.files.text import wrong_encoding
 from corpora.readers.options import ReadOptions
 from corpora.readers.report import MAX_EXAMPLES, ReadReport
@@ -32,10 +33,10 @@ class Reading:
         else:
             self.fail(f"{self.name}, line {self._earlier_lines + line:,}: {problem}")
 
-    def fail(self, message: str) -> None:
+    def fail(self, fault: InputError | str) -> None:
         if self.options.on_error == "stop":
-            raise InputError(f"{message} Or add --on-error skip to read the rest.") from None
-        self.report.add_fault(message)
+            raise stopping_error(fault, self.name) from None
+        self.report.add_fault(_describe(fault, self.name))
 
     def is_text(self, line: int, text: str) -> bool:
         """Whether text that was decoded with `surrogateescape` is sound; a fault if not."""
@@ -51,6 +52,16 @@ class Reading:
     @cached_property
     def _earlier_lines(self) -> int | None:
         return self.count_earlier_lines()
+
+
+def stopping_error(fault: InputError | str, name: str) -> InputError:
+    return InputError(f"{_describe(fault, name)} Or add --on-error skip to read the rest.")
+
+
+def _describe(fault: InputError | str, name: str) -> str:
+    if isinstance(fault, DamagedArchiveError):
+        fault = DamagedArchiveError(name, *fault.args[1:])
+    return str(fault)
 
 
 def first_surrogate(text: str) -> int:

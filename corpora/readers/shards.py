@@ -49,7 +49,7 @@ def _read_piece(piece: Piece, scratch: Path, reading: Reading) -> Iterator[Docum
         try:
             layout, own = open_source(path, reading.options)
         except InputError as error:
-            reading.fail(_message(error, reading))
+            reading.fail(error)
             return
     else:
         layout, own = Layout(*piece["layout"]), read_range(path, start, end)
@@ -81,17 +81,11 @@ def _read_piece(piece: Piece, scratch: Path, reading: Reading) -> Iterator[Docum
         except _NeighbourDamagedError:
             return
         except DamagedArchiveError as error:
-            reading.fail(_message(error, reading))
+            reading.fail(error)
             if error.resume is None or not layout.verbatim or (end and error.resume >= end):
                 return
             start = error.resume
             own = read_range(path, start, end)
-
-
-def _message(error: InputError, reading: Reading) -> str:
-    if isinstance(error, DamagedArchiveError):
-        error = DamagedArchiveError(reading.name, *error.args[1:])
-    return str(error)
 
 
 def _unreported(chunks: Iterator[bytes]) -> Iterator[bytes]:

@@ -7,21 +7,22 @@ from typing import Any
 from corpora.files.compression import DamagedArchiveError
 
 
-def stage(chunks: Iterator[bytes], scratch: Path, stem: str, part_bytes: int) -> dict[str, Any]:
+def stage(chunks: Iterator[bytes], stem: Path, part_bytes: int) -> dict[str, Any]:
     """Write parts of `part_bytes` or a little more, each ending with a chunk.
 
     They are packed with zstd, which costs less than the disk that a plain copy would need.
     """
     import zstandard
 
-    scratch.mkdir(parents=True, exist_ok=True)
+    stem.parent.mkdir(parents=True, exist_ok=True)
     # With a thread of its own, packing overlaps with the unpacking of the source.
     packer = zstandard.ZstdCompressor(level=-1, threads=1, write_checksum=True)
-    parts, damage, line = [], None, 0
+    parts: list[dict[str, int]] = []
+    damage, line = None, 0
     chunk: bytes | None = b""
     while chunk is not None:
         size, first_line = 0, line
-        with packer.stream_writer(open(part_path(scratch, stem, len(parts)), "wb")) as part:
+        with packer.stream_writer(open(_part_path(stem, len(parts)), "wb")) as part:
             try:
                 while chunk is not None and size < part_bytes:
                     part.write(chunk)
@@ -34,8 +35,8 @@ def stage(chunks: Iterator[bytes], scratch: Path, stem: str, part_bytes: int) ->
     return {"parts": parts, "damage": damage}
 
 
-def part_path(scratch: Path, stem: str, index: int) -> Path:
-    return scratch / f"{stem}-{index}.zst"
+def _part_path(stem: Path, index: int) -> str:
+    return f"{stem}-{index}.zst"
 
 
 def read_parts(scratch: Path, piece: dict[str, Any], start: int, end: int) -> Iterator[bytes]:
@@ -43,7 +44,7 @@ def read_parts(scratch: Path, piece: dict[str, Any], start: int, end: int) -> It
     import zstandard
 
     for index in range(start, end):
-        with open(part_path(scratch, piece["staged"], index), "rb") as file:
+        with open(_part_path(scratch / piece["staged"], index), "rb") as file:
             yield from zstandard.ZstdDecompressor().read_to_iter(file, write_size=1 << 20)
         if index == piece["parts"] - 1 and piece["damage"]:
             raise DamagedArchiveError(piece["file"], *piece["damage"])

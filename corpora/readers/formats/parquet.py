@@ -94,4 +94,4 @@ def _records(piece: dict[str, Any], reading: Reading) -> Iterator[tuple[int, dic
                 if row >= end:
                     return
     except InputError as error:
-        reading.fail(str(error))
+        reading.fail(error)

@@ -1,0 +1,77 @@
+"""Write a corpus's prose as JSON lines, in input order, with several processes."""
+
+import itertools
+import json
+import shutil
+import signal
+from collections import deque
+from collections.abc import Generator, Sequence
+from pathlib import Path
+from typing import IO
+
+from corpora.errors import PhrasespaceError
+from corpora.files.compression import CHUNK_BYTES
+from corpora.readers.options import ReadOptions
+from corpora.readers.report import ReadReport
+from corpora.readers.shards import Shard, read_shard
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
+# JSON allows these raw, but many tools end a line at them.
+_LINE_BREAKS = {"\x85": r"\u0085", "\u2028": r"\u2028", "\u2029": r"\u2029"}
+_SHARDS_AHEAD_PER_JOB = 3
+
+
+def write_shards(
+    shards: Sequence[Shard], options: ReadOptions, scratch: Path, out: IO[bytes], jobs: int
+) -> Generator[ReadReport, None, None]:
+    """Yield each shard's report once its documents are in `out`.
+
+    Workers write to files in `scratch`, and wait for a slow reader of `out`.
+    """
+    jobs = min(jobs, len(shards))
+    if jobs <= 1:
+        yield from (_write(shard, options, scratch, out) for shard in shards)
+        return
+    from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+
+    # Ctrl-C is for this process alone to answer.
+    pool = ProcessPoolExecutor(
+        jobs, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
+    )
+    paths = (scratch / f"prose-{index}.jsonl" for index in itertools.count())
+    tasks = (
+        (path, pool.submit(_write_file, shard, options, scratch, path))
+        for shard, path in zip(shards, paths, strict=False)
+    )
+    try:
+        running = deque(itertools.islice(tasks, _SHARDS_AHEAD_PER_JOB * jobs))
+        while running:
+            path, task = running.popleft()
+            report = task.result()
+            running.extend(itertools.islice(tasks, 1))
+            with open(path, "rb") as file:
+                shutil.copyfileobj(file, out, CHUNK_BYTES)
+            path.unlink()
+            yield report
+    except BrokenProcessPool:
+        raise PhrasespaceError(
+            "a worker was killed, most likely for lack of memory. Use fewer --jobs."
+        ) from None
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _write_file(shard: Shard, options: ReadOptions, scratch: Path, path: Path) -> ReadReport:
+    with open(path, "wb", buffering=CHUNK_BYTES) as file:
+        return _write(shard, options, scratch, file)
+
+
+def _write(shard: Shard, options: ReadOptions, scratch: Path, out: IO[bytes]) -> ReadReport:
+    report = ReadReport()
+    for document in read_shard(shard, options, scratch, report):
+        title, text = _ENCODER.encode(document.title), _ENCODER.encode(document.text)
+        line = f'{{"title": {title}, "text": {text}}}\n'
+        for character, escape in _LINE_BREAKS.items():
+            line = line.replace(character, escape)
+        out.write(line.encode())
+    return report
