@@ -31,7 +31,9 @@ class _InOneView:
 
 
 def composed_query(rows: Rows, text: str, among: str, method: str | None) -> np.ndarray:
-    method = method or default_vector_method(rows)
+    if method is None:
+        # A blend adds vectors for spellings, which are only noise among a space's rows.
+        method = default if (default := default_vector_method(rows)) in _SUMS else "sif"
     view = rows.search_view(among)
     usable = [
         name

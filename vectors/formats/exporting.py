@@ -57,8 +57,9 @@ class Export:
         if self.format not in FORMATS:
             raise InputError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
         self.selection = select(rows, view, among, keys)
-        self._description = _describe(self.selection)
-        self._small_files: dict[Path, bytes] = {}
+        self._unescaped = self.selection
+        self._label_files: dict[Path, list[str]] = {}
+        self._side_files: list[Path] = []
         self._writer = self._plan_npz() if self.format == "npz" else self._plan_plain_files()
 
     def _plan_npz(self) -> Writer:
@@ -67,17 +68,15 @@ class Export:
 
         def write(file: IO[bytes], selection: Selection) -> None:
             blocks = (block for _, block in selection.blocks())
-            write_npz(file, selection.keys, blocks, self._description, selection.columns)
+            write_npz(file, selection.keys, blocks, _describe(selection), selection.columns)
 
         return write
 
     def _plan_plain_files(self) -> Writer:
-        if (keys := spelt_for_files(self.selection.keys)) != self.selection.keys:
-            self.selection = replace(self.selection, keys=keys)
-            self._description = replace(self._description, escaped=True)
+        self.selection = replace(self.selection, keys=spelt_for_files(self.selection.keys))
         writer = _WRITERS.get(self.format) or self._plan_dissect()
         if not self._is_device:
-            self._small_files[side_file(self.path)] = self._description.to_json(self.selection.keys)
+            self._side_files.append(side_file(self.path))
         return writer
 
     def _plan_dissect(self) -> Writer:
@@ -88,8 +87,8 @@ class Export:
             self.path = Path(f"{stem}{suffix}{self._packing}")
         named = spelt_for_files(self.selection.columns)
         columns = named or [f"d{column}" for column in range(self.selection.width)]
-        for ending, labels in ((".rows", self.selection.keys), (".cols", columns)):
-            self._small_files[Path(f"{stem}{ending}")] = ("\n".join(labels) + "\n").encode()
+        self._label_files[Path(f"{stem}.rows")] = self.selection.keys
+        self._label_files[Path(f"{stem}.cols")] = columns
         if suffix == ".dm":
             return writers.write_dissect_dense
         return partial(writers.write_dissect_sparse, columns=columns)
@@ -100,7 +99,7 @@ class Export:
 
     @property
     def paths(self) -> list[Path]:
-        return [self.path, *self._small_files]
+        return [self.path, *self._label_files, *self._side_files]
 
     @property
     def _is_device(self) -> bool:
@@ -127,16 +126,20 @@ class Export:
         from tqdm import tqdm
 
         with ExitStack() as stack:
-            main, *small = (
-                stack.enter_context(new_file(path, force, binary=True)) for path in self.paths
-            )
+            files = {
+                path: stack.enter_context(new_file(path, force, binary=True)) for path in self.paths
+            }
             self._require_room()
-            for file, content in zip(small, self._small_files.values(), strict=True):
-                file.write(content)
+            for path, labels in self._label_files.items():
+                files[path].write(("\n".join(labels) + "\n").encode())
+            for path in self._side_files:
+                escaped = self.selection.keys != self._unescaped.keys
+                description = replace(_describe(self._unescaped), escaped=escaped)
+                files[path].write(description.to_json(self.selection.keys))
             total = len(self.selection.keys)
             with tqdm(total=total, unit=" rows", disable=None, leave=False, delay=1) as bar:
-                self._writer(main, replace(self.selection, on_progress=bar.update))
-            main.flush()
+                self._writer(files[self.path], replace(self.selection, on_progress=bar.update))
+            files[self.path].flush()
 
     def _require_room(self) -> None:
         if self._packing or self._is_device:
@@ -194,7 +197,7 @@ def _describe(selection: Selection) -> Description:
         rules, stop_words = rows.description.rules, rows.description.stop_words
     else:
         rules, stop_words = rows.tokens.rules, sorted(rows.stop_words)
-    if list(map(rows.key, selection.numbers.tolist())) != selection.keys:
+    if selection.keys != selection.own_keys:
         # Keys in the user's spelling would not be found by their lemmas.
         rules = None
     return Description(rules, stop_words, False, rows.token_count, _frequencies(selection))
@@ -204,4 +207,4 @@ def _frequencies(selection: Selection) -> list[int] | None:
     rows = selection.rows
     if rows.token_count is None:
         return None
-    return [rows.frequency(rows.key(row)) or 0 for row in selection.numbers.tolist()]
+    return [rows.frequency(key) or 0 for key in selection.own_keys]

@@ -16,12 +16,13 @@ _BLOCK_VALUES = 1 << 23
 
 @dataclass(frozen=True)
 class Selection:
-    """Rows of a space in one view, each under the key that it is written with."""
+    """Rows of a space in one view. `keys` are to be written; `own_keys` are the space's."""
 
     rows: Rows
     view: str
     numbers: np.ndarray
     keys: list[str]
+    own_keys: list[str]
     on_progress: Callable[[int], object] | None = None
 
     @property
@@ -46,7 +47,8 @@ class Selection:
         """The middle row of each of about `count` equal runs."""
         step = max(1, len(self.keys) // count)
         chosen = slice(step // 2, None, step)
-        return Selection(self.rows, self.view, self.numbers[chosen], self.keys[chosen])
+        keys, own_keys = self.keys[chosen], self.own_keys[chosen]
+        return Selection(self.rows, self.view, self.numbers[chosen], keys, own_keys)
 
 
 def select(rows: Rows, view: str, among: str, keys: Iterable[str] | None) -> Selection:
@@ -54,9 +56,11 @@ def select(rows: Rows, view: str, among: str, keys: Iterable[str] | None) -> Sel
         raise InputError(f"There is no view {view!r}. Choose from {', '.join(VIEWS)}.")
     if keys is not None:
         found = _find_listed(rows, distinct_keys(keys))
-        return Selection(rows, view, np.array(list(found.values())), list(found))
+        numbers = list(found.values())
+        return Selection(rows, view, np.array(numbers), list(found), list(map(rows.key, numbers)))
     span = rows_among(rows, among)
-    return Selection(rows, view, np.arange(span.start, span.stop), [rows.key(row) for row in span])
+    own_keys = list(map(rows.key, span)) if among == "words" else rows.keys[span.start :]
+    return Selection(rows, view, np.arange(span.start, span.stop), own_keys, own_keys)
 
 
 def rows_among(rows: Rows, among: str) -> range:
