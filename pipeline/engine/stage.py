@@ -7,6 +7,7 @@ from typing import Any
 
 from pipeline.settings import Settings
 from vectors.store.layout import read_unit, unit_folder
+from vectors.store.parts import Parts
 
 MB = 2**20
 
@@ -22,6 +23,13 @@ class Job:
     inputs: tuple[str, ...]
     folders: Mapping[str, str]
     stage: str
+
+    def parts(self) -> Parts:
+        """The finished stages' outputs."""
+        settings, folders = self.settings, {stage: self.folder(stage) for stage in self.folders}
+        return Parts(
+            folders, settings.blocks, settings.weighting_rule, settings.max_n, settings.dim
+        )
 
     def folder(self, stage: str | None = None) -> Path:
         return self.root / self.folders[stage or self.stage]

@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
+from corpora.readers.options import ERROR_POLICIES, LINE_MEANINGS
+from corpora.text import LEMMATISERS
 from pipeline.settings.blocks import JOIN, SUBSAMPLE, WINDOW, parse_block
 from pipeline.settings.kinds import SIZE, SWITCH, choice, number, option, text, texts, whole
 from pipeline.settings.stop_list import STOP_LIST
-from vectors.counting.blocks import ContextBlock
+from vectors.counting.blocks import ContextBlock, column_edges
+from vectors.formats import FORMATS
 from vectors.weighting.rules import WEIGHTINGS, WeightingRule
 
 STAGES = ("tokenise", "vocabulary", "count", "reweight", "project", "ngrams", "export")
@@ -43,21 +46,19 @@ class Settings:
     )
     lines: str = option(
         "paragraph",
-        choice("paragraph", "sentence", "wrapped"),
+        choice(*LINE_MEANINGS),
         "input",
         "what a line end means in plain text",
     )
     encoding: str | None = option(None, text("NAME"), "input", "of files that are not Unicode")
-    on_error: str = option("stop", choice("stop", "skip"), "input", "what to do at bad input")
+    on_error: str = option("stop", choice(*ERROR_POLICIES), "input", "what to do at bad input")
     pretokenised: bool = option(
         False, SWITCH, "input", "one sentence a line, tokens between spaces, taken as they are"
     )
     dedupe: bool = option(False, SWITCH, "input", "drop repeated paragraphs")
 
     language: str | None = option(None, text("CODE"), "text", "by default the dump's own, or en")
-    lemmatiser: str = option(
-        "simplemma", choice("simplemma", "wordnet", "snowball", "none"), "text", "finds the lemmas"
-    )
+    lemmatiser: str = option("simplemma", choice(*LEMMATISERS), "text", "none if --pretokenised")
     keep_case: bool = option(False, SWITCH, "text", "do not fold case")
     stopwords: tuple[str, ...] | None = option(
         None, STOP_LIST, "text", "in place of the language's own list"
@@ -118,6 +119,10 @@ class Settings:
         return (self.singular_power, self.svd_rounds) if self.projection == "svd" else None
 
     @property
+    def most_columns(self) -> int:
+        return column_edges(self.blocks, self.contexts)[-1]
+
+    @property
     def ngram_threshold(self) -> int:
         return self.ngram_min_count or self.min_count
 
@@ -136,10 +141,5 @@ class RunOptions:
     quiet: bool = option(False, SWITCH, "running", "show no progress and no summary")
 
     export: str | None = option(None, text("FILE"), "export", "also write the word vectors here")
-    export_format: str = option(
-        "word2vec",
-        choice("word2vec", "word2vec-binary", "glove", "npz", "dissect"),
-        "export",
-        "the format of that file",
-    )
+    export_format: str = option("word2vec", choice(*FORMATS), "export", "the format of that file")
     force: bool = option(False, SWITCH, "export", "replace that file if it exists")

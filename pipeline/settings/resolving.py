@@ -68,6 +68,8 @@ def resolve_settings(given: Mapping[str, Any]) -> Settings:
     values = {**PRESETS[given.get("preset", "paper")], **given}
     if values.get("projection") == "svd":
         values.setdefault("dim", SVD_DIM)
+    if values.get("pretokenised"):
+        values.setdefault("lemmatiser", "none")
     settings = Settings(**values)
     for name in ("distance_weights", "directional", "subsample"):
         if given.get(name) and not settings.window:

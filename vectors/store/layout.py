@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from corpora.errors import InputError
+from corpora.errors import InputError, MissingFileError
 
 UNIT_RECORD = "unit.json"
 TEMPORARY = ".tmp"
@@ -65,8 +65,12 @@ def map_array(folder: Path, name: str) -> np.ndarray:
     path = folder / f"{name}.npy"
     try:
         return np.asarray(np.lib.format.open_memmap(path, mode="r"))
-    except ValueError as error:
+    except (ValueError, EOFError) as error:
         raise _damaged(path, error) from None
+    except FileNotFoundError:
+        raise MissingFileError(
+            f"{path} is gone. If the space was rebuilt or moved since it was loaded, load it again."
+        ) from None
 
 
 def _damaged(path: Path, cause: Exception) -> InputError:

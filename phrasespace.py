@@ -1,0 +1,36 @@
+"""From a corpus to vectors for words, phrases and sentences. These names are the public API."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from corpora.errors import PhrasespaceError
+    from pipeline.engine.api import build
+    from vectors.space import Space
+    from vectors.transformer import SentenceVectors
+
+__all__ = ["PhrasespaceError", "SentenceVectors", "Space", "build"]
+
+# Each is imported when first used: scikit-learn alone takes a second.
+_HOMES = {
+    "PhrasespaceError": "corpora.errors",
+    "SentenceVectors": "vectors.transformer",
+    "Space": "vectors.space",
+    "build": "pipeline.engine.api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if __name__ == "__main__":
+    from pipeline.cli import main
+
+    raise SystemExit(main())

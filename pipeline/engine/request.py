@@ -1,0 +1,47 @@
+"""What a command line or a call to `build` asks for."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from corpora.errors import InputError
+from pipeline.settings import RunOptions, split_options
+from pipeline.settings.catalogue import STAGES
+
+DEFAULT_OUT = "space"
+
+
+@dataclass(frozen=True)
+class Request:
+    """`given` holds the settings that were named. `stage` is None for a whole build."""
+
+    inputs: tuple[str, ...]
+    texts: Iterable[str] | None
+    out: Path
+    given: dict[str, Any]
+    options: RunOptions
+    stage: str | None
+
+    @classmethod
+    def of(cls, arguments: dict[str, Any], stage: str | None = None) -> "Request":
+        """`arguments` holds options, and any of `inputs`, `texts` and `out`."""
+        arguments = dict(arguments)
+        inputs = tuple(map(os.fspath, arguments.pop("inputs", ())))
+        texts, out = arguments.pop("texts", None), arguments.pop("out", DEFAULT_OUT)
+        if inputs and texts is not None:
+            raise InputError("Give files or texts, not both.")
+        return cls(inputs, texts, Path(out).expanduser(), *split_options(arguments), stage)
+
+    @property
+    def root(self) -> Path:
+        return self.out.absolute()
+
+    @property
+    def stages(self) -> tuple[str, ...]:
+        return (self.stage,) if self.stage else STAGES[: STAGES.index(self.options.until) + 1]
+
+    @property
+    def has_corpus(self) -> bool:
+        return bool(self.inputs) or self.texts is not None

@@ -1,0 +1,1 @@
+"""Where work units run. They are the same units, wherever that is."""

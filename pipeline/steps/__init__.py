@@ -1,0 +1,1 @@
+"""Sequences of steps that the stages are made of."""

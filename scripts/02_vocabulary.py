@@ -1,0 +1,9 @@
+#!/usr/bin/env python3
+"""The same as `python -m pipeline.vocabulary`."""
+
+import sys
+
+from pipeline.engine.entry import stage_main
+
+if __name__ == "__main__":
+    sys.exit(stage_main("vocabulary"))
