@@ -15,13 +15,15 @@ from vectors.rows import Rows
 CACHE_BYTES = 512 * 2**20
 BATCH_BYTES = 32 * 2**20
 _FETCH_ROWS = 512
+# With narrow vectors, most of a batch's memory goes on other things.
+_LEAST_WIDTH = 256
 
 
 def hashed_vector(word: str, width: int) -> np.ndarray:
     """A unit vector of signs that depends on the spelling alone, in any process."""
     digest = hashlib.shake_128(word.encode("utf-8", "surrogatepass")).digest((width + 7) // 8)
     bits = np.unpackbits(np.frombuffer(digest, np.uint8), count=width)
-    return (bits * 2.0 - 1) / np.sqrt(width)
+    return (bits * np.float32(2) - 1) * np.float32(width**-0.5)
 
 
 def unit(vectors: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
@@ -127,18 +129,22 @@ class Batch:
     def span(self, text: int) -> slice:
         return slice(self.offsets[text], self.offsets[text + 1])
 
-    def weighted_sums(self, weights: np.ndarray) -> np.ndarray:
-        """Each text's sum of its terms' vectors, given a weight for every term."""
+    def weighted_sums(
+        self, weights: np.ndarray, table: np.ndarray | None = None, slots: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Each text's weighted sum of its terms' vectors: its own, or rows `slots` of `table`."""
+        if table is None or slots is None:
+            table, slots = self.table, self.slots
         weights = weights.astype(np.float32)
         sums = np.empty((len(self), self.cache.width), np.float32)
         for text, span in enumerate(map(self.span, range(len(self)))):
-            np.dot(weights[span], self.table[self.slots[span]], out=sums[text])
+            np.dot(weights[span], table[slots[span]], out=sums[text])
         return sums
 
 
 def batch_spans(sizes: Sequence[int], width: int) -> Iterator[slice]:
     """Runs of items whose vectors, `sizes[i]` of them for item i, fit in one batch."""
-    room = max(1, BATCH_BYTES // (4 * width))
+    room = max(1, BATCH_BYTES // (4 * max(width, _LEAST_WIDTH)))
     start = filled = 0
     for index, size in enumerate(sizes):
         if filled and filled + size > room:

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -28,19 +29,33 @@ def sif(batch: Batch, options: Options) -> np.ndarray:
     return batch.weighted_sums(batch.counts * rarities(batch, SIF_SMOOTHING))
 
 
+def pair_cosines(batch: Batch, pairs: np.ndarray) -> Iterator[tuple[np.ndarray, int, np.ndarray]]:
+    """For each pair: its terms' places in the batch, the first text's length, and their cosines.
+
+    None is below 0. An unknown word has 1 with itself, and 0 with every other.
+    """
+    unknown = batch.cache.row_of_slot[batch.slots] < 0
+    every, offsets = np.arange(len(batch.slots)), batch.offsets.tolist()
+    for first, second in pairs.tolist():
+        left = every[offsets[first] : offsets[first + 1]]
+        places = np.concatenate((left, every[offsets[second] : offsets[second + 1]]))
+        slots = batch.slots[places]
+        words = batch.table[slots]
+        words[unknown[places]] = 0
+        cosines = words @ words.T
+        np.maximum(cosines, slots[:, None] == slots, out=cosines)
+        yield places, len(left), cosines
+
+
 def dynamax(batch: Batch, pairs: np.ndarray) -> np.ndarray:
     """The fuzzy Jaccard index over both texts' words (Zhelezniak and others 2019)."""
     weights = rarities(batch, SIF_SMOOTHING).astype(np.float32)
     scores = np.zeros(len(pairs))
-    for index, (first, second) in enumerate(pairs):
-        left, right = batch.span(first), batch.span(second)
-        places = np.r_[left, right]
-        words = batch.table[batch.slots[places]] * weights[places, None]
-        products = words @ words.T
-        cut = left.stop - left.start
-        ours, theirs = products[:cut].max(axis=0, initial=0), products[cut:].max(axis=0, initial=0)
-        union = np.maximum(ours, theirs) @ batch.counts[places]
-        scores[index] = np.minimum(ours, theirs) @ batch.counts[places] / union if union else 0
+    for index, (places, cut, products) in enumerate(pair_cosines(batch, pairs)):
+        products *= weights[places, None]
+        ours, theirs = products[:cut].max(axis=0), products[cut:].max(axis=0)
+        columns = weights[places] * batch.counts[places]
+        scores[index] = np.minimum(ours, theirs) @ columns / (np.maximum(ours, theirs) @ columns)
     return scores
 
 
@@ -48,10 +63,8 @@ def align(batch: Batch, pairs: np.ndarray) -> np.ndarray:
     """Each word's cosine with its nearest in the other text, averaged by rarity, both ways."""
     weights = batch.counts * rarities(batch, SIF_SMOOTHING)
     scores = np.zeros(len(pairs))
-    for index, (first, second) in enumerate(pairs):
-        left, right = batch.span(first), batch.span(second)
-        cosines = (batch.table[batch.slots[left]] @ batch.table[batch.slots[right]].T).clip(0, 1)
-        ours = cosines.max(axis=1) @ weights[left] / weights[left].sum()
-        theirs = cosines.max(axis=0) @ weights[right] / weights[right].sum()
-        scores[index] = (ours + theirs) / 2
+    for index, (places, cut, cosines) in enumerate(pair_cosines(batch, pairs)):
+        ours, theirs, across = weights[places[:cut]], weights[places[cut:]], cosines[:cut, cut:]
+        covered = across.max(axis=1) @ ours / ours.sum(), across.max(axis=0) @ theirs / theirs.sum()
+        scores[index] = min(1, sum(covered) / 2)
     return scores

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from corpora.errors import InputError
-from vectors.composition import matching, operators, subspace, terms
+from vectors.composition import blending, matching, operators, subspace, terms
 from vectors.composition.batches import Batch
 from vectors.composition.options import Options
 from vectors.rows import Rows
@@ -44,6 +44,14 @@ def _operator(
     )
 
 
+def _unit_sum(summary: str, compose: Callable[[Batch, Options], np.ndarray]) -> Method:
+    return Method(summary, "projected", terms.all_words, compose, unit_rows=True)
+
+
+def _matcher(summary: str, match: Callable[[Batch, np.ndarray], np.ndarray]) -> Method:
+    return Method(summary, "projected", terms.all_words, match=match, unit_rows=True)
+
+
 METHODS = {
     "sum": _operator("the sum of the weighted vectors", "weighted", operators.add, stepwise=False),
     "prod": _operator("their element-wise product", "weighted", operators.multiply),
@@ -65,27 +73,15 @@ METHODS = {
         subspace.overlaps,
         options=("rank", "centre", "divide_by_rank", "drop_stop_words"),
     ),
-    "sif": Method(
-        "a sum that favours rare words", "projected", terms.all_words, matching.sif, unit_rows=True
-    ),
-    "dynamax": Method(
-        "the overlap of fuzzy sets of words",
-        "projected",
-        terms.all_words,
-        match=matching.dynamax,
-        unit_rows=True,
-    ),
-    "align": Method(
-        "each word matched with its nearest in the other text",
-        "projected",
-        terms.all_words,
-        match=matching.align,
-        unit_rows=True,
-    ),
+    "sif": _unit_sum("a sum that favours rare words", matching.sif),
+    "dynamax": _matcher("the overlap of fuzzy sets of words", matching.dynamax),
+    "align": _matcher("each word matched with its nearest in the other text", matching.align),
+    "blend": _matcher("alignment and soft cosine, by meaning and spelling", blending.blend),
+    "blend-sum": _unit_sum("a weighted sum of meanings and spellings", blending.blend_sum),
 }
 
 # For each preset: its method for similarities, and its method for vectors. None is a vector file.
-_DEFAULTS = {"paper": ("sum", "sum"), "best": ("align", "sif"), None: ("average", "average")}
+_DEFAULTS = {"paper": ("sum", "sum"), "best": ("blend", "blend-sum"), None: ("average", "average")}
 
 
 def default_method(rows: Rows) -> str:

@@ -1,0 +1,120 @@
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from tests.vectors.composition.small_rows import SmallRows, cosine, random_pairs
+from vectors.composition import compose, default_method, default_vector_method, similarities
+from vectors.composition.blending import FOR_PAIRS
+
+ROWS = SmallRows(preset="best", width=512)
+# The words w0, w1, ... hold digits, and so count as numbers.
+PAIRS = random_pairs(ROWS, 40, extra=["zork", "1984"])
+PAIRS = [(f"dog {left}", f"{right} cat") for left, right in PAIRS]
+
+
+def probability(word):
+    return ROWS.frequency(word) / ROWS.token_count
+
+
+def rarity(word, smoothing=1e-3):
+    return smoothing / (smoothing + probability(word))
+
+
+def likeness(first, second):
+    if first == second or not {first, second} <= set(ROWS.words):
+        return float(first == second)
+    return max(0, cosine(*ROWS.vectors([first, second])))
+
+
+def covered(words, others, alike):
+    nearest = [max(alike(word, other) for other in others) for word in words]
+    return np.average(nearest, weights=list(words.values()))
+
+
+def slow_align(left, right):
+    bags = [{w: n * rarity(w) for w, n in Counter(text).items()} for text in (left, right)]
+    return (covered(*bags, likeness) + covered(*bags[::-1], likeness)) / 2
+
+
+def slow_dynamax(left, right):
+    degrees = [
+        [
+            max(likeness(word, own) * rarity(word) * rarity(own) for own in text)
+            for word in left + right
+        ]
+        for text in (left, right)
+    ]
+    return np.minimum(*degrees).sum() / np.maximum(*degrees).sum()
+
+
+def slow_blend(left, right):
+    """No two of the words share a trigram but "york" and "zork", so spelling is left out."""
+    recipe = FOR_PAIRS
+
+    def alike(first, second):
+        numbers = first[-1].isdigit() and second[-1].isdigit()
+        return float(first == second) if numbers else likeness(first, second)
+
+    def weight(word, count):
+        surprisal = -math.log(max(probability(word), 1e-7))
+        return count**recipe.repeats * surprisal**recipe.surprisal * rarity(word, recipe.smoothing)
+
+    def product(first, second):
+        return sum(first[a] * second[b] * alike(a, b) for a in first for b in second)
+
+    ours, theirs = ({w: weight(w, n) for w, n in Counter(text).items()} for text in (left, right))
+    weak, strong = sorted([covered(ours, theirs, alike), covered(theirs, ours, alike)])
+    whole = product(ours, theirs) / math.sqrt(product(ours, ours) * product(theirs, theirs))
+    aligned = recipe.weaker * weak + (1 - recipe.weaker) * strong
+    return recipe.whole * whole + (1 - recipe.whole) * aligned
+
+
+@pytest.mark.parametrize(
+    ("method", "slow"), [("align", slow_align), ("dynamax", slow_dynamax), ("blend", slow_blend)]
+)
+def test_a_matching_method_equals_its_definition(method, slow):
+    pairs = [pair for pair in PAIRS if not {"york", "zork"} <= set(" ".join(pair).split())]
+    expected = [slow(left.split(), right.split()) for left, right in pairs]
+    np.testing.assert_allclose(similarities(ROWS, pairs, method), expected, atol=1e-5)
+
+
+def test_lex_is_the_cosine_of_bags_without_stop_words():
+    pair = ("The dog, the dog and zork", "a dog zork cat")
+    assert similarities(ROWS, [pair], "lex")[0] == pytest.approx(3 / math.sqrt(6 * 3))
+
+
+def test_sif_is_a_weighted_sum_of_unit_vectors():
+    words = ["the", "dog", "dog", "w50"]
+    vectors = ROWS.vectors(words)
+    expected = [rarity(word) for word in words] @ (vectors.T / np.linalg.norm(vectors, axis=1)).T
+    np.testing.assert_allclose(compose(ROWS, [" ".join(words)], "sif")[0], expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("method", ["sif", "dynamax", "align", "blend", "blend-sum"])
+def test_an_unknown_word_matches_itself(method):
+    pairs = [("Quux", "quux"), ("dog quux", "cat quux"), ("dog quux", "cat blip")]
+    alone, same, other = similarities(ROWS, pairs, method)
+    assert alone == pytest.approx(1)
+    assert same > 0.7 > 0.2 > other
+
+
+@pytest.mark.parametrize("method", ["blend", "blend-sum"])
+def test_spelling_counts_for_words_and_not_for_numbers(method):
+    pairs = [("the gorbachev", "the gorbachov"), ("the 120345", "the 120346")]
+    names, numbers = similarities(ROWS, pairs, method)
+    assert names > 0.25
+    assert numbers < 0.1
+
+
+def test_spelling_estimates_the_overlap_of_trigrams():
+    rows = SmallRows(width=512)
+    rows.frequencies["the"] = rows.token_count
+    score = similarities(rows, [("the gorbachev", "the gorbachov")], "blend")[0]
+    assert score == pytest.approx(FOR_PAIRS.spelling * 6 / 9, abs=0.08)
+
+
+def test_each_preset_names_its_methods():
+    assert (default_method(ROWS), default_vector_method(ROWS)) == ("blend", "blend-sum")
+    assert (default_method(SmallRows()), default_vector_method(SmallRows())) == ("sum", "sum")
