@@ -1,0 +1,137 @@
+"""A user's own texts: a table of stimuli, or a file with one text a line."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from corpora.datasets.layout import filled_width
+from corpora.datasets.published import parse_number
+from corpora.errors import InputError
+from corpora.files import Table, read_lines, read_rows
+from corpora.files.compression import AnyPath
+from corpora.files.tables import declared_delimiter, sniff_delimiter, split_rows
+
+_HEAD_ROWS = 50
+
+
+@dataclass(frozen=True)
+class Stimuli:
+    """Rows as wide as the header, their line numbers, and the places of the chosen columns."""
+
+    header: list[str]
+    rows: list[list[str]]
+    lines: list[int]
+    places: list[int]
+    delimiter: str
+    notes: list[str]
+
+    def column(self, place: int) -> list[str]:
+        return [row[place].strip() for row in self.rows]
+
+
+def read_stimuli(
+    path: AnyPath, columns: Sequence[str], has_header: bool = True, encoding: str | None = None
+) -> Stimuli:
+    """`columns` are header names, in any letter case, or numbers from 1."""
+    table = read_rows(path, encoding)
+    if not table.rows:
+        raise InputError(f"{path} is empty. Put a header on its first line, and the items below.")
+    start = _first_row(table, columns)
+    if has_header and len(table.rows[start][1]) == 1 and table.delimiter != "\t":
+        # There is one column, and its texts hold commas.
+        table = _rejoined(table, path, encoding)
+    notes = [f"{path}: left out line {line}, a title." for line, _ in table.rows[:start]]
+    top, body = table.rows[start][1], table.rows[start + has_header :]
+    if not body:
+        raise InputError(f"{path} has a header and no rows. Add some, or give --no-header.")
+    width = max(filled_width(cells) for _, cells in table.rows[start:])
+    for line, cells in body:
+        if has_header and filled_width(cells) > len(top):
+            raise InputError(
+                f"{path}, line {line:,}: expected {len(top)} fields, found {len(cells)}. "
+                "Put double quotes round a text that holds the separator, or name every column."
+            )
+    header = _fitted(top, width) if has_header else [f"column{n + 1}" for n in range(width)]
+    places = [_place(path, column, header) for column in columns]
+    if len(set(places)) < len(places):
+        raise InputError(f"{', '.join(columns)} names one column twice. Name each once.")
+    if has_header and all(column.strip().isdecimal() for column in columns):
+        line = table.rows[start][0]
+        notes.append(f"{path}: took line {line} for the header. If it is none, give --no-header.")
+    rows = [_fitted(cells, width) for _, cells in body]
+    return Stimuli(header, rows, [line for line, _ in body], places, table.delimiter, notes)
+
+
+def _rejoined(table: Table, path: AnyPath, encoding: str | None) -> Table:
+    if Path(path).is_file():
+        return read_rows(path, encoding, "\t")
+    # A pipe cannot be read again. Splitting dropped the space after each separator.
+    glue = f"{table.delimiter} "
+    return Table("\t", [(line, [glue.join(cells)]) for line, cells in table.rows])
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def _fitted(cells: list[str], width: int) -> list[str]:
+    return cells[:width] + [""] * (width - len(cells))
+
+
+def _first_row(table: Table, columns: Sequence[str]) -> int:
+    """The row with the columns' names, or else the first that is no title."""
+    head = [cells for _, cells in table.rows[:_HEAD_ROWS]]
+    names = {_plain(column) for column in columns if not column.strip().isdecimal()}
+    for place, cells in enumerate(head):
+        if names and names <= set(map(_plain, cells)):
+            return place
+    wide = [place for place, cells in enumerate(head) if filled_width(cells) > 1]
+    return wide[0] if 2 * len(wide) > len(head) else 0
+
+
+def _place(path: AnyPath, column: str, header: list[str]) -> int:
+    for spell in (str.strip, _plain):
+        found = [place for place, name in enumerate(header) if spell(name) == spell(column) != ""]
+        if len(found) > 1:
+            numbers = " or ".join(str(place + 1) for place in found)
+            raise InputError(f"{path} has several columns {column!r}. Give a number: {numbers}.")
+        if found:
+            return found[0]
+    if column.strip().isdecimal() and 1 <= int(column) <= len(header):
+        return int(column) - 1
+    raise InputError(
+        f"{path} has no column {column!r}. Give a number from 1 to {len(header)}, "
+        f"or one of these names: {', '.join(name[:30] for name in header[:20])}."
+    )
+
+
+def numbered_texts(path: AnyPath, encoding: str | None = None) -> Iterator[tuple[int, str]]:
+    """Every line up to the last that has text, so that the nth text is the nth line."""
+    given = 0
+    for number, line in read_lines(path, encoding):
+        if line.strip():
+            yield from ((blank, "") for blank in range(given + 1, number))
+            yield number, line.strip()
+            given = number
+    if not given:
+        raise InputError(f"{path} is empty. Put one text on each line.")
+
+
+def has_columns(path: AnyPath, encoding: str | None = None) -> bool:
+    """Whether a file is a table rather than one text a line. Commas alone prove nothing."""
+    filled = (f"{line}\n" for _, line in read_lines(path, encoding) if line.strip())
+    lines = list(islice(filled, _HEAD_ROWS))
+    if lines and declared_delimiter(lines[0]):
+        return True
+    delimiter = sniff_delimiter(lines)
+    wide = [row.cells for row in split_rows(lines, delimiter) if filled_width(row.cells) > 1]
+    if 2 * len(wide) <= len(lines):
+        return False
+    if delimiter == "\t" or ".csv" in Path(path).name.lower():
+        return True
+    scored = [cells for cells in wide if len(cells) > 2 and parse_number(cells[-1]) is not None]
+    # Prose has a space after its commas, and a table has none.
+    packed = [line for line in lines if re.search(rf"{delimiter}[^\s\d]", line)]
+    return 2 * max(len(scored), len(packed)) > len(lines)
