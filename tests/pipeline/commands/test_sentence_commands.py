@@ -29,14 +29,14 @@ def test_similarity_prints_one_number(run):
 
 
 def test_explain_gives_segments_skipped_words_and_frequencies(sample_space, capsys):
-    texts = ["United States the zorkle", "war"]
+    texts = ["The zorkle United States", "war"]
     main(["similarity", str(sample_space), *texts, "--max-n", "2", "--json"])
     segments = json.loads(capsys.readouterr().out)["texts"][0]["segments"]
     main(["similarity", str(sample_space), *texts, "--max-n", "2", "--explain"])
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
-    assert [len(each["key"].split()) for each in segments] == [2, 1, 1]
-    assert f"the {segments[1]['frequency']:,} skipped: stop word" in lines
-    assert f"{segments[0]['key']} {segments[0]['frequency']:,}" in lines
+    assert [len(each["key"].split()) for each in segments] == [1, 1, 2]
+    assert f"the {segments[0]['frequency']:,} skipped: stop word" in lines
+    assert f"{segments[2]['key']} {segments[2]['frequency']:,}" in lines
     assert "zorkle 0 skipped: unknown" in lines
 
 
