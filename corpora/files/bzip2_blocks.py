@@ -40,7 +40,7 @@ def unpack_blocks(path: AnyPath, start: int = 0, end: int | None = None) -> Iter
     with open_raw(path) as file:
         marks = _find_marks(file, start)
         mark = next(marks)
-        if start == 0 and mark.bit != _HEADER_BITS:
+        if start == 0 and (mark.bit != _HEADER_BITS or mark.magic is None):
             raise _damage(path, _Mark(0, _BLOCK), mark)
         # A stream's own checksum can be checked only by a reader that saw the stream begin.
         combined = 0 if start == 0 else None

@@ -129,9 +129,11 @@ def _zstd_decoder() -> _Decoder:
     def decode(data: bytes) -> _Output:
         for start in range(0, len(data), step):
             try:
-                yield state.decompress(data[start : start + step])
+                output = state.decompress(data[start : start + step])
             except zstandard.ZstdError as error:
                 raise OSError(str(error)) from None
+            for at in range(0, len(output), CHUNK_BYTES):
+                yield output[at : at + CHUNK_BYTES]
             if state.eof:
                 return state.unused_data + data[start + step :]
         return None

@@ -8,12 +8,17 @@ from typing import NamedTuple
 
 from corpora.errors import InputError
 from corpora.files.compression import AnyPath
-from corpora.files.text import MAX_LINE_BYTES, open_text
+from corpora.files.text import open_text
 
 # Where two fit equally, the earlier wins: texts and decimals hold commas more often than tabs.
 DELIMITERS = "\t;,"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _SAMPLE_LINES = 200
+MAX_QUOTED_CHARACTERS = 32_000_000
+UNCLOSED_QUOTE = (
+    f"a quoted field is not closed (within {MAX_QUOTED_CHARACTERS:,} characters). "
+    'Close it, and write a quotation mark in it as "".'
+)
 
 
 class Table(NamedTuple):
@@ -41,7 +46,7 @@ def split_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     A line whose quotes break CSV's rules is split at every delimiter, and flagged: files with tabs
     often use no quoting, so that a quotation mark is only text.
     """
-    csv.field_size_limit(MAX_LINE_BYTES)
+    csv.field_size_limit(MAX_QUOTED_CHARACTERS)
     source = iter(lines)
     taken: list[str] = []
     put_back: list[str] = []
@@ -57,7 +62,9 @@ def split_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
             for cells in csv.reader(
                 feed(), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t"
             ):
-                if any(cell.strip() for cell in cells):
+                if delimiter == "\t" and _are_rows_of_their_own(taken, len(cells)):
+                    raise csv.Error
+                if any(map(str.strip, cells)):
                     yield Row(number, cells)
                 number += len(taken)
                 taken.clear()
@@ -67,6 +74,13 @@ def split_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
             number += 1
             put_back.extend(reversed(taken[1:]))
             taken.clear()
+
+
+def _are_rows_of_their_own(lines: list[str], width: int) -> bool:
+    """Whether a stray quotation mark in one row has paired with another some rows below."""
+    if len(lines) < 2 or width < 2:
+        return False
+    return all(line.count("\t") == width - 1 for line in lines if line.strip())
 
 
 def sniff_delimiter(lines: Sequence[str]) -> str:
@@ -98,6 +112,3 @@ def read_rows(path: AnyPath, encoding: str | None = None, delimiter: str | None 
             raise InputError(f"{path}, line {row.line:,}: {UNCLOSED_QUOTE}")
         rows.append((row.line, row.cells))
     return Table(delimiter, rows)
-
-
-UNCLOSED_QUOTE = 'a quoted field is not closed. Close it, and write a quotation mark in it as "".'

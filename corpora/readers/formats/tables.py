@@ -33,8 +33,9 @@ def _recognise(head: Head, options: ReadOptions) -> Details | None:
     lines = [line + "\n" for line in head.text.split("\n", 400)[:400]]
     declared = declared_delimiter(head.lines[0])
     wanted = wanted_fields(options)
+    # Only here, where content can leave a doubt between table and prose, does a name count.
     named_as_table = bool(declared or _TABLE_SUFFIX.search(head.name))
-    readings = {mark: list(split_rows(lines, mark)) for mark in declared or DELIMITERS + "|"}
+    readings = {mark: _sample_rows(lines, mark) for mark in declared or DELIMITERS + "|"}
     for index in range(_MAX_ROWS_ABOVE_HEADER):
         for delimiter, rows in readings.items():
             if index >= len(rows) or not find_fields(rows[index].cells, wanted):
@@ -43,16 +44,34 @@ def _recognise(head: Head, options: ReadOptions) -> Details | None:
             if len(header.cells) > 1:
                 # A sentence can list "text" among other things.
                 listing = f"{delimiter} " in lines[header.line - 1]
-                fits = _share_as_wide(rows[index:]) > 0.5 or (index == 0 and not listing)
+                regular = _share_as_wide(rows[index:]) > 0.5
+                fits = (regular or not listing) if index == 0 else (regular and not listing)
             else:
                 fits, delimiter = index == 0 and not options.pretokenised, "\t"
             if fits or named_as_table:
                 return {"delimiter": delimiter, "header": header.cells, "line": header.line}
     for delimiter, rows in readings.items():
-        if not options.pretokenised and _lacks_only_text(head, delimiter, rows, named_as_table):
+        if named_as_table:
+            rows = rows[next((i for i, row in enumerate(rows[:3]) if len(row.cells) > 1), 0) :]
+            is_table, hint = _share_as_wide(rows) > 0.5, ""
+        else:
+            plain = options.lines_are_sentences or options.lines_are_wrapped
+            is_table = not plain and _looks_like_table(head, delimiter, rows)
+            hint = " If the file is plain text, add --lines sentence."
+        if is_table and len(rows[0].cells) > 1:
             problem = missing_field(rows[0].cells, options)
-            raise InputError(f"{head.name}, line {rows[0].line}: {problem}")
+            raise InputError(f"{head.name}, line {rows[0].line}: {problem}{hint}")
     return None
+
+
+def _sample_rows(lines: list[str], delimiter: str) -> list[Row]:
+    """Where the sample ends inside quotes, that row is taken to be like the one above it."""
+    rows: list[Row] = []
+    for row in split_rows(lines, delimiter):
+        if rows and row.quotes_are_broken and lines[row.line - 1].replace('""', "").count('"') % 2:
+            return [*rows, rows[-1]]
+        rows.append(row)
+    return rows
 
 
 def _share_as_wide(rows: list[Row]) -> float:
@@ -61,12 +80,9 @@ def _share_as_wide(rows: list[Row]) -> float:
     return same / (len(rows) - 1) if len(rows) > 1 else 0
 
 
-def _lacks_only_text(head: Head, delimiter: str, rows: list[Row], named_as_table: bool) -> bool:
-    """Whether this is a table all the same. Only here, between table and prose, a name counts."""
-    if named_as_table:
-        del rows[: next((i for i, row in enumerate(rows[:3]) if len(row.cells) > 1), 0)]
-        return bool(rows) and len(rows[0].cells) > 1 and _share_as_wide(rows) > 0.5
-    if not rows or len(rows[0].cells) < 2 or f"{delimiter} " in head.lines[0]:
+def _looks_like_table(head: Head, delimiter: str, rows: list[Row]) -> bool:
+    """Names in the first row, and rows as wide below it."""
+    if not rows or f"{delimiter} " in head.lines[0]:
         return False
     # The head may end in the middle of a row.
     whole = rows[:-1] if len(rows) > 2 else rows

@@ -1,0 +1,74 @@
+import pytest
+
+from corpora.errors import InputError, MissingFileError
+from corpora.files import open_binary, read_lines, read_rows
+from tests.corpora.readers.samples import PACKERS
+
+COMPRESSIONS = [name for name in PACKERS if name != "plain"]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content):
+        (tmp_path / "file").write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / "file"
+
+    return save
+
+
+@pytest.mark.parametrize("name", PACKERS)
+def test_streams_are_read_end_to_end(saved, name):
+    parts = [b"a" * 3_000_000, b"", b"tail"]
+    with open_binary(saved(b"".join(map(PACKERS[name], parts)))) as file:
+        assert file.read() == b"".join(parts)
+
+
+@pytest.mark.parametrize("name", COMPRESSIONS)
+def test_a_damaged_later_stream_is_not_taken_for_the_end(saved, name):
+    stream = PACKERS[name](b"some text")
+    for rest, fault in (stream[:-2], "cut short"), (b"x" + stream[1:], "corrupt"):
+        with open_binary(saved(stream + rest)) as file, pytest.raises(InputError, match=fault):
+            file.read()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_lines_are_the_same_however_they_are_saved(saved, encoding, line_end):
+    path = saved("café\n\nb\u2028c\n".replace("\n", line_end).encode(encoding))
+    assert list(read_lines(path)) == [(1, "café"), (2, ""), (3, "b\u2028c")]
+
+
+def test_a_line_end_across_two_chunks_counts_once(saved):
+    path = saved(b"a" * ((1 << 20) - 1) + b"\r\nb")
+    assert list(read_lines(path))[1:] == [(2, "b")]
+
+
+def test_another_encoding_is_placed_and_can_be_named(saved):
+    path = saved("one\ncafé\n".encode("cp1252"))
+    with pytest.raises(InputError, match="line 2: the bytes are not UTF-8.*--encoding"):
+        list(read_lines(path))
+    assert list(read_lines(path, "cp1252"))[1] == (2, "café")
+
+
+def test_what_is_not_a_text_file(saved, tmp_path, monkeypatch):
+    monkeypatch.setattr("corpora.files.text.MAX_LINE_BYTES", 1 << 20)
+    for content, message in (bytes(range(256)), "binary"), (b"a" * (3 << 20), "longer than 1 MiB"):
+        with pytest.raises(InputError, match=message):
+            list(read_lines(saved(content)))
+    with pytest.raises(InputError, match="is a folder"):
+        open_binary(tmp_path)
+    with pytest.raises(MissingFileError):
+        open_binary(tmp_path / "absent")
+
+
+@pytest.mark.parametrize("mark", ",;\t")
+def test_rows_keep_their_line_numbers(saved, mark):
+    table = read_rows(saved('a|b\n\n"x\ny, z"|1\n|\nlast|2\n'.replace("|", mark)))
+    assert table == (mark, [(1, ["a", "b"]), (3, ["x\ny, z", "1"]), (6, ["last", "2"])])
+
+
+def test_delimiters(saved):
+    assert read_rows(saved("a;1,5\nb;2,5\n")).rows[0] == (1, ["a", "1,5"])
+    assert read_rows(saved("sep=|\na|b,c\n")).rows == [(2, ["a", "b,c"])]
+    with pytest.raises(InputError, match="line 3: a quoted field is not closed"):
+        read_rows(saved('a,b\nc,d\ne,"f\n'))
