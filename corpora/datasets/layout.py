@@ -20,6 +20,7 @@ _TEXT_NAME = re.compile(
 )
 # In falling order of preference.
 _SCORE_NAMES = ("gold|^gs$", "mean|average|^avg", "score", "sim|related", "rating|human|judg|label")
+_SPOILT_SCORE = re.compile(r"(?i)-?inf(inity)?|nan|n/?a|null|none|#.+[!?A]|[-?]+|.*\d[.,]\d.*")
 _SPREAD_NAME = re.compile(r"^(sd|std)|(sd|std|dev|deviation|variance)$")
 _INDEX_NAME = re.compile(r"(pair|item|row|trial|)(id|idx|index|no|nr|number|)|unnamed0")
 
@@ -52,7 +53,7 @@ def find_layout(path: Path, rows: list[Row], columns: Sequence[str] | None, scor
     text_names = [place for place in text_names if place not in numeric]
     above_numbers = [_cell(top, place) for place in numeric]
     has_header = (
-        (any(above_numbers) and all(parse_number(cell) is None for cell in above_numbers))
+        (any(above_numbers) and _are_names(top, above_numbers))
         or (len(text_names) >= 2 and not any(parse_number(cell) is not None for cell in top))
         or any(not column.isdecimal() for column in columns or ())
     )
@@ -90,6 +91,16 @@ def _after_titles(rows: list[Row]) -> int:
         if filled_width(cells) > 1 and not is_comment:
             return place
     return len(rows) - 1
+
+
+def _are_names(top: list[str], above_numbers: list[str]) -> bool:
+    """A header, as against a first pair whose score is spoilt."""
+    if any(parse_number(cell) is not None for cell in above_numbers):
+        return False
+    if any(re.search(name, _plain(cell)) for cell in above_numbers for name in _SCORE_NAMES):
+        return True
+    has_sentence = any(len(cell.split()) > 2 and cell.rstrip().endswith((".", "!")) for cell in top)
+    return not has_sentence and not any(map(_SPOILT_SCORE.fullmatch, above_numbers))
 
 
 def _plain(name: str) -> str:

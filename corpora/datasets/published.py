@@ -6,6 +6,7 @@ split and never parsed as CSV.
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -15,12 +16,13 @@ from corpora.files import read_lines
 
 Judgement = tuple[str, str, float]
 
+PART_OF_SPEECH = re.compile("-[nvj]$")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 
 
 def parse_number(cell: str) -> float | None:
     """A finite number, with a decimal point or comma. "nan" and "infinity" are words."""
-    cell = cell.strip().replace("\N{MINUS SIGN}", "-")
+    cell = unicodedata.normalize("NFKC", cell).strip().replace("\N{MINUS SIGN}", "-")
     if not _NUMBER.fullmatch(cell):
         return None
     number = float(cell.replace(",", "."))
@@ -68,7 +70,7 @@ def columns(
 def men(paths: Sequence[Path]) -> list[Judgement]:
     """The lemma form, without its marks for parts of speech."""
     return [
-        (re.sub("-[nvj]$", "", first), re.sub("-[nvj]$", "", second), score)
+        (PART_OF_SPEECH.sub("", first), PART_OF_SPEECH.sub("", second), score)
         for first, second, score in columns(paths, separator=None)
     ]
 

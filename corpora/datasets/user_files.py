@@ -1,6 +1,7 @@
 """A user's own file of pairs, as people save them."""
 
 import math
+import re
 import statistics
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,9 +10,12 @@ import numpy as np
 
 from corpora.datasets.layout import Layout, Row, filled_width, find_layout
 from corpora.datasets.pairs import Pairs
-from corpora.datasets.published import gold_lines, parse_number, require_number
+from corpora.datasets.published import PART_OF_SPEECH, gold_lines, parse_number, require_number
 from corpora.errors import InputError
 from corpora.files import read_lines, read_rows
+
+_FENCE = re.compile(r"```\w*")
+_SUMMARIES = ("total", "sum", "mean", "average")
 
 
 def read_pairs(
@@ -35,7 +39,7 @@ def read_pairs(
     rows = table.rows
     if table.delimiter == "\t" and rows and path.is_file():
         rows = _without_false_quoting(rows, path, encoding)
-    rows = _split_on_spaces(rows)
+    rows = _split_on_spaces([row for row in rows if not _FENCE.fullmatch("".join(row[1]))])
     if not rows:
         raise InputError(f"{path} is empty. Put one pair of texts on each line.")
     beside = path.with_name(path.name.replace(".input.", ".gs."))
@@ -44,6 +48,8 @@ def read_pairs(
     layout = find_layout(path, rows, columns, scored and gold_file is None)
     notes = [f"{path}: took line {line} for a heading." for line, _ in rows[: layout.start]]
     rows = rows[layout.start :]
+    if len(rows) > 1 and _is_summary(rows[-1][1], layout):
+        notes.append(f"{path}: took line {rows.pop()[0]} for a total, and left it out.")
     if not rows:
         raise InputError(f"{path} has a header and no pairs. Put one pair on each line below it.")
     _check_widths(path, rows, layout, scored and gold_file is None, table.delimiter != "\t")
@@ -69,8 +75,18 @@ def read_pairs(
         rows = [row for row, score in zip(rows, scores, strict=True) if score is not None]
         scores = [score for score in scores if score is not None]
     pairs = [(row[layout.first].strip(), row[layout.second].strip()) for _, row in rows]
+    if scored and all(PART_OF_SPEECH.search(text) for pair in pairs for text in pair):
+        pairs = [(first[:-2], second[:-2]) for first, second in pairs]
+        notes.append(f"{path}: took the endings -n, -v and -j for parts of speech.")
     gold = None if None in scores else np.array(scores)
     return Pairs(str(path), _kind(pairs), pairs, gold, notes=tuple(notes))
+
+
+def _is_summary(cells: list[str], layout: Layout) -> bool:
+    """A spreadsheet's last row may add up the scores."""
+    words = [cell.strip(" :").lower() for cell in cells if parse_number(cell) is None]
+    words = list(filter(None, words))
+    return layout.score is not None and len(words) == 1 and words[0] in _SUMMARIES
 
 
 def _without_false_quoting(rows: list[Row], path: Path, encoding: str | None) -> list[Row]:

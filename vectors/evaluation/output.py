@@ -11,6 +11,8 @@ from vectors.evaluation.results import Comparison, Evaluation, Interval, Result
 
 Description = Mapping[str, Any]
 
+_ALWAYS_SHOWN = ("tokens", "words", "dimensions", "preset", "window", "weighting", "projection")
+
 
 def record(result: Result) -> dict[str, Any]:
     names = (field.name for field in fields(result) if field.name != "samples")
@@ -85,13 +87,13 @@ def as_text(evaluation: Evaluation, spaces: Sequence[Description], notes: Sequen
 
 
 def _spaces_table(spaces: Sequence[Description]) -> str:
-    """The sizes, the preset, and every setting in which the built spaces differ."""
+    """The sizes, the main settings, and every other setting in which the built spaces differ."""
     flat = [_flat(space) for space in spaces]
     built = [space["settings"] for space in spaces if space["settings"]]
     names = [
         name
         for name in dict.fromkeys(name for each in flat for name in each)
-        if name in ("tokens", "words", "dimensions", "preset")
+        if name in _ALWAYS_SHOWN
         or any(settings.get(name) != built[0].get(name) for settings in built)
     ]
     rows = [["space", *names]]

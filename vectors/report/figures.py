@@ -18,7 +18,7 @@ from vectors.report.labels import method_label, set_label
 from vectors.report.measuring import CLIPPED, OWN, Measurements
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
-_BLUE, _ORANGE, _GREEN, _RED, _PINK = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7"
+_BLUE, _GREEN, _RED, _PINK = "#0072b2", "#009e73", "#d55e00", "#cc79a7"
 _INK, _GREY = "#222222", "#8a8a8a"
 _COLOURS = {"sum": _BLUE, "prod": _RED, "conv": _GREEN, "pconv": _PINK, "lex": _INK}
 _STYLE: Any = {
@@ -140,31 +140,43 @@ def _lengths(measured: Measurements, name: str, measure: str, title: str) -> Fig
 
 def _planes(scene: Scene) -> Figure:
     """An orthographic view from the side that best shows both planes and parts the words."""
-    figure = _canvas(5.0, 4.6)
+    figure = _canvas(5.0, 3.9)
     axes = figure.subplots()
     view = max(_views(), key=lambda view: _clarity(scene, view))
-    for corner in np.array(list(product((-1, 1), repeat=3))):
+    for corner in np.array(list(product((-0.8, 0.8), repeat=3))):
         for edge in np.eye(3)[corner < 0]:
-            axes.plot(*view @ np.array([corner, corner + 2 * edge]).T, color="#dddddd", lw=0.7)
-    taken: list[np.ndarray] = []
+            axes.plot(*view @ np.array([corner, corner + 1.6 * edge]).T, color="#dddddd", lw=0.7)
+    labels = []
     for sentence, words, points, plane, colour in zip(
         scene.sentences, scene.words, scene.points, scene.planes, (_BLUE, _RED), strict=True
     ):
-        outline = np.array([(1, 1), (1, -1), (-1, -1), (-1, 1)]) @ np.array(plane) @ view.T
-        axes.add_patch(Polygon(outline, facecolor=colour + "22", edgecolor=colour + "88"))
+        turns = np.linspace(0, 2 * np.pi, 60)
+        rim = np.column_stack([np.cos(turns), np.sin(turns)]) @ np.array(plane) @ view.T
+        axes.add_patch(Polygon(rim, facecolor=colour + "22", edgecolor=colour + "88"))
         flat = np.array(points) @ view.T
         axes.scatter(flat[:, 0], flat[:, 1], c=colour, s=24, zorder=3, label=sentence)
-        for word, point in zip(words, flat, strict=True):
-            axes.plot(*np.array([(0, 0), point]).T, color=colour, linewidth=0.7, alpha=0.6)
-            place = point + (0.05, 0)
-            while any((abs(place - other) < (0.5, 0.13)).all() for other in taken):
-                place = place + (0, 0.03 if point[1] > 0 else -0.03)
-            taken.append(place)
-            axes.text(place[0], place[1], word, color=colour, va="center", fontsize=9)
-    axes.set(aspect="equal", title=f"{scene.title}: subspace similarity {scene.similarity:.2f}")
+        labels += [(x, y, word, colour) for word, (x, y) in zip(words, flat, strict=True)]
+    axes.plot(0, 0, "+", color=_INK)
+    _label_at_the_sides(axes, labels)
+    axes.set(aspect="equal", xlim=(-1.9, 1.9), ylim=(-1.25, 1.25))
+    axes.set_title(f"{scene.title}: subspace similarity {scene.similarity:.2f}")
     axes.set_axis_off()
     figure.legend(loc="outside lower left", handletextpad=0.1)
     return figure
+
+
+def _label_at_the_sides(axes: Any, labels: list[tuple[float, float, str, str]]) -> None:
+    """Words that mean the same lie close together, so their names go in two columns."""
+    labels.sort()
+    half = len(labels) // 2
+    for side, column in ((-1, labels[:half]), (1, labels[half:])):
+        column.sort(key=lambda label: label[1])
+        middle = np.clip(np.mean([label[1] for label in column]), -0.4, 0.4)
+        for place, (x, y, word, colour) in enumerate(column):
+            end = (1.25 * side, middle + 0.26 * (place - (len(column) - 1) / 2))
+            axes.plot((x, end[0]), (y, end[1]), color=colour, linewidth=0.5, alpha=0.6)
+            alignment = "left" if side > 0 else "right"
+            axes.text(1.03 * end[0], end[1], word, color=colour, ha=alignment, va="center")
 
 
 def _views() -> Iterator[np.ndarray]:
@@ -185,10 +197,10 @@ def _energies(name: str, real: np.ndarray, random: np.ndarray) -> Figure:
     bins = np.linspace(0, 1 + 1e-9, 51)
     lowest = min(0.5, *(np.quantile(side[:, 2], 0.002) for side in (real, random)))
     for axes, (rank, printed) in zip(rows, published.ENERGY.items(), strict=True):
-        for side, label, colour in ((random, "Random", _ORANGE), (real, "Real", _BLUE)):
-            counts, _ = np.histogram(side[:, rank - 1], bins)
-            axes.stairs(counts, bins, fill=True, color=colour, alpha=0.55, label=label)
-        axes.axvline(printed, color=_INK, linestyle="--", linewidth=1, label="Paper’s mean")
+        counts = [np.histogram(side[:, rank - 1], bins)[0] for side in (real, random)]
+        axes.stairs(counts[0], bins, fill=True, color=_BLUE, alpha=0.45, label="Real")
+        axes.stairs(counts[1], bins, color=_RED, linewidth=1.3, label="Random")
+        axes.axvline(printed, color=_INK, linestyle="--", linewidth=1, label="Paper")
         axes.set(ylabel=f"Rank {rank}", yticks=[], xlim=(lowest, 1))
     rows[0].set_title(name[:40])
     rows[-1].set_xlabel("Share of the energy")

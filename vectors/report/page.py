@@ -51,8 +51,8 @@ def page(measured: Measurements, claims: Sequence[Claim], panels: Sequence[Panel
         '<a href="#mu">Mu et al.</a> <a href="#method">Method and data</a></nav></header>',
         as_html(tables.corpora(measured)),
         '<h2 id="claims">Do the claims hold?</h2>',
-        "<p>Each verdict is computed from the tables below. The claims are in our words: open one "
-        "to see its rule and its checks.</p>",
+        "<p>Each claim puts a paper’s published results in our words, and its verdict is computed "
+        "from the measurements below. Open one to see its rule and its checks.</p>",
         *(_claims(paper, claims) for paper in (published.POLAJNAR, published.MU)),
         _heading("polajnar", published.POLAJNAR, published.POLAJNAR_TITLE),
         *(as_html(make(measured)) for make in (tables.words, tables.phrases, tables.sentences)),
@@ -182,7 +182,7 @@ ones. The four operators skip lone stop words. Lex is the cosine of bags of lemm
 <li>tTest’s marginals here are summed over every word with a row. The 2014 paper summed over each
 evaluation set’s words alone.</li>
 <li>tTest gives a negative weight to a count of zero, so plain products are hardly ever zero. The
-zero similarities that the paper reports need those weights clipped, so Prod is shown both ways.</li>
+zero similarities that the paper reports need those weights clipped, so Prod comes both ways.</li>
 <li>Every number is in <code>results.json</code>, and every figure in <code>figures/</code>,
 beside this page.</li>
 </ul>

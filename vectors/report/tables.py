@@ -153,7 +153,8 @@ def _best_max_n(results: dict[int, Result]) -> int | None:
 
 
 def _sts_paper(group: str, title: str, column: str) -> Column:
-    cells = [Cell(f"{100 * published.STS[column][name]:.1f}") for name in _STS_ROWS]
+    *figures, mean = (100 * published.STS[column][name] for name in _STS_ROWS)
+    cells = [*(Cell(f"{figure:.2f}") for figure in figures), Cell(f"{mean:.1f}")]
     return Column(group, title, _mean_in_bold(cells), published=True)
 
 
@@ -203,6 +204,8 @@ def baselines(measured: Measurements) -> Table:
         elif result.method == "supervised":
             group, title = "Supervised ceiling", Path(result.space).name
             note += " The ceiling was trained on pairs of sentences, which may overlap these sets."
+        elif result.method == "lex":
+            group = "Word overlap"
         elif result.method in ("average", "subspace"):
             continue
         columns.append(_sts_ours(measured, group, title, result.space, result.method))

@@ -1,0 +1,110 @@
+"""Every download here is from a server that the test starts on the loopback interface."""
+
+import hashlib
+import threading
+import urllib.parse
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
+
+import pytest
+
+from corpora.datasets import DATASETS, download, load, load_all
+from corpora.errors import InputError
+from pipeline.cli import main
+from tests.corpora.datasets.made_up import write_sets
+
+WS353 = "wordsim353/combined.tab"
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    """Made-up sets at the pinned paths, with pins to match."""
+    source, pins, bodies, requests = write_sets(tmp_path / "source"), {}, {}, []
+    for file, pin in download.pins().items():
+        bodies[f"/{pin.address}"] = content = (source / file).read_bytes()
+        pins[file] = download.Pin(hashlib.sha256(content).hexdigest(), pin.address)
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            requests.append(path := urllib.parse.unquote(self.path))
+            self.send_response(200 if path in bodies else 404)
+            self.end_headers()
+            self.wfile.write(bodies.get(path, b""))
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as http:
+        thread = threading.Thread(target=http.serve_forever, args=(0.01,))
+        thread.start()
+        monkeypatch.setattr(download, "pins", lambda: pins)
+        monkeypatch.setenv("PHRASESPACE_DATA_URL", f"http://127.0.0.1:{http.server_port}")
+        monkeypatch.setenv("PHRASESPACE_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        path = f"/{pins[WS353].address}"
+        yield SimpleNamespace(source=source, bodies=bodies, requests=requests, ws353=path)
+        http.shutdown()
+        thread.join()
+
+
+def test_fetch_data_fills_a_folder_that_serves_every_set(server, tmp_path, capsys):
+    assert main(["fetch-data", str(tmp_path / "data")]) == 0
+    assert "Marelli et al. 2014 (CC BY-NC-SA 3.0)" in capsys.readouterr().err
+    assert sorted(server.requests) == sorted(server.bodies)
+    for name in DATASETS:
+        assert load(name, tmp_path / "data").pairs == load(name, server.source).pairs
+
+
+def test_the_cache_is_filled_once_and_mended_when_damaged(server, tmp_path):
+    said = []
+    for _ in range(2):
+        (pairs,) = load_all(["ws353"], None, said.append)
+    assert server.requests == [server.ws353]
+    assert said == [
+        "Downloading ws353: Finkelstein et al. 2002 (no licence stated; cite the authors)."
+    ]
+    (tmp_path / "cache/datasets" / WS353).write_text("damaged")
+    assert load_all(["ws353"], None, said.append)[0].pairs == pairs.pairs
+
+
+def test_a_tuning_set_brings_the_sets_that_it_leaves_out(server):
+    (pairs,) = load_all(["tuning-sts2012"], None, print)
+    assert pairs.pairs == load("tuning-sts2012", server.source).pairs
+
+
+def test_a_wrong_checksum_keeps_nothing(server, tmp_path, capsys):
+    server.bodies[server.ws353] += b"x"
+    assert main(["fetch-data", str(tmp_path / "data"), "--datasets", "ws353"]) == 1
+    assert "wrong SHA-256" in capsys.readouterr().err
+    assert not (tmp_path / "data").exists()
+
+
+def test_a_failed_download_names_the_file_and_the_remedy(server):
+    del server.bodies[server.ws353]
+    with pytest.raises(InputError, match=f"could not download {WS353}.*404.*--data DIR"):
+        load_all(["ws353"], None, print)
+
+
+def test_offline_the_error_names_the_file_and_the_remedy(server, monkeypatch):
+    with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as silent:
+        monkeypatch.setenv("PHRASESPACE_DATA_URL", f"http://127.0.0.1:{silent.server_port}")
+        monkeypatch.setattr(download, "TIMEOUT_SECONDS", 0.05)
+        with pytest.raises(InputError, match=f"could not download {WS353}.*--data DIR"):
+            load_all(["ws353"], None, print)
+
+
+def test_a_changed_file_is_replaced_only_with_force(server, tmp_path, capsys):
+    path = write_sets(tmp_path / "data") / WS353
+    path.write_text("my own edits")
+    command = ["fetch-data", str(tmp_path / "data")]
+    assert main(command) == 1
+    assert "--force" in capsys.readouterr().err
+    assert path.read_text() == "my own edits"
+    assert main([*command, "--force"]) == 0
+    assert server.requests == [server.ws353]
+
+
+def test_listing_downloads_nothing(server, capsys):
+    assert main(["fetch-data", "--list"]) == 0
+    assert "Mitchell and Lapata 2010" in capsys.readouterr().out
+    assert server.requests == []
