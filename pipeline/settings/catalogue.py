@@ -1,4 +1,4 @@
-"""Every option of a build, with its default and its help; and the presets."""
+"""Every setting of a space, with its default and its help; and the presets."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,10 +6,9 @@ from typing import Any
 from corpora.readers.options import ERROR_POLICIES, LINE_MEANINGS
 from corpora.text import LEMMATISERS
 from pipeline.settings.blocks import JOIN, SUBSAMPLE, WINDOW, parse_block
-from pipeline.settings.kinds import SIZE, SWITCH, choice, number, option, text, texts, whole
+from pipeline.settings.kinds import SWITCH, choice, number, option, text, texts, whole
 from pipeline.settings.stop_list import STOP_LIST
 from vectors.counting.blocks import ContextBlock, column_edges
-from vectors.formats import FORMATS
 from vectors.weighting.rules import WEIGHTINGS, WeightingRule
 
 STAGES = ("tokenise", "vocabulary", "count", "reweight", "project", "ngrams", "export")
@@ -125,21 +124,3 @@ class Settings:
     @property
     def ngram_threshold(self) -> int:
         return self.ngram_min_count or self.min_count
-
-
-@dataclass(frozen=True)
-class RunOptions:
-    """How a build is run. None of it changes the space."""
-
-    source: str | None = option(
-        None, text("SPACE"), "running", "reuse this space's stages and settings", flag="from"
-    )
-    until: str = option("export", choice(*STAGES), "running", "stop after this stage")
-    jobs: int | None = option(None, whole(1, 4096), "running", "workers; by default every core")
-    memory: int | None = option(None, SIZE, "running", "the most memory for all workers together")
-    executor: str = option("local", choice("local", "slurm", "dask"), "running", "where to run")
-    quiet: bool = option(False, SWITCH, "running", "show no progress and no summary")
-
-    export: str | None = option(None, text("FILE"), "export", "also write the word vectors here")
-    export_format: str = option("word2vec", choice(*FORMATS), "export", "the format of that file")
-    force: bool = option(False, SWITCH, "export", "replace that file if it exists")

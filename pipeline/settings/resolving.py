@@ -7,7 +7,8 @@ from dataclasses import Field, fields
 from typing import Any
 
 from corpora.errors import InputError
-from pipeline.settings.catalogue import PRESETS, SVD_DIM, RunOptions, Settings
+from pipeline.settings.catalogue import PRESETS, SVD_DIM, Settings
+from pipeline.settings.running import RunOptions
 
 OPTIONS = {field.name: field for field in (*fields(Settings), *fields(RunOptions))}
 _SETTINGS = {field.name for field in fields(Settings)}
