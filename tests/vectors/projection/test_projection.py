@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from scipy import sparse
+
+from tests import slow
+from vectors.projection import products, svd
+from vectors.projection.random_indexing import random_matrix
+from vectors.weighting.weighter import Weighted
+
+
+def random_rows(density, rows=150, columns=90):
+    rng = np.random.default_rng(0)
+    cells = sparse.csr_array(rng.random((rows, columns)) * (rng.random((rows, columns)) < density))
+    return Weighted(cells, rng.random((rows, 2)), rng.random((2, columns)))
+
+
+@pytest.mark.parametrize("density, little_work", [(0.2, 10**9), (0.2, 0), (0.9, 0)])
+def test_every_way_to_multiply_gives_the_product(monkeypatch, density, little_work):
+    monkeypatch.setattr(products, "_LITTLE_WORK", little_work)
+    rows, matrix = random_rows(density), random_matrix(90, 300, 0)
+    product = products.project(rows, matrix, rows.column_terms @ matrix)
+    slow.assert_rows_close(product, rows.dense() @ matrix)
+
+
+def test_random_indexing_keeps_lengths():
+    matrix = random_matrix(200, 4096, 0)
+    assert np.allclose(matrix @ matrix.T, np.eye(200), atol=0.1)
+    assert not np.array_equal(matrix, random_matrix(200, 4096, 1))
+
+
+def test_the_gram_product_equals_the_dense_one():
+    rows, basis = random_rows(0.3), svd.first_basis(0, 7, 90, 0)
+    image = svd.gram_times([products.stacked([rows])] * 2, basis)
+    slow.assert_rows_close(image, 2 * basis @ rows.dense().T @ rows.dense())
+
+
+@pytest.mark.parametrize("weighting", ["ttest", "ppmi"])
+@pytest.mark.parametrize("power, exact_size", [(1, 1024), (0.5, 1024), (0, 0)])
+def test_svd_equals_numpys(tmp_path, monkeypatch, weighting, power, exact_size):
+    monkeypatch.setattr(svd, "EXACT_SIZE", exact_size)
+    settings = {"weighting": weighting, "singular_power": power, "contexts": 90, "dim": 5}
+    sentences = slow.random_sentences(0, count=900, words=100)
+    space = slow.build_small(tmp_path, sentences, projection="svd", svd_rounds=16, **settings)
+    weighted = space.vectors(space.keys, "weighted")
+    _, values, directions = np.linalg.svd(weighted[: space.rows.word_count])
+    signs = np.sign([row[np.abs(row).argmax()] for row in directions[:5]])
+    expected = weighted @ directions[:5].T * signs * values[:5] ** (power - 1)
+    assert np.allclose(space.vectors(space.keys), expected, atol=2e-3 * np.abs(expected).max())
+
+
+def test_dimensions_past_the_rank_are_zero(tmp_path):
+    space = slow.build_small(tmp_path, slow.random_sentences(1), projection="svd", dim=50)
+    words = space.keys[: space.rows.word_count]
+    vectors, weighted = space.vectors(words), space.vectors(words, "weighted")
+    assert vectors.shape[1] == 50 and not vectors[:, 30:].any()
+    assert np.allclose(vectors @ vectors.T, weighted @ weighted.T, atol=1e-6)

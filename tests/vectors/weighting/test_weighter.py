@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+from tests import slow
+from vectors.weighting.rules import WEIGHTINGS, WeightingRule
+from vectors.weighting.weighter import Weighter
+
+
+@pytest.fixture
+def counts():
+    """Ten words, and two n-grams. One row is empty, and only an n-gram fills the last column."""
+    counts = np.random.default_rng(0).poisson(1.0, (12, 9)) ** 4
+    counts[3] = counts[:10, -1] = 0
+    counts[11, -1] = 2
+    return counts.clip(max=255)
+
+
+def weighter_of(counts, *rule, **more):
+    return Weighter(WeightingRule(*rule, **more), counts[:10].sum(axis=0), [0, counts.shape[1]])
+
+
+@pytest.mark.parametrize("name", WEIGHTINGS)
+@pytest.mark.parametrize("smoothing, shift", [(0.75, 1), (1, 1.5), (0, 1)])
+def test_each_weighting_equals_its_formula(counts, name, smoothing, shift):
+    weighter = weighter_of(counts, name, smoothing, shift)
+    stored = csr_array(counts.astype(np.uint8))
+    expected, query = slow.weights(counts, counts[:10], name, smoothing, shift), np.arange(9.0)
+    assert np.allclose(weighter.weigh(stored).dense(), expected)
+    assert np.allclose(weighter.weigh(stored).norms(), np.linalg.norm(expected, axis=1))
+    assert np.allclose(weighter.dotting(query)(stored), expected @ query)
+
+
+@pytest.mark.parametrize("name", WEIGHTINGS)
+def test_top_contexts_keeps_the_largest_positive_weights(counts, name):
+    expected = slow.weights(counts, counts[:10], name).clip(min=0)
+    for row in expected:
+        row[np.argsort(-row, kind="stable")[2:]] = 0
+    weighted = weighter_of(counts, name, top_contexts=2).weigh(csr_array(counts))
+    assert np.allclose(weighted.dense(), expected)
+
+
+def test_totals_past_32_bits_change_nothing(counts):
+    large = counts * 10**10
+    small = weighter_of(counts).weigh(csr_array(counts)).dense()
+    assert np.allclose(weighter_of(large).weigh(csr_array(large)).dense(), small)
