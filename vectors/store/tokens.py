@@ -70,7 +70,7 @@ class TokenStore:
         split = split_words(texts, self.rules)
         lemmas = {form: self._stored_lemma(form) for form in set().union(*split)}
         unseen = [form for form, lemma in lemmas.items() if not lemma]
-        lemmas.update(zip(unseen, lemmatise(unseen, self.rules), strict=True))
+        lemmas.update(zip(unseen, self._new_lemmas(unseen), strict=True))
         return [[lemmas[form] for form in forms] for forms in split]
 
     @property
@@ -95,11 +95,22 @@ class TokenStore:
         return read_unit(unit_folder(self.folder, INDEX_STEP))["result"]
 
     def _stored_lemma(self, form: str) -> str:
-        """The lemma of a form that the corpus holds, if need be in another case; else ""."""
-        spellings = [form]
+        """The lemma of a form that the corpus holds; else ""."""
+        found = self._find(self.forms, form)
+        return "" if found is None else self.lemmas[self.form_lemmas[found]]
+
+    def _new_lemmas(self, forms: list[str]) -> list[str]:
+        lemmas = lemmatise(forms, self.rules)
         if not self.rules.folds_case:
-            spellings += [form.lower(), form.capitalize(), form.upper()]
-        for spelling in spellings:
-            if (found := self.forms.find(spelling)) is not None:
-                return self.lemmas[self.form_lemmas[found]]
-        return ""
+            for place, small in enumerate(lemmatise(map(str.lower, forms), self.rules)):
+                found = self._find(self.lemmas, lemmas[place], small)
+                if found is not None:
+                    lemmas[place] = self.lemmas[found]
+        return lemmas
+
+    def _find(self, table: StringTable, *words: str) -> int | None:
+        """The first word that is there. A corpus that keeps case may hold it in another."""
+        if not self.rules.folds_case:
+            cases = (str, str.lower, str.capitalize, str.upper)
+            words = tuple(case(word) for word in words for case in cases)
+        return next((found for found in map(table.find, words) if found is not None), None)
