@@ -30,14 +30,14 @@ def first_basis(start: int, stop: int, width: int, seed: int) -> np.ndarray:
 
 def gram_times(runs: Iterable["Weighted"], basis: np.ndarray) -> np.ndarray:
     """`basis @ WᵀW`, where W is the runs of rows."""
-    from vectors.projection.kernels import add_transposed_times, rows_times_tile
+    from vectors.projection.kernels import add_rows_times, add_transposed_times, aligned_tile
 
-    tile = basis.T.copy()
-    total = np.zeros_like(tile)
+    tile = aligned_tile(basis.T)
+    total = aligned_tile(np.broadcast_to(0, tile.shape))
     for cells, row_terms, column_terms in runs:
         arrays = (cells.indptr, cells.indices, cells.data)
-        image = np.empty((cells.shape[0], len(basis)), np.float32)
-        rows_times_tile(*arrays, tile, image)
+        image = np.zeros((cells.shape[0], len(basis)), np.float32)
+        add_rows_times(*arrays, tile, image, 0)
         if len(column_terms):
             image -= row_terms @ (column_terms @ tile)
             total -= column_terms.T @ (row_terms.T @ image)

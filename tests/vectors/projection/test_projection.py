@@ -10,11 +10,12 @@ from vectors.weighting.weighter import Weighted
 
 def random_rows(density, rows=150, columns=90):
     rng = np.random.default_rng(0)
-    cells = sparse.csr_array(rng.random((rows, columns)) * (rng.random((rows, columns)) < density))
+    filled = rng.random((rows, columns)) < density * np.linspace(2, 0.5, columns)
+    cells = sparse.csr_array(rng.random((rows, columns)) * filled)
     return Weighted(cells, rng.random((rows, 2)), rng.random((2, columns)))
 
 
-@pytest.mark.parametrize("density, little_work", [(0.2, 10**9), (0.2, 0), (0.9, 0)])
+@pytest.mark.parametrize("density, little_work", [(0.2, 10**9), (0.05, 0), (0.2, 0), (0.9, 0)])
 def test_every_way_to_multiply_gives_the_product(monkeypatch, density, little_work):
     monkeypatch.setattr(products, "_LITTLE_WORK", little_work)
     rows, matrix = random_rows(density), random_matrix(90, 300, 0)
