@@ -82,7 +82,8 @@ def execute(run: Run, folder: Path) -> dict[str, Measurement]:
             if run.compiles:
                 cache = stack.enter_context(TemporaryDirectory(dir=folder))
             environment = dict.fromkeys(_THREAD_LIMITS, str(run.cores))
-            environment["NUMBA_CACHE_DIR"] = cache
+            # An installed package has its bytecode, so no run should compile Python anew.
+            environment |= {"NUMBA_CACHE_DIR": cache, "PYTHONDONTWRITEBYTECODE": ""}
             stdout, stderr = (stack.enter_context(open(path, "wb")) for path in (printed, said))
             status, cost = measure(command, run.cores, environment, stdout, stderr)
     if status:

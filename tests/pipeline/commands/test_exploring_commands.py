@@ -27,15 +27,17 @@ def test_listings_print_what_the_functions_return(sample_space, capsys, command,
     assert {k: float(v) for k, v in printed.items()} == pytest.approx(dict(expected), rel=1e-3)
 
 
-def test_neighbours_starts_without_the_heavy_libraries(sample_space):
+# An n-gram is projected from its sparse counts.
+@pytest.mark.parametrize(("key", "needed"), [("Cities", set()), ("New York", {"scipy"})])
+def test_neighbours_starts_without_the_heavy_libraries(sample_space, key, needed):
     program = (
         "import sys, pipeline.cli; assert not pipeline.cli.main(sys.argv[1:]); "
         "print('loaded', *sys.modules)"
     )
-    command = [sys.executable, "-c", program, "neighbours", sample_space, "New York"]
+    command = [sys.executable, "-c", program, "neighbours", sample_space, key]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     heavy = {"numba", "scipy", "sklearn", "gensim", "matplotlib", "nltk", "simplemma"}
-    assert not heavy & set(loaded.partition("loaded")[2].split())
+    assert heavy & set(loaded.partition("loaded")[2].split()) <= needed
 
 
 def test_export_and_map_take_a_list_as_a_spreadsheet_saves_it(sample_space, tmp_path, capsys):

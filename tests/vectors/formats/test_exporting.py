@@ -6,6 +6,7 @@ from gensim.models import KeyedVectors
 from vectors.store.opening import open_rows
 
 from corpora.errors import InputError, UnknownKeyError
+from vectors.exploring import neighbours
 from vectors.formats import Export, export, exporting, load_vectors, selection, to_gensim
 from vectors.formats.keys import escape, unescape
 from vectors.rows import VIEWS, resolve
@@ -112,10 +113,11 @@ def test_listed_keys_keep_their_spelling_and_unknown_ones_are_named(rows, tmp_pa
 def test_to_gensim_answers_as_the_space(rows):
     vectors = to_gensim(rows, among="all")
     ngram = rows.key(rows.word_count)
+    nearest = next(key for key, _ in neighbours(rows, "war", 9999) if rows.find(key) < 99)
     assert len(vectors) == rows.row_count
     assert_same(vectors[escape(ngram)], rows.matrix(np.array([rows.word_count]), "projected")[0])
     assert vectors.get_vecattr("war", "count") == rows.frequency("war")
-    assert vectors.most_similar(vectors["war"])[0][0] == "war"
+    assert vectors.most_similar("war", restrict_vocab=99)[0][0] == nearest
 
 
 @pytest.mark.parametrize("name", ["v.txt", "v.bin", "v.dm"])
