@@ -24,7 +24,13 @@ LANGUAGES = {
         "references and notes,references and sources,sources and references,notes and sources,"
         "references and further reading,references and external links,sources and external links,"
         "general references,cited sources,cited works,cited texts,explanatory notes,"
-        "related pages,other websites,related links,additional reading,suggested reading",
+        "related pages,other websites,related links,additional reading,suggested reading,"
+        "links,source,note,other sources,primary sources,secondary sources,sources cited,"
+        "cited references,literature cited,additional references,external references,"
+        "external sources,external sites,external resources,references and footnotes,"
+        "footnotes and references,footnotes and sources,footnotes and citations,"
+        "notes and citations,"
+        "external links and references,further reading and external links,notes/references",
     ),
     "ar": LocalWords(
         "تحويل",
@@ -60,7 +66,8 @@ LANGUAGES = {
         "weiterleitung",
         "datei,bild",
         "kategorie",
-        "siehe auch,literatur,weblinks,einzelnachweise,anmerkungen,quellen,belege,fußnoten,einzelnachweise und anmerkungen",
+        "siehe auch,literatur,weblinks,einzelnachweise,anmerkungen,quellen,belege,fußnoten,"
+        "einzelnachweise und anmerkungen",
     ),
     "el": LocalWords(
         "ανακατευθυνση,ανακατεύθυνση",
@@ -91,7 +98,8 @@ LANGUAGES = {
         "redirection",
         "fichier",
         "catégorie",
-        "voir aussi,notes et références,références,bibliographie,liens externes,lien externe,articles connexes,annexes",
+        "voir aussi,notes et références,références,bibliographie,liens externes,lien externe,"
+        "articles connexes,annexes",
     ),
     "he": LocalWords(
         "הפניה", "קובץ,תמונה", "קטגוריה", "ראו גם,לקריאה נוספת,קישורים חיצוניים,הערות שוליים"

@@ -23,6 +23,7 @@ from corpora.wikitext.scanners.cursor import (
     put,
     scanner,
     skip,
+    skip_back,
     starts_line,
 )
 from corpora.wikitext.scanners.names import (
@@ -40,6 +41,7 @@ _BRACES_AND_LINES = byte_set(b"{}\n")
 _NAME_ENDS = byte_set(b"{}|:")
 _PROSE_STARTS = WORDLIKE | byte_set(b"'\"[")
 _PARAMETER_STARTS = byte_set(b"|}")
+_BULLET = ord("*")
 
 # What the lines directly inside an open template have looked like.
 _PARAMETERS, _PARAGRAPHS, _SECTIONS = range(3)
@@ -96,7 +98,7 @@ def _pair_braces(text: Bytes, names: Bytes, partners: Bytes) -> None:
         elif top != _UNCLOSED and is_pair(text, i, CLOSE_BRACE):
             opening, top = top, partners[top]
             end = i + (_opening_width(text, opening) if at(text, i + 2) == CLOSE_BRACE else 2)
-            stray = _is_stray(text, opening, i, partners[opening + 1], names)
+            stray = _is_stray(text, opening, partners[opening + 1], names)
             partners[opening] = _UNCLOSED if stray else end
             i = end
         else:
@@ -118,7 +120,7 @@ def _judge_line(text: Bytes, newline: int, so_far: int) -> int:
     if so_far == _SECTIONS or precedes_heading(text, newline):
         return _SECTIONS
     first = next_line_start(text, newline)
-    if _PARAMETER_STARTS[first]:
+    if _PARAMETER_STARTS[first] or _ends_with_bar(text, newline):
         return _PARAMETERS
     if _PROSE_STARTS[first] and starts_line(text, newline):
         return _PARAGRAPHS
@@ -126,14 +128,16 @@ def _judge_line(text: Bytes, newline: int, so_far: int) -> int:
 
 
 @helper
-def _is_stray(text: Bytes, opening: int, closing: int, lines: int, names: Bytes) -> bool:
+def _ends_with_bar(text: Bytes, newline: int) -> bool:
+    """Some write the bar after each parameter, not before it."""
+    return at(text, skip_back(text, newline, BLANKS) - 1) == PIPE
+
+
+@helper
+def _is_stray(text: Bytes, opening: int, lines: int, names: Bytes) -> bool:
     """Whether the braces pair only by chance, with the article's own paragraphs between them."""
     if lines == _PARAGRAPHS:
-        if _read_name(text, opening, names)[0] in (QUOTATION, NOTE_TEMPLATE):
-            return False
-        # A template with paragraphs of its own stands on lines of its own.
-        ends_line = at(text, skip(text, closing + 2, BLANKS)) == NEWLINE
-        return not (starts_line(text, opening) and ends_line)
+        return _read_name(text, opening, names)[0] not in (QUOTATION, NOTE_TEMPLATE)
     return lines == _SECTIONS
 
 
@@ -158,13 +162,14 @@ def _read_name(text: Bytes, opening: int, names: Bytes) -> tuple[int, int]:
 @helper
 def _unclosed_end(text: Bytes, opening: int, partners: Bytes) -> int:
     """An unclosed template runs to a single closing brace, or to its last line of parameters."""
+    in_parameters = False
     i = find(text, opening + _opening_width(text, opening), _BRACES_AND_LINES)
     while i < len(text):
         if text[i] == NEWLINE:
             following = skip(text, i, WHITE)
-            if not _continues_parameters(text, i, following):
+            if not _continues_parameters(text, i, following, in_parameters):
                 break
-            i = following
+            i, in_parameters = following, True
         elif is_pair(text, i, OPEN_BRACE):
             i = i + _opening_width(text, i) if partners[i] == _UNCLOSED else partners[i]
         elif text[i] == CLOSE_BRACE:
@@ -176,8 +181,11 @@ def _unclosed_end(text: Bytes, opening: int, partners: Bytes) -> int:
 
 
 @helper
-def _continues_parameters(text: Bytes, newline: int, following: int) -> bool:
+def _continues_parameters(text: Bytes, newline: int, following: int, in_parameters: bool) -> bool:
     if _PARAMETER_STARTS[at(text, following)]:
         return True
-    # Some write the bar at the end of each line.
-    return at(text, newline - 1) == PIPE and next_line_start(text, newline) != NEWLINE
+    first = next_line_start(text, newline)
+    # A parameter may hold a list.
+    return first != NEWLINE and (
+        first == _BULLET and in_parameters or _ends_with_bar(text, newline)
+    )

@@ -56,10 +56,10 @@ def is_pair(text: Bytes, i: int, byte: int) -> bool:
 @helper
 def starts(text: Bytes, i: int, word: Bytes) -> bool:
     """Whether the lower-case word stands at i, in any case."""
-    for k in range(len(word)):
-        if lower(at(text, i + k)) != word[k]:
-            return False
-    return True
+    k = 0
+    while k < len(word) and lower(at(text, i + k)) == word[k]:
+        k += 1
+    return k == len(word)
 
 
 @helper

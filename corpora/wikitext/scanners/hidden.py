@@ -119,10 +119,9 @@ def _is_named(text: Bytes, tag: int, name: int, name_end: int) -> bool:
     start, end = tag_name(text, tag)
     if end - start != name_end - name:
         return False
-    for k in range(end - start):
-        if lower(text[start + k]) != lower(text[name + k]):
-            return False
-    return True
+    while start < end and lower(text[start]) == lower(text[name]):
+        start, name = start + 1, name + 1
+    return start == end
 
 
 @helper

@@ -37,7 +37,8 @@ _STOPS = byte_set(b"'<_")
 _IN_LINE = byte_set(b"'\n")
 _CAPITALS = byte_set(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ" + bytes(range(128, 256)))
 _EXPONENT_STARTS = DIGITS | byte_set(b"-+&\xe2")
-_CARET = ord("^")
+_BEFORE_ITALICS = byte_set(b' \n("' + bytes([SEAM]))
+_CARET, _LETTER_S = b"^s"
 _ITALIC, _BOLD, _BOTH = 2, 3, 5
 
 
@@ -56,7 +57,7 @@ def drop_formatting(text: Bytes, out: Bytes, names: Bytes) -> int:
             if i > counted:
                 false_bold, counted = _find_false_bold(text, i)
             length = run_length(text, i, APOSTROPHE)
-            for _ in range(length - _markup_length(length) + (i == false_bold)):
+            if _markup_length(text, i, length) < length or i == false_bold:
                 n = put(out, n, APOSTROPHE)
             i, n = i + length, put(out, n, SEAM)
         else:
@@ -79,9 +80,23 @@ def _replace_tag(text: Bytes, i: int, out: Bytes, n: int, names: Bytes) -> tuple
 
 
 @helper
-def _markup_length(apostrophes: int) -> int:
-    """How many of a run are markup. The others come first, and show."""
-    return _BOLD if apostrophes == 4 else min(apostrophes, _BOTH)
+def _markup_length(text: Bytes, i: int, length: int) -> int:
+    """How many of the run of apostrophes at i are markup."""
+    if length == _BOLD and _ends_italic_possessive(text, i):
+        return _ITALIC
+    return _BOLD if length == 4 else min(length, _BOTH)
+
+
+@helper
+def _ends_italic_possessive(text: Bytes, i: int) -> bool:
+    """MediaWiki gets one of these right in a line, but reads two as a pair of bold marks."""
+    if at(text, i + _BOLD) != _LETTER_S or WORDLIKE[at(text, i + _BOLD + 1)]:
+        return False
+    start = i - 1
+    while at(text, start) != NEWLINE and not is_pair(text, start - 1, APOSTROPHE):
+        start -= 1
+    opens = at(text, start) == APOSTROPHE and _BEFORE_ITALICS[at(text, start - _ITALIC)]
+    return opens and at(text, i - 1) != SPACE
 
 
 @helper
@@ -95,7 +110,7 @@ def _find_false_bold(text: Bytes, i: int) -> tuple[int, int]:
     best, best_rank = -1, 0
     while at(text, i) != NEWLINE:
         length = run_length(text, i, APOSTROPHE)
-        markup = _markup_length(length)
+        markup = _markup_length(text, i, length)
         italic ^= markup in (_ITALIC, _BOTH)
         bold ^= markup >= _BOLD
         if markup == _BOLD:

@@ -40,6 +40,7 @@ _BRACKETS = byte_set(b"[]\n")
 _TARGET_ENDS = byte_set(b"[]|\n" + _CALLS)
 _PREFIX_ENDS = _TARGET_ENDS | byte_set(b":")
 _ADDRESS_ENDS = byte_set(b' []<"\n' + _CALLS)
+_SPACES = byte_set(b" ")
 _BEFORE_TARGET = byte_set(b" :")
 _CAPTION_GOES_ON = byte_set(b"|]\n")
 _SMALL_LETTERS = byte_set(b"abcdefghijklmnopqrstuvwxyz")
@@ -68,7 +69,10 @@ def resolve_links(text: Bytes, out: Bytes, names: Bytes) -> int:
                 in_external, in_bracket = in_external and in_bracket, False
         elif _opens_external(text, i):
             in_external = True
-            i, n = skip(text, find(text, i + 1, _ADDRESS_ENDS), BLANKS), put(out, n, GAP)
+            i, n = _address_end(text, i + 1), put(out, n, GAP)
+        elif is_pair(text, i, OPEN_SQUARE) and _opens_external(text, i + 1):
+            # An address in double brackets, by mistake.
+            i, n = _address_end(text, i + 2), put(out, n, GAP)
         elif not _opens_internal(text, i):
             in_bracket = True
             i, n = i + 1, put(out, n, OPEN_SQUARE)
@@ -81,16 +85,14 @@ def resolve_links(text: Bytes, out: Bytes, names: Bytes) -> int:
 
 @helper
 def _opens_internal(text: Bytes, i: int) -> bool:
-    if not is_pair(text, i, OPEN_SQUARE):
-        return False
-    return at(text, i + 2) != OPEN_SQUARE and not _opens_external(text, i + 1)
+    return is_pair(text, i, OPEN_SQUARE) and at(text, i + 2) != OPEN_SQUARE
 
 
 @helper
 def _opens_external(text: Bytes, i: int) -> bool:
-    if at(text, i + 1) == GAP:
+    if at(text, i + 1) == GAP and at(text, i + 2) == SPACE:
         # A template supplied the address.
-        return True
+        return at(text, i - 1) != OPEN_SQUARE
     start = skip(text, i + 1, BLANKS)
     end = skip(text, start, LETTERS)
     if at(text, end) == COLON:
@@ -98,6 +100,11 @@ def _opens_external(text: Bytes, i: int) -> bool:
     elif end > start:
         return False
     return is_pair(text, end, SLASH) or starts(text, start, _MAIL)
+
+
+@helper
+def _address_end(text: Bytes, i: int) -> int:
+    return skip(text, find(text, skip(text, i, _SPACES), _ADDRESS_ENDS), BLANKS)
 
 
 @helper

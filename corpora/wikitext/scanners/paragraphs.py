@@ -29,7 +29,7 @@ _UNSEEN = BLANKS | byte_set(bytes([SEAM]))
 _AFTER_TITLE = _UNSEEN | byte_set(b"=:")
 _EQUALS_SIGNS = byte_set(b"=")
 _WORDS_AND_LINES = WORDLIKE | byte_set(b"\n")
-_SENTENCE_ENDS = byte_set(b".!?")
+_SENTENCE_ENDS = byte_set(b'.!?:"')
 _HEADING_MARKS = byte_set(bytes([HEADING]))
 _RULE_LENGTH = 4
 _NOT_CLOSING = 7

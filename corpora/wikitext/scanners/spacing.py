@@ -45,12 +45,17 @@ def mend_spacing(text: Bytes, out: Bytes, names: Bytes) -> int:
             last = at(out, n - 1)
             if not _TRAILING[last] and not (after_gap and _OPENERS[last]):
                 n = put(out, n, SPACE)
-        elif after_gap and _CLOSERS[byte] and not WORDLIKE[at(text, i)]:
+        elif _is_orphaned(byte, at(out, n - 1), after_gap) and not WORDLIKE[at(text, i)]:
             n, after_gap = _close_over_gap(out, n, byte)
         elif byte >= FIRST_SHIELD:
             i, n = _copy_words(text, i, out, put(out, n, _UNSHIELD[byte]))
             after_gap = False
     return skip_back(out, n, _TRAILING)
+
+
+@helper
+def _is_orphaned(byte: int, last: int, after_gap: bool) -> bool:
+    return _CLOSERS[byte] if after_gap else _SEPARATORS[byte] and last == NEWLINE
 
 
 @helper

@@ -15,6 +15,7 @@ from corpora.wikitext.scanners.cursor import (
     copy_until,
     find,
     helper,
+    is_pair,
     line_end,
     literal,
     next_line_start,
@@ -27,8 +28,9 @@ from corpora.wikitext.scanners.cursor import (
     starts_line,
 )
 
-_STOPS = byte_set(b"{<|!" + bytes([CALL_START, CALL_END]))
+_STOPS = byte_set(b"{<|!" + bytes([CALL_START, CALL_END, GAP]))
 _IN_TABLE = byte_set(b"{<\n")
+_IN_ROW = byte_set(b"|\n")
 _ANGLES = byte_set(b"<>\n")
 _INDENTS = BLANKS | byte_set(b":*#")
 _BEFORE_TABLE = byte_set(b"\n>")
@@ -85,7 +87,15 @@ def _opens_table(text: Bytes, i: int) -> bool:
 def _opens_row(text: Bytes, i: int) -> bool:
     if text[i] == LESS:
         return _is_tag(text, i, _HTML_ROW) or _is_tag(text, i, _HTML_CELL)
+    if text[i] == GAP:
+        return at(text, i - 1) == NEWLINE and _has_cells(text, i)
     return (text[i] == PIPE or text[i] == _EXCLAMATION) and starts_line(text, i)
+
+
+@helper
+def _has_cells(text: Bytes, i: int) -> bool:
+    i = find(text, i, _IN_ROW)
+    return is_pair(text, i, PIPE)
 
 
 @helper

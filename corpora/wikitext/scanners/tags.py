@@ -17,12 +17,12 @@ from corpora.wikitext.scanners.cursor import (
     skip,
     skip_back,
 )
-from corpora.wikitext.scanners.names import TAG, UNKNOWN, look_up
+from corpora.wikitext.scanners.names import NOTE_TAG, TAG, UNKNOWN, look_up
 
 _ANGLES = byte_set(b"<>")
 _AFTER_NAME = byte_set(b" \n/\\>")
 _ATTRIBUTE = LETTERS | byte_set(b"-:")
-_LONGEST_BARE_ATTRIBUTES = 30
+_TAG_OR_VALUE = byte_set(b"=>")
 
 
 @helper
@@ -40,23 +40,31 @@ def read_tag(text: Bytes, i: int, names: Bytes) -> tuple[int, int]:
     if meaning == UNKNOWN or not _AFTER_NAME[at(text, end)]:
         return UNKNOWN, i + 1
     close = find(text, end, _ANGLES)
-    if at(text, close) != GREATER or not _are_attributes(text, end, close, end - start):
+    if at(text, close) != GREATER:
         return UNKNOWN, i + 1
-    return meaning, close + 1
+    # References are often mistyped, as in <ref Smith 1990>, and "<ref" is never prose.
+    if meaning == NOTE_TAG or _are_attributes(text, end, close, end - start):
+        return (meaning, close + 1) if _in_one_paragraph(text, end, close) else (UNKNOWN, i + 1)
+    return UNKNOWN, i + 1
+
+
+@helper
+def _in_one_paragraph(text: Bytes, start: int, end: int) -> bool:
+    while start < end and not is_pair(text, start, NEWLINE):
+        start += 1
+    return start == end
 
 
 @helper
 def _are_attributes(text: Bytes, start: int, end: int, name_length: int) -> bool:
     """In "a<b and c>d" words follow the name of a tag, but they are prose."""
-    assigns = False
-    for i in range(start, end):
-        if is_pair(text, i, NEWLINE):
-            return False
-        assigns |= text[i] == EQUALS
-    if name_length > 1:
-        return assigns or end - start <= _LONGEST_BARE_ATTRIBUTES
-    word_end = skip(text, skip(text, start, WHITE), _ATTRIBUTE)
-    return at(text, skip(text, word_end, WHITE)) == EQUALS or skip(text, start, _AFTER_NAME) > end
+    word = skip(text, start, _AFTER_NAME)
+    if word > end:
+        return True
+    word_end = skip(text, word, _ATTRIBUTE)
+    if name_length == 1:
+        return at(text, skip(text, word_end, WHITE)) == EQUALS
+    return skip(text, word_end, _AFTER_NAME) > end or find(text, word, _TAG_OR_VALUE) < end
 
 
 @helper

@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from corpora.wikitext.marks import CALL_END, CALL_START, GAP, SEAM
-from corpora.wikitext.templates import english, german, italian
+from corpora.wikitext.templates import english, german, italian, quantities
 from corpora.wikitext.templates.call import Call, Rule, pattern
 
 __all__ = ["MAX_NESTING", "NOTES", "QUOTATIONS", "expand_templates", "templates_of"]
@@ -35,9 +35,11 @@ NOTES = _split(english.NOTES)
 @cache
 def templates_of(language: str) -> dict[str, Rule]:
     """The rules by folded name. The English ones hold on every wiki, under its own."""
+    # Elsewhere the names of units would be foreign words.
+    units = {} if language == "en" else {"convert": quantities.convert_briefly}
     return {
         name: pattern(rule) if isinstance(rule, str) else rule
-        for table in (english.TEMPLATES, _LOCAL_TABLES.get(language, {}))
+        for table in (english.TEMPLATES, units, _LOCAL_TABLES.get(language, {}))
         for names, rule in table.items()
         for name in _split(names)
     }
@@ -56,7 +58,9 @@ def expand_templates(text: bytes, templates: dict[str, Rule]) -> bytes:
         elif len(levels) > 1:
             source = "".join(levels.pop())
             words = _expand(source, templates) if len(levels) <= MAX_NESTING else ""
-            levels[-1].append(_SEAM + words + _SEAM if words else _GAP)
+            # 2{{frac|1|2}} is not 21/2.
+            apart = words[:1].isdigit() and levels[-1][-1][-1:].isdigit()
+            levels[-1].append((" " if apart else _SEAM) + words + _SEAM if words else _GAP)
     # A call is left open if broken markup inside it took its end away.
     for level in levels[1:]:
         level[0] = level[0].rpartition("|")[2]

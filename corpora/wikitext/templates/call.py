@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 
 from corpora.wikitext.marks import GAP, SEAM
 
-_MARKS = chr(GAP) + chr(SEAM)
-_UNSEEN = " \n" + _MARKS
-_NAMED = re.compile(rf"[{_UNSEEN}]*+(\w[\w -]{{0,40}}+)[{_UNSEEN}]*+=")
+_UNSEEN = " \n" + chr(GAP) + chr(SEAM)
+_NAMED = re.compile(rf"[\s{chr(GAP)}]*+(\w[\w -]{{0,40}}+)[\s{chr(GAP)}]*+=")
+_TEXT_ARGUMENT = re.compile(r"\s*(?:1|text|quote|quotetext|content)\s*=", re.IGNORECASE)
 _FIELD = re.compile(r"\{([^{}]*)\}")
 _OPTIONAL = re.compile(r"\[([^][]*)\]")
 
@@ -73,6 +73,10 @@ def pattern(text: str) -> Rule:
     return fill
 
 
+def paragraph(text: str) -> str:
+    return text and f"\n\n{text}\n\n"
+
+
 def joined(separator: str) -> Rule:
     return lambda call: separator.join(call.positional)
 
@@ -83,5 +87,6 @@ def last(call: Call) -> str:
 
 def wrapped(call: Call) -> str:
     """The text in a wrapper, even where an equals sign makes it look like a named argument."""
-    text = call.first(1, "text", "content")
-    return text if text or len(call.parts) != 1 else trim(call.parts[0].removeprefix("1="))
+    if len(call.parts) == 1 and not _TEXT_ARGUMENT.match(call.parts[0]):
+        return call.parts[0]
+    return call.first("text", "quote", "quotetext", "content", 1)

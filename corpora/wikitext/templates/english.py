@@ -1,12 +1,12 @@
 """The inline templates of the English Wikipedia, which most others have borrowed.
 
 A key lists names, whatever their case, spaces and underscores; "lang-" stands for all that begin
-so. A value is a pattern (see `call.pattern`) or a function of the call. What is not here is dropped.
+so. A value is a pattern (see `call.pattern`) or a function of the call. Others are dropped.
 """
 
 from corpora.wikitext.marks import SHIELD
 from corpora.wikitext.templates import dates, functions, quantities
-from corpora.wikitext.templates.call import Call, Rule, join, joined, last, wrapped
+from corpora.wikitext.templates.call import Call, Rule, join, joined, last, paragraph, wrapped
 
 QUOTATIONS = (
     "quote, blockquote, quotation, cquote, bquote, centered pull quote, pull quote,"
@@ -28,17 +28,13 @@ _RUPEE_MULTIPLES = {"l": " lakh", "c": " crore", "m": " million", "b": " billion
 _MUSIC = {"flat": "♭", "b": "♭", "sharp": "♯", "#": "♯", "natural": "♮"}
 
 
-def sign(characters: str) -> Rule:
+def _sign(characters: str) -> Rule:
     """Characters that would otherwise be read as markup."""
     shielded = characters.encode().translate(SHIELD).decode()
     return lambda call: shielded
 
 
-def paragraph(text: str) -> str:
-    return text and f"\n\n{text}\n\n"
-
-
-def glossed(*parts: str) -> str:
+def _glossed(*parts: str) -> str:
     """The first part that is given, with the others in brackets."""
     first, *others = [part for part in parts if part] or [""]
     return f"{first} ({', '.join(others)})" if others else first
@@ -84,8 +80,9 @@ TEMPLATES: dict[str, str | Rule] = {
     "1/2, half": "½",
     "val": quantities.value,
     "coord, coor, coor d, coor dm, coor dms": quantities.coordinates,
-    "formatnum, format price, nts, number table sorting, commas, round, rnd, sigfig, decimals,"
-    "number to word, spellnum, railgauge, track gauge": "{1}",
+    "formatnum, format price, nts, number table sorting, commas,"
+    "round, rnd, sigfig, decimals, number to word, spellnum, railgauge, track gauge": "{1}",
+    "ordinal": quantities.ordinal,
     "gaps": joined(""),
     "e, x10^": "×10^{1}",
     "10^": "10^{1}",
@@ -100,8 +97,10 @@ TEMPLATES: dict[str, str | Rule] = {
     "JPY, yen, ¥, CNY": "¥{1}",
     "INR, Indian rupee": "₹{1}",
     "INRConvert": lambda call: f"₹{call[1]}{_RUPEE_MULTIPLES.get(call[2], '')}",
+    **{code: f"{code} {{1}}" for code in ("NOK", "SEK", "DKK", "CHF", "ZAR", "RUB", "BRL")},
     "currency": "{1|amount}[ {2|code}]",
     "GRT": "{1} gross register tons",
+    "GT": "{1} gross tons",
     "DWT": "{1} deadweight tons",
     # Dates
     "as of": dates.as_of,
@@ -130,13 +129,13 @@ TEMPLATES: dict[str, str | Rule] = {
     "lang-": "{text|1}",
     "transl, transliteration, translit, tlit": last,
     "native name, native phrase": "{2}",
-    "nihongo, nihongo4": lambda call: glossed(call[1], call[2], call[3], call.first(4, "extra")),
-    "nihongo3": lambda call: glossed(call[3], call[2], call[1], call[4]),
-    "nihongo krt": lambda call: glossed(call[2], call[3], call[1], call[4]),
+    "nihongo, nihongo4": lambda call: _glossed(call[1], call[2], call[3], call.first(4, "extra")),
+    "nihongo3": lambda call: _glossed(call[3], call[2], call[1], call[4]),
+    "nihongo krt": lambda call: _glossed(call[2], call[3], call[1], call[4]),
     "zh, zh-, lang-zh": _chinese,
     "korean": "{hangul|1|hanja}[; {rr}]",
-    "nihongo2, nihongo foot, polytonic, unicode, hebrew, coptic, latinx, nastaliq, IAST, ISO 15919, PIE,"
-    "IPA link, IPAslink, IPAblink, ruby, ruby-ja": "{1}",
+    "nihongo2, nihongo foot, polytonic, unicode, hebrew, coptic, latinx, nastaliq,"
+    "IAST, ISO 15919, PIE, IPA link, IPAslink, IPAblink, ruby, ruby-ja": "{1}",
     "IPA": lambda call: "" if call[2] else call[1],
     "linktext": joined(""),
     "lit, lit., literal translation, literally": "lit. {1}",
@@ -145,9 +144,9 @@ TEMPLATES: dict[str, str | Rule] = {
     "angbr, angle bracket, vr, grapheme": "⟨{1}⟩",
     "ill, illm, interlanguage link, interlanguage link multi, link-interwiki": _interlanguage_link,
     # Wrappers
-    "nowrap, nobr, nobreak, nowraplinks, avoid wrap, small, smaller, midsize, big, larger, large,"
-    "huge, em, strong, bold, italic, italics, noitalic, nobold, normal, u, underline, overline,"
-    "strikethrough, smallcaps, sc, smallcaps all, smallcaps2, nocaps, allcaps, sup, sub,"
+    "nowrap, nobr, nobreak, nowraplinks, avoid wrap, small, smaller, midsize, big, larger,"
+    "large, huge, em, strong, bold, italic, italics, noitalic, nobold, normal, u, underline,"
+    "overline, strikethrough, smallcaps, sc, smallcaps all, smallcaps2, nocaps, allcaps, sup, sub,"
     "mono, code, kbd, samp, var, varserif, mvar, serif, sans-serif, dfn, visible anchor, vanchor,"
     "center, centre, red, green, blue, gray, grey, not a typo, typo, proper name, as written,"
     "text, nat, citation needed span, cn span, cns, clarify span, bdi": wrapped,
@@ -166,11 +165,11 @@ TEMPLATES: dict[str, str | Rule] = {
     "flat": "♭",
     "sharp": "♯",
     # Quotations and lists
-    QUOTATIONS: lambda call: paragraph(call.first("text", "quote", "quotetext", "content", 1)),
+    QUOTATIONS: lambda call: paragraph(wrapped(call)),
     "rquote": lambda call: paragraph(call.first("text", "quote", 2)),
     "hlist, cslist, enum, comma separated entries": joined(", "),
     "ubl, unbulleted list, bulleted list, blist, ordered list": _list,
-    "plainlist, flatlist": "\n{1}\n",
+    "cast listing, plainlist, flatlist": "\n{1}\n",
     "columns-list, collist": lambda call: paragraph(call[2] or call[1]),
     # Names
     **{prefix: _prefixed_ship(prefix) for prefix in _SHIP_PREFIXES.split()},
@@ -179,6 +178,9 @@ TEMPLATES: dict[str, str | Rule] = {
     "SMU": "SM {1}",
     "GS": "German submarine {1}",
     "flag, flagcountry, flagu": "{name|1}",
+    "jct": "{1} {2}",
+    "cfb link, cbb link": "{title|team}",
+    "w": "{2|1}",
     "city-state": "{1}, {2}",
     "stn, station, rws, stnlnk": "{1}",
     "bibleverse, bibleref, bibleref2": "{1}[ {2}]",
@@ -186,7 +188,7 @@ TEMPLATES: dict[str, str | Rule] = {
     "USC": "{1} U.S.C. § {2}",
     "US patent": "U.S. Patent {1}",
     "section link, slink": "{1}[ § {2}]",
-    "harvtxt, harvcoltxt": lambda call: glossed(" and ".join(call.positional[:-1]), last(call)),
+    "harvtxt, harvcoltxt": lambda call: _glossed(" and ".join(call.positional[:-1]), last(call)),
     # Signs
     "nbsp, space, spaces, sp, hsp, hair space, ensp, emsp, nnbsp, br, break, wrap": " ",
     "thinsp, thin space": lambda call: " ".join(call.positional) or " ",
@@ -195,7 +197,8 @@ TEMPLATES: dict[str, str | Rule] = {
     "snd, snds, spnd, sndash, spndash, spaced ndash, spaced en dash, dash, –": " – ",
     "spaced mdash, spaced em dash": " — ",
     "shy, soft hyphen": joined(""),
-    "nbhyph, nbh, hyphen": sign("-"),
+    "nbhyph, nbh, hyphen": _sign("-"),
+    "eqm": " ⇌ ",
     "minus": "−",
     "times": "×",
     "deg, degree": "°",
@@ -206,18 +209,18 @@ TEMPLATES: dict[str, str | Rule] = {
     "okina": "ʻ",
     "ayin": "ʿ",
     "hamza": "ʾ",
-    "', `, apostrophe, -', '-": sign("'"),
-    "'s": sign("'s"),
-    "'\"": sign("'\""),
-    "\"'": sign("\"'"),
+    "', `, apostrophe, -', '-": _sign("'"),
+    "'s": _sign("'s"),
+    "'\"": _sign("'\""),
+    "\"'": _sign("\"'"),
     '-", "-': '"',
-    "=": sign("="),
-    "!, pipe": sign("|"),
-    "!(": sign("["),
-    ")!": sign("]"),
-    "asterisk": sign("*"),
-    "colon": sign(":"),
-    "number sign": sign("#"),
+    "=": _sign("="),
+    "!, pipe": _sign("|"),
+    "!(": _sign("["),
+    ")!": _sign("]"),
+    "asterisk": _sign("*"),
+    "colon": _sign(":"),
+    "number sign": _sign("#"),
     "pb, paragraph break, parabr": "\n\n",
     # Parser functions
     "#if": functions.if_given,

@@ -1,8 +1,7 @@
 """The inline templates of the German Wikipedia, in the form that `english` describes."""
 
 from corpora.wikitext.templates import dates, quantities
-from corpora.wikitext.templates.call import Call, Rule, join
-from corpora.wikitext.templates.english import paragraph
+from corpora.wikitext.templates.call import Call, Rule, join, paragraph
 
 QUOTATIONS = "Zitat, Zitat-"
 
@@ -41,6 +40,4 @@ TEMPLATES: dict[str, str | Rule] = {
     "§": "§ {1}",
     "§§": "§§ {1}",
     "Art.": "Art. {1}",
-    # Here {{convert}} would bring English words.
-    "convert": quantities.convert_briefly,
 }

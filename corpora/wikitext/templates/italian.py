@@ -1,8 +1,7 @@
 """The inline templates of the Italian Wikipedia, in the form that `english` describes."""
 
 from corpora.wikitext.templates import dates, quantities
-from corpora.wikitext.templates.call import Call, Rule, join, wrapped
-from corpora.wikitext.templates.english import paragraph
+from corpora.wikitext.templates.call import Call, Rule, join, paragraph, wrapped
 
 QUOTATIONS = "Citazione, Quote"
 
@@ -46,7 +45,7 @@ TEMPLATES: dict[str, str | Rule] = {
     "m s.l.m.": "[{1} ]m s.l.m.",
     "Exp": "×10^{1}",
     "Frazione": quantities.fraction,
-    "Converti, convert": quantities.convert_briefly,
+    "Converti": quantities.convert_briefly,
     "Data": lambda call: join(" ", (call[1], dates.month_name(call[2], _MONTHS), call[3])),
     "Russo, Arabo, Greco, Ebraico": "{1}",
     "Nave": "{2}",

@@ -41,10 +41,10 @@ PD/sqmi: inhabitant per square mile,inhabitants per square mile,per sq mi;
 /km2: per square kilometre,per square kilometre; /sqmi: per square mile,per square mile
 """
 _RANGES = {
-    "-": "–", "–": "–", "&ndash;": "–", "to": " to ", "to(-)": " to ", "to-": " to ", "and": " and ",
-    "and(-)": " and ", "or": " or ", "by": " by ", "x": " by ", "×": " × ", "xx": " × ", "*": "×",
-    "+/-": " ± ", "±": " ± ", "+": " + ", ",": ", ", ", and": ", and ", ", or": ", or ",
-    "to about": " to about ",
+    "-": "–", "–": "–", "&ndash;": "–", "to": " to ", "to(-)": " to ", "to-": " to ",
+    "and": " and ", "and(-)": " and ", "or": " or ", "by": " by ", "x": " by ",
+    "×": " × ", "xx": " × ", "*": "×", "+/-": " ± ", "±": " ± ", "+": " + ", ",": ", ",
+    ", and": ", and ", ", or": ", or ", "to about": " to about ",
 }  # fmt: skip
 _MULTIPLES = {"e3": "thousand", "e6": "million", "e9": "billion"}
 _NUMBER = re.compile(r"[-−+]?\.?\d")
@@ -113,6 +113,11 @@ def fraction(call: Call) -> str:
         case [whole, numerator, denominator, *_]:
             return f"{whole} {numerator}/{denominator}"
     return "/"
+
+
+def ordinal(call: Call) -> str:
+    teen = call[1][-2:-1] == "1"
+    return call[1] + ("th" if teen else {"1": "st", "2": "nd", "3": "rd"}.get(call[1][-1:], "th"))
 
 
 def value(call: Call) -> str:
