@@ -61,8 +61,11 @@ class Space:
         return self.rows.settings
 
     def frequency(self, key: str) -> int:
-        """How often a key occurs in the corpus. For other phrases, see `phrase_vectors`."""
-        return self._built("frequencies").frequency(self.rows.key(self._row(key))) or 0
+        """How often a key, or any word of the corpus, occurs. `phrase_vectors` counts others."""
+        rows = self._built("frequencies")
+        if key not in self and (rare := rows.frequency(" ".join(rows.analyse([key])[0]))):
+            return rare
+        return rows.frequency(rows.key(self._row(key))) or 0
 
     def vector(self, key: str, view: str = "projected") -> np.ndarray:
         return self.vectors([key], view)[0]
