@@ -14,6 +14,7 @@ from corpora.files.compression import AnyPath
 from corpora.files.tables import declared_delimiter, sniff_delimiter, split_rows
 
 _HEAD_ROWS = 50
+_TEXT_HEADERS = re.compile("(text|sentence|phrase|word|item|document)s?|stimul(us|i)")
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,7 @@ def has_columns(path: AnyPath, encoding: str | None = None) -> bool:
         return True
     delimiter = sniff_delimiter(lines)
     wide = [row.cells for row in split_rows(lines, delimiter) if filled_width(row.cells) > 1]
-    if 2 * len(wide) <= len(lines):
+    if not wide or 2 * len(wide) < len(lines):
         return False
     if delimiter == "\t" or ".csv" in Path(path).name.lower():
         return True
@@ -135,3 +136,11 @@ def has_columns(path: AnyPath, encoding: str | None = None) -> bool:
     # Prose has a space after its commas, and a table has none.
     packed = [line for line in lines if re.search(rf"{delimiter}[^\s\d]", line)]
     return 2 * max(len(scored), len(packed)) > len(lines)
+
+
+def has_text_header(path: AnyPath, encoding: str | None = None) -> bool:
+    """Whether a file of one column is a table, whose first line is no text."""
+    if {".csv", ".tsv"}.isdisjoint(suffix.lower() for suffix in Path(path).suffixes):
+        return False
+    first = next((line for _, line in read_lines(path, encoding) if line.strip()), "")
+    return _TEXT_HEADERS.fullmatch(_plain(first)) is not None

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from corpora.errors import InputError
-from corpora.stimuli import has_columns, numbered_texts, read_stimuli
+from corpora.stimuli import has_columns, has_text_header, numbered_texts, read_stimuli
 from pipeline.console import say
 from vectors.composition import METHODS
 from vectors.composition.options import Options
@@ -59,26 +59,29 @@ def add_lines(parser: argparse.ArgumentParser) -> None:
 
 
 def looks_like_table(arguments: argparse.Namespace) -> bool:
+    return _may_inspect(arguments) and has_columns(arguments.file, arguments.encoding)
+
+
+def _may_inspect(arguments: argparse.Namespace) -> bool:
     """A pipe can be read only once, so it gets no first look."""
-    if arguments.lines or not Path(arguments.file).is_file():
-        return False
-    return has_columns(arguments.file, arguments.encoding)
+    return not arguments.lines and Path(arguments.file).is_file()
 
 
 def read_texts(arguments: argparse.Namespace) -> Iterator[tuple[int, str]]:
     """The texts of FILE and their line numbers: every line, or one column of a table."""
-    if not arguments.columns:
+    path, columns, encoding = arguments.file, arguments.columns, arguments.encoding
+    if not columns:
         if looks_like_table(arguments):
             raise InputError(
-                f"{arguments.file} has several columns. Name the texts' with --column, "
+                f"{path} has several columns. Name the one with the texts by --column, "
                 "or give --lines to take each line whole."
             )
-        return numbered_texts(arguments.file, arguments.encoding)
-    if len(arguments.columns) > 1:
-        raise InputError(f"Name one column of texts, not {', '.join(arguments.columns)}.")
-    table = read_stimuli(
-        arguments.file, arguments.columns, not arguments.no_header, arguments.encoding
-    )
+        if not (_may_inspect(arguments) and has_text_header(path, encoding)):
+            return numbered_texts(path, encoding)
+        columns = ["1"]
+    if len(columns) > 1:
+        raise InputError(f"Name one column of texts, not {', '.join(columns)}.")
+    table = read_stimuli(path, columns, not arguments.no_header, encoding)
     for note in table.notes:
         say(note)
     return zip(table.lines, table.column(table.places[0]), strict=True)

@@ -54,6 +54,11 @@ def test_subspaces_keep_their_shape(run):
     assert np.load("o.npy").tolist() == [[[0, 1, 0], [0, 0, 0]]]
 
 
+def test_the_header_of_a_single_column_is_no_text(run):
+    run("compose", "in.csv", "-o", "o.npy", content='Sentence\n"car, I say"\n', name="in.csv")
+    assert np.load("o.npy").tolist() == [[0, 5, 0]]
+
+
 def test_one_column_of_a_table_is_composed(run):
     content = 'id,Text\n1,"=dog, cat"\n'
     printed = run("compose", "in.txt", "--column", "text", "--method", "sum", content=content)
@@ -78,6 +83,7 @@ def test_a_file_of_pairs_is_scored(run, name, content):
     ("arguments", "content", "message"),
     [
         (["compose", "in.txt"], "dog\tcat\ncar\tdog\ncat\ndog\tcar\n", "line 3"),
+        (["compose", "in.txt"], "dog\tcat\ncar\tdog\ncar\ncat\n", "line 3"),
         (["compose", "in.txt"], "\n", "is empty"),
         (["compose", "in.txt", "-o", "v.txt"], "dog\n", "--force"),
         (["compose", "in.txt", "--method", "align"], "dog\n", "scores pairs"),
