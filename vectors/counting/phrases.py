@@ -20,8 +20,7 @@ def count_phrases(
     words = Words(np.unique(np.array([ids[0] for ids in spelt if len(ids) == 1], np.int64)))
     ngrams = Ngrams.holding([ids for ids in spelt if len(ids) > 1])
 
-    groups = [words, ngrams]
-    counts = [sparse.csr_array((len(group), width), dtype=np.int64) for group in groups]
+    counts = [sparse.csr_array((size, width), dtype=np.int64) for size in (len(words), len(ngrams))]
     ngram_frequencies = np.zeros(len(ngrams), np.int64)
     for number in range(tokens.chunk_count if any(spelt) else 0):
         chunk = tokens.chunk(number)

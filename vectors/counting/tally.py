@@ -213,7 +213,7 @@ def _take_touched(
     for word in range(len(touched)):
         bits = touched[word]
         while bits:
-            column = np.uint64(64 * word) + trailing_zeros(bits)
+            column = np.uint64(64 * word) + trailing_zeros(bits)  # type: ignore[call-arg]
             indices[np.uint64(size)], data[np.uint64(size)] = column, cells[column]
             size += cells[column] != 0
             cells[column] = 0

@@ -13,11 +13,11 @@ _WORD_MASK = (1 << WORD_BITS) - 1
 
 
 class Occurrences(NamedTuple):
-    """For each position of a chunk, which of `count` targets of one length starts there, or -1."""
+    """For each position of a chunk, which of the `targets` of one length starts there, or -1."""
 
     starting_at: np.ndarray
     length: int
-    count: int
+    targets: int
 
 
 def positions_of(ids: np.ndarray) -> np.ndarray:
