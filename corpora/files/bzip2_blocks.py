@@ -1,29 +1,27 @@
 """Unpack any stretch of a bz2 file, without an index.
 
-A bz2 block starts with a 48-bit mark, at any bit, and has its own checksum. So it can be cut out,
-wrapped as a stream of its own, and decoded alone.
+A bz2 block starts with a 48-bit mark, at any bit, and has its own checksum. So it can be cut out
+and decoded alone.
 """
 
 import bz2
 import functools
-import io
+import os
 import re
 from collections.abc import Iterator
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
 from corpora.files.compression import CHUNK_BYTES, AnyPath, DamagedArchiveError, open_raw
-
-try:
-    import indexed_bzip2
-except ImportError:  # It has no wheel for some platforms.
-    indexed_bzip2 = None
+from corpora.files.text import HEAD_BYTES
 
 _BLOCK, _STREAM_END = 0x314159265359, 0x177245385090
 _MARK_BITS, _CHECKSUM_BITS = 48, 32
 _HEADER_BITS = 32
 _MAX_BLOCK_BITS = 8 * (4 << 20)
+# A small file, or a look at a file's head, does not repay loading the compiled decoder.
+_SMALL_FILE_BYTES = 2 << 20
 _BETWEEN_STREAMS = re.compile(rb"\0*BZh[1-9]")
 
 
@@ -38,7 +36,7 @@ class _Mark(NamedTuple):
 def unpack_blocks(path: AnyPath, start: int = 0, end: int | None = None) -> Iterator[bytes]:
     """Yield each block whose mark starts in the bytes from `start` up to `end`."""
     with open_raw(path) as file:
-        marks = _find_marks(file, start)
+        marks, decoder = _find_marks(file, start), _Decoder(file)
         mark = next(marks)
         if start == 0 and (mark.bit != _HEADER_BITS or mark.magic is None):
             raise _damage(path, _Mark(0, _BLOCK), mark)
@@ -51,10 +49,10 @@ def unpack_blocks(path: AnyPath, start: int = 0, end: int | None = None) -> Iter
                     raise _damage(path, mark, following)
                 combined = 0
             else:
-                if (block := _decode(file, mark, following)) is None:
+                if (block := decoder.decode(mark, following)) is None:
                     # Packed data can spell a mark by chance.
                     error, following = _damage(path, mark, following), next(marks, following)
-                    if (block := _decode(file, mark, following)) is None:
+                    if (block := decoder.decode(mark, following)) is None:
                         raise error
                 yield block
                 if following.magic is None:
@@ -125,22 +123,32 @@ def _skips(pair: int) -> list[int]:
     ]
 
 
-def _decode(file: BinaryIO, mark: _Mark, following: _Mark) -> bytes | None:
-    size = following.bit - mark.bit
-    if size > _MAX_BLOCK_BITS:
-        return None
-    whole, spare = divmod(size, 8)
-    file.seek(mark.bit // 8)
-    packed = np.frombuffer(file.read(whole + 2).ljust(whole + 2, b"\0"), np.uint8).astype(np.uint16)
-    aligned = ((packed[:-1] << 8 | packed[1:]) >> (8 - mark.bit % 8)).astype(np.uint8).tobytes()
-    ending = (aligned[whole] >> (8 - spare) << _MARK_BITS | _STREAM_END) << _CHECKSUM_BITS
-    stream = b"BZh9" + aligned[:whole] + ((ending | mark.checksum) << (8 - spare)).to_bytes(11)
-    if not spare:
-        stream = stream[:-1]
-    try:
-        if indexed_bzip2 is None:
-            return bz2.decompress(stream)
-        with indexed_bzip2.open(io.BytesIO(stream), parallelization=1) as decoder:
-            return decoder.read()
-    except (OSError, ValueError, RuntimeError):
-        return None
+class _Decoder:
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._is_large = os.fstat(file.fileno()).st_size > _SMALL_FILE_BYTES
+
+    def decode(self, mark: _Mark, following: _Mark) -> bytes | None:
+        size, start = following.bit - mark.bit, mark.bit % 8
+        if size > _MAX_BLOCK_BITS:
+            return None
+        self._file.seek(mark.bit // 8)
+        packed = self._file.read((start + size + 7) // 8)
+        if self._is_large and mark.bit // 8 >= HEAD_BYTES:
+            body = start + _MARK_BITS + _CHECKSUM_BITS
+            if block := self._compiled.decode(packed, body, start + size, mark.checksum):
+                return block
+        # The standard library has the last word on a block, and takes it only as a whole stream.
+        bits = int.from_bytes(packed) >> (-(start + size) % 8) & (1 << size) - 1
+        bits = (bits << _MARK_BITS | _STREAM_END) << _CHECKSUM_BITS | mark.checksum
+        size += _MARK_BITS + _CHECKSUM_BITS
+        try:
+            return bz2.decompress(b"BZh9" + (bits << (-size % 8)).to_bytes((size + 7) // 8))
+        except (OSError, ValueError):
+            return None
+
+    @functools.cached_property
+    def _compiled(self) -> Any:
+        from corpora.files.bzip2_decoder import BlockDecoder
+
+        return BlockDecoder()

@@ -22,9 +22,8 @@ from corpora.readers.sources import PARQUET, compression, open_source
 from corpora.readers.staging import stage
 
 # Sizes are of unpacked bytes.
-MIN_SHARD_BYTES = 8 << 20
+MIN_SHARD_BYTES = 2 << 20
 MAX_SHARD_BYTES = 64 << 20
-_SHARDS_WANTED = 64
 # With this many shards' worth of files, none is worth copying merely to split it.
 _ENOUGH_FILES = 8
 _OPENING_BYTES = 8 << 10  # the work of opening one more file, as bytes of text
@@ -61,7 +60,8 @@ def plan_shards(
     paths = [os.path.abspath(path) for path in paths]
     estimates = [_unpacked_size(path) for path in paths]
     total = sum(estimates)
-    shard = min(max(total // _SHARDS_WANTED, MIN_SHARD_BYTES), MAX_SHARD_BYTES)
+    # Small shards balance the cores, large ones save overhead: N² MiB make N shards of N MiB.
+    shard = min(max(math.isqrt(total << 20), MIN_SHARD_BYTES), MAX_SHARD_BYTES)
     sizes = _Sizes(shard, max(shard, min(total // _ENOUGH_FILES, MAX_SHARD_BYTES)))
 
     abandoned = threading.Event()

@@ -81,13 +81,14 @@ def test_tiny_files_share_shards_in_order(tmp_path, read_paths, shard_size):
     assert found.paragraphs == [f"This is the text of file number {n}." for n in range(100)]
 
 
-def test_many_packed_files_are_not_unpacked_by_the_plan(tmp_path, monkeypatch):
-    monkeypatch.setattr("corpora.readers.planning.MIN_SHARD_BYTES", 1000)
+def test_many_packed_files_are_not_unpacked_by_the_plan(tmp_path):
     paths = [tmp_path / f"{number}.xz" for number in range(10)]
+    packed = lzma.compress(WRITERS["json-lines"](MANY).encode(), preset=0) * 60
     for path in paths:
-        path.write_bytes(lzma.compress(WRITERS["json-lines"](MANY[:50]).encode()))
+        path.write_bytes(packed)
     assert len(plan_shards(paths, ReadOptions(), tmp_path / "scratch").shards) == 10
     assert not (tmp_path / "scratch").exists()
+    assert len(plan_shards(paths[:1], ReadOptions(), tmp_path / "scratch").shards) > 2
 
 
 def test_the_plan_does_not_depend_on_jobs(tmp_path, shard_size):
