@@ -1,6 +1,6 @@
 """Which lemmas have rows, which are contexts, and which are stop words."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Collection, Set
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -19,9 +19,10 @@ def count_frequent(frequencies: np.ndarray, least: int) -> int:
     return int(np.count_nonzero(frequencies >= least))
 
 
-def stop_lemmas(words: Iterable[str], tokens: TokenStore) -> set[str]:
+def stop_lemmas(words: Collection[str], tokens: TokenStore) -> set[str]:
     """The words of a stop list as the corpus spells them, with their lemmas."""
-    forms = set().union(*split_words(words, tokens.rules))
+    # As written too: with no word after it, the tokeniser would take the apostrophe from "l'".
+    forms = {word.lower() for word in words}.union(*split_words(words, tokens.rules))
     if not tokens.rules.folds_case:
         forms |= {spelt for form in forms for spelt in (form.lower(), form.capitalize())}
     stored = (tokens.forms.find(form) for form in forms)
