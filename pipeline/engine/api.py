@@ -6,7 +6,7 @@ from typing import Any
 
 from corpora.errors import InputError
 from pipeline.engine.building import run_build
-from pipeline.engine.request import Request
+from pipeline.engine.requests.request import Request
 from pipeline.settings.config_file import read_config
 from pipeline.settings.resolving import option_name
 from vectors.space import Space

@@ -1,22 +1,59 @@
 """The command line of a whole build, and of one stage."""
 
 import argparse
-from collections.abc import Sequence
+import atexit
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from pipeline.console import guarded
-from pipeline.settings.flags import add_build_arguments, given_arguments
+
+UNIT_THREAD = "phrasespace unit"
 
 
 def run(arguments: argparse.Namespace, stage: str | None = None) -> None:
     # The stages import this module, and the engine imports the stages.
     from pipeline.engine.building import run_build
-    from pipeline.engine.request import Request
+    from pipeline.engine.requests.request import Request
+    from pipeline.settings.flags import given_arguments
 
-    run_build(Request.of(given_arguments(arguments), stage))
+    with stopping_promptly():
+        run_build(Request.of(given_arguments(arguments), stage))
+
+
+@contextmanager
+def stopping_promptly() -> Iterator[None]:
+    """Treat a scheduler's SIGTERM as Ctrl-C, and after either wait for no unit."""
+    in_main = threading.current_thread() is threading.main_thread()
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler) if in_main else None
+    try:
+        yield
+    except KeyboardInterrupt:
+        atexit.register(_leave_running_units)
+        raise
+    finally:
+        if earlier is not None:
+            signal.signal(signal.SIGTERM, earlier)
+
+
+def _leave_running_units() -> None:
+    """Compiled loops cannot be interrupted, and would crash in an interpreter that is closing."""
+    if any(thread.name == UNIT_THREAD for thread in threading.enumerate()):
+        sys.stdout.flush()
+        os._exit(130)
 
 
 def stage_main(stage: str | None, arguments: Sequence[str] | None = None) -> int:
     """Run one stage, or with None all of them."""
+    return guarded(lambda: run(_parser(stage).parse_intermixed_args(arguments), stage))
+
+
+def _parser(stage: str | None) -> argparse.ArgumentParser:
+    from pipeline.settings.flags import add_build_arguments
+
     parser = argparse.ArgumentParser(
         prog=f"python -m pipeline.{stage or 'build_vectors'}",
         description=f"Run the {stage} stage." if stage else "Build a space from a corpus.",
@@ -24,4 +61,4 @@ def stage_main(stage: str | None, arguments: Sequence[str] | None = None) -> int
         "none, a small sample of Wikipedia is built.",
     )
     add_build_arguments(parser)
-    return guarded(lambda: run(parser.parse_intermixed_args(arguments), stage))
+    return parser

@@ -4,14 +4,13 @@ import shlex
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-
-from tqdm.auto import tqdm
+from typing import Any
 
 from pipeline.console import readable_size, say
-from pipeline.engine.record import BuildRecord
-from pipeline.engine.request import Request
-from pipeline.engine.sample import SAMPLE_NAME, SAMPLE_WORDS
-from pipeline.engine.stage import Job, Step
+from pipeline.engine.requests.record import BuildRecord
+from pipeline.engine.requests.request import Request
+from pipeline.engine.requests.sample import SAMPLE_NAME, SAMPLE_WORDS
+from pipeline.engine.storage.directory import file_stats
 from pipeline.settings.catalogue import STAGES
 from vectors.store.rows import StoredRows
 
@@ -26,16 +25,44 @@ def announce(request: Request, record: BuildRecord) -> None:
         )
 
 
-def progress_bar(request: Request, job: Job, step: Step, units: int, pending: int) -> tqdm:
-    """Shown on a terminal and in a notebook."""
-    watched = (sys.stderr is not None and sys.stderr.isatty()) or "ipykernel" in sys.modules
-    return tqdm(
-        desc=f"{STAGES.index(job.stage) + 1}/{len(STAGES)} {job.stage}: {step.name}",
-        total=units,
-        initial=units - pending,
-        unit="task",
-        leave=False,
-        disable=request.options.quiet or not watched,
+class Progress:
+    """A bar for the step that is running, on a terminal and in a notebook."""
+
+    def __init__(self, quiet: bool) -> None:
+        watched = (sys.stderr is not None and sys.stderr.isatty()) or "ipykernel" in sys.modules
+        self.shown = watched and not quiet
+        self._bar: Any = None
+        self._title = ""
+
+    def show(self, stage: str, step: str, done: int, units: int) -> None:
+        title = f"{STAGES.index(stage) + 1}/{len(STAGES)} {stage}: {step}"
+        if self.shown and title != self._title:
+            from tqdm.auto import tqdm
+
+            self.close()
+            self._title = title
+            self._bar = tqdm(desc=title, total=units, initial=done, unit="task", leave=False)
+        elif self.shown:
+            self._bar.update(done - self._bar.n)
+
+    def close(self) -> None:
+        if self._title:
+            self._bar.close()
+        self._title = ""
+
+
+def tell(request: Request, message: str) -> None:
+    if not request.options.quiet:
+        print(message, flush=True)
+
+
+def tell_of_share(request: Request) -> None:
+    options, out = request.options, shlex.quote(str(request.out))
+    tell(
+        request,
+        f"Task {options.task} of {options.tasks} ran its share of one round of {request.stage}. "
+        f"After all tasks, run them again or finish the stage:\n"
+        f"  python -m pipeline.{request.stage} -o {out} --merge",
     )
 
 
@@ -62,7 +89,7 @@ def _summary(
         yield from (f"  {note}" for note in statistics["notes"])
     for stage, taken in seconds.items():
         yield f"  {stage:<12}" + ("  reused" if taken is None else f"{taken:6.1f} s")
-    size = sum(path.stat().st_size for path in request.root.rglob("*") if path.is_file())
+    size = sum(stat.st_size for stat in file_stats(request.root))
     yield f"  {readable_size(size)} on disk"
     if last != "export":
         yield f"Next: python -m pipeline.{STAGES[STAGES.index(last) + 1]} -o {out}"

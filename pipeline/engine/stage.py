@@ -1,6 +1,6 @@
 """The shape of a stage: steps, made of work units that any executor can run."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -58,6 +58,10 @@ class Step:
     memory: int = 256 * MB  # the most that one unit allocates
     keep: bool = False  # part of the space; other steps' files go when the stage is finished
     holds_gil: bool = False  # needs processes, not threads, to use several cores
+
+    def indices(self, job: Job) -> Sequence[int | None]:
+        """The earlier steps must be done. A single step's one unit has no index."""
+        return range(self.units(job)) if self.units else [None]
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,13 @@ class Request:
         texts, out = arguments.pop("texts", None), arguments.pop("out", DEFAULT_OUT)
         if inputs and texts is not None:
             raise InputError("Give files or texts, not both.")
-        return cls(inputs, texts, Path(out).expanduser(), *split_options(arguments), stage)
+        given, options = split_options(arguments)
+        if options.by_hand and stage is None:
+            raise InputError(
+                "--task and --merge divide one stage, not a whole build. Name the stage, as in "
+                "python -m pipeline.tokenise INPUT -o DIR --task 0 --tasks 4"
+            )
+        return cls(inputs, texts, Path(out).expanduser(), given, options, stage)
 
     @property
     def root(self) -> Path:

@@ -55,8 +55,9 @@ def gather_inputs(
         shutil.rmtree(staging, ignore_errors=True)
 
 
-def check_unchanged(inputs: Iterable[InputFile], root: Path) -> None:
-    """Before tokenising files that an earlier command named."""
+def check_unchanged(inputs: Iterable[InputFile], root: Path, again: bool) -> None:
+    """Before tokenising files that an earlier command named; `again` if it tokenised them too."""
+    need = "The removed tokens must be made again" if again else "The corpus must be tokenised"
     for file in inputs:
         path = root / file.path
         if (
@@ -64,7 +65,7 @@ def check_unchanged(inputs: Iterable[InputFile], root: Path) -> None:
             or describe_file(str(path), {file.path: file}).checksum != file.checksum
         ):
             raise InputError(
-                f"The corpus must be tokenised, but its input {file.path} has changed or is gone. "
+                f"{need}, but the input {file.path} has changed or is gone. "
                 "Name the inputs in the command."
             )
 
@@ -81,7 +82,7 @@ def _spool_texts(texts: Iterable[str], folder: Path) -> str:
         raise InputError("texts= takes many texts, but got one. Put it in a list.")
     if hasattr(texts, "columns"):
         raise InputError("texts= got a whole table. Give its column of text, as in table['text'].")
-    folder.mkdir()
+    folder.mkdir(parents=True)
     with open(folder / "texts.jsonl", "w", encoding="utf-8", errors="replace") as file:
         for number, text in enumerate(texts):
             if isinstance(text, str):

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from corpora.errors import InputError
-from pipeline.engine.request import Request
+from pipeline.engine.requests.request import Request
 from vectors.store.layout import read_json, replace_json
 
 # Lets the same command run again: it may replace the file that it wrote, if nobody changed it.

@@ -1,17 +1,19 @@
 """Make the finished stages the directory's space, in one step that cannot half happen."""
 
+import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from pipeline.engine import directory
-from pipeline.engine.record import BuildRecord
+from corpora.errors import InputError
+from pipeline.engine.requests.record import BuildRecord
+from pipeline.engine.storage import directory
 from vectors.store.layout import read_json, replace_json
 from vectors.store.manifest import HEADER, MANIFEST
 
 
-def publish(root: Path, record: BuildRecord) -> None:
-    """Replace space.json, and only then remove what the earlier space was made of."""
+def publish(root: Path, record: BuildRecord) -> bool:
+    """Replace space.json, and only then remove the earlier space. False if it was the same."""
     settings, parts = record.settings, record.job(root, "export").parts()
     stages = {
         stage: read_json(root / folder / directory.STAGE_RECORD)
@@ -39,9 +41,19 @@ def publish(root: Path, record: BuildRecord) -> None:
             for name, facts in finished["files"].items()
         },
     }
-    replace_json(root / MANIFEST, manifest)
+    is_new = not _holds(root / MANIFEST, manifest)
+    if is_new:
+        replace_json(root / MANIFEST, manifest)
     for path in directory.stale_paths(root, record.folders.values()):
         directory.remove(path)
+    return is_new
+
+
+def _holds(path: Path, data: object) -> bool:
+    try:
+        return read_json(path) == json.loads(json.dumps(data))
+    except (InputError, FileNotFoundError):
+        return False
 
 
 def _shown_settings(record: BuildRecord, language: str) -> dict[str, Any]:

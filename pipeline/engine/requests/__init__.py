@@ -1,0 +1,1 @@
+"""From what a user asks for to a build that can start."""

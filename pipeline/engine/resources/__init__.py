@@ -1,0 +1,1 @@
+"""The cores, memory and disk that a build may use and will need."""

@@ -1,0 +1,1 @@
+"""The build directory: its locks, its stage folders and the published space."""

@@ -1,0 +1,73 @@
+"""Find damaged files, and take out the units that wrote them so that a build does those again."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from corpora.errors import InputError
+from pipeline.engine.storage import directory
+from vectors.store.layout import UNIT_RECORD, read_unit
+from vectors.store.manifest import FileList, file_facts, size_faults
+
+
+def faults(folder: Path, files: FileList) -> Iterator[str]:
+    """By size, and by checksum where the list has one."""
+    for name, facts in files.items():
+        path = folder / name
+        if fault := next(size_faults(folder, {name: facts}), None):
+            yield fault
+        elif facts.keys() != {"size"} and file_facts(path) != facts:
+            yield f"{path} does not match its checksum"
+
+
+def is_sound(folder: Path) -> bool:
+    """Whether the stage is finished. Files that are younger than its record are read to see."""
+    record = directory.stage_record(folder)
+    if record is None or not directory.is_finished(folder):
+        return False
+    closed = (folder / directory.STAGE_RECORD).stat().st_mtime_ns
+    files = record["files"].items()
+    touched = {name: facts for name, facts in files if (folder / name).stat().st_mtime_ns > closed}
+    if any(faults(folder, touched)):
+        return False
+    if touched:
+        with suppress(OSError):
+            os.utime(folder / directory.STAGE_RECORD)
+    return True
+
+
+def cast_doubt(folder: Path) -> None:
+    """Make the next build read all of a stage's files: a failing disk changes no file's time."""
+    with suppress(OSError):
+        os.utime(folder / directory.STAGE_RECORD, (0, 0))
+
+
+def reopen(folder: Path) -> None:
+    """Make a finished stage unfinished. Its sound units stay, as the space may be in use."""
+    if record := directory.stage_record(folder):
+        units = defaultdict[Path, dict[str, Any]](dict)
+        for name, facts in record["files"].items():
+            step, inside = Path(name).parts[:2]
+            units[Path(step, inside if inside.isdigit() else "")][name] = facts
+        for unit, files in units.items():
+            if any(faults(folder, files)):
+                directory.remove(folder / unit)
+    else:
+        drop_broken_units(folder)
+    for path in directory.leftovers(folder):
+        directory.remove(path)
+    (folder / directory.STAGE_RECORD).unlink()
+
+
+def drop_broken_units(folder: Path) -> None:
+    """A machine that loses power can keep a unit's folder, but not all that was written in it."""
+    for path in [*folder.glob(f"*/{UNIT_RECORD}"), *folder.glob(f"*/*/{UNIT_RECORD}")]:
+        try:
+            whole = not any(faults(path.parent, read_unit(path.parent)["files"]))
+        except (InputError, KeyError, TypeError):
+            whole = False
+        if not whole:
+            directory.remove(path.parent)

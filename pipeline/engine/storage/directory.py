@@ -1,0 +1,158 @@
+"""The build directory, and the state of each stage's folder in it."""
+
+import errno
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from corpora.errors import InputError
+from pipeline.engine.requests.inputs import SPOOL
+from pipeline.engine.requests.record import BUILD_RECORD, steps_of
+from pipeline.engine.stage import Job
+from pipeline.engine.storage.holders import LOCK_NAME
+from pipeline.settings.catalogue import STAGES
+from vectors.store.layout import TEMPORARY, UNIT_RECORD, read_json, replace_json, temporary_name
+from vectors.store.manifest import MANIFEST, file_facts, read_own_json, size_faults
+
+STAGE_RECORD = "stage.json"
+_STAGE_FOLDER = re.compile(rf"({'|'.join(STAGES)})-[0-9a-f]{{12}}")
+_TEMPORARY_NAME = re.compile(rf"\..+\.[0-9a-f]{{12}}{re.escape(TEMPORARY)}")
+_HARMLESS = re.compile(r"\.DS_Store|Thumbs\.db|desktop\.ini|lost\+found|\.gitkeep|\.gitignore")
+_FIRST_FILES = (  # what a build writes before its record, as a task beside this one may be doing
+    LOCK_NAME,
+    _TEMPORARY_NAME,
+    _STAGE_FOLDER,
+    re.compile(f"{SPOOL}|{re.escape(BUILD_RECORD)}"),
+)
+
+
+def check_ours(root: Path) -> None:
+    """Refuse a path that holds anything but a build that this release can read."""
+    if root.exists() and not root.is_dir():
+        raise InputError(f"{root} is a file. Name a new or empty directory with -o.")
+    if not root.exists() or any([_is_ours(root / MANIFEST), _is_ours(root / BUILD_RECORD)]):
+        return
+    for name in sorted(os.listdir(root)):
+        if not any(pattern.fullmatch(name) for pattern in (_HARMLESS, *_FIRST_FILES)):
+            raise InputError(
+                f"{root} is not empty and is not a space: it holds {name}. "
+                "Name a new or empty directory with -o."
+            )
+
+
+def _is_ours(path: Path) -> bool:
+    """A damaged record is ours if stage folders lie beside it, and a build writes it anew."""
+    if not path.exists():
+        return False
+    try:
+        read_json(path)
+    except InputError:
+        if any(map(_STAGE_FOLDER.fullmatch, os.listdir(path.parent))):
+            return True
+    return bool(read_own_json(path))
+
+
+def stage_record(folder: Path) -> dict[str, Any] | None:
+    """The `seconds`, `units` and `files` of a stage that was finished, and any `removed` steps."""
+    try:
+        record = read_json(folder / STAGE_RECORD)
+    except (InputError, FileNotFoundError, NotADirectoryError):
+        return None
+    return record if isinstance(record, dict) and {"seconds", "files"} <= record.keys() else None
+
+
+def is_closed(folder: Path) -> bool:
+    """Whether the stage was finished, whatever has become of its files since."""
+    return (folder / STAGE_RECORD).exists()
+
+
+def is_finished(folder: Path) -> bool:
+    """Whether the stage was finished, and its files are still there at their sizes."""
+    record = stage_record(folder)
+    return record is not None and not any(size_faults(folder, record["files"]))
+
+
+def lacks_tokens(folder: Path) -> bool:
+    return bool((stage_record(folder) or {}).get("removed"))
+
+
+def finish_stage(job: Job, seconds: float) -> None:
+    """List the files that stay, which marks the stage as finished; then remove the others."""
+    folder, files, units = job.folder(), {}, 0
+    for step in steps_of(job):
+        indices = step.indices(job)
+        units += len(indices)
+        for index in indices if step.keep else ():
+            unit = job.output(step.name, index)
+            listed = read_json(unit / UNIT_RECORD)["files"]
+            listed[UNIT_RECORD] = file_facts(unit / UNIT_RECORD)
+            prefix = unit.relative_to(folder).as_posix()
+            files.update({f"{prefix}/{name}": facts for name, facts in listed.items()})
+    replace_json(folder / STAGE_RECORD, {"seconds": seconds, "units": units, "files": files})
+    for path in leftovers(folder):
+        remove(path)
+
+
+def leftovers(folder: Path) -> list[Path]:
+    """What a stage no longer needs: half-written units and, once it is finished, its scratch."""
+    record = stage_record(folder)
+    if record is None:
+        return [*folder.glob(f".*{TEMPORARY}"), *folder.glob(f"*/.*{TEMPORARY}")]
+    staying = {STAGE_RECORD, *(name.partition("/")[0] for name in record["files"])}
+    half_written = (path for step in staying for path in (folder / step).glob(f".*{TEMPORARY}"))
+    return [*(path for path in folder.iterdir() if path.name not in staying), *half_written]
+
+
+def adopt(source: Path, target: Path) -> None:
+    """Take another space's finished stage, by hard links where the disk allows."""
+    staging = temporary_name(target)
+    try:
+        for name in [*read_json(source / STAGE_RECORD)["files"], STAGE_RECORD]:
+            (staging / name).parent.mkdir(parents=True, exist_ok=True)
+            try:
+                os.link(source / name, staging / name)
+            except OSError:
+                shutil.copyfile(source / name, staging / name)
+        remove(target)
+        staging.rename(target)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def file_stats(path: Path) -> Iterator[os.stat_result]:
+    """Of a file, or of all files in a folder, but for those that vanish meanwhile."""
+    inside = (Path(folder, name) for folder, _, names in os.walk(path) for name in names)
+    for file in inside if path.is_dir() else [path]:
+        with suppress(FileNotFoundError):
+            yield file.stat()
+
+
+def stale_paths(root: Path, wanted: Iterable[str]) -> list[Path]:
+    """Stage folders other than the wanted ones, and what dead processes left."""
+    wanted = set(wanted)
+    return [
+        path
+        for path in sorted(root.iterdir())
+        if _TEMPORARY_NAME.fullmatch(path.name)
+        or (_STAGE_FOLDER.fullmatch(path.name) and path.name not in wanted)
+    ]
+
+
+def remove(path: Path) -> None:
+    """A folder is renamed first, so that nobody takes half of it for the whole, or publishes it."""
+    try:
+        if not path.is_dir():
+            path.unlink(missing_ok=True)
+            return
+        path = path.rename(temporary_name(path.with_name("removed")))
+    except (PermissionError, FileNotFoundError):
+        # Windows lets no mapped file go. A later build or `phrasespace clean` takes it.
+        return
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+    shutil.rmtree(path, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""Running the units of a stage, and telling how far they are."""

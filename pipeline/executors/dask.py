@@ -1,0 +1,113 @@
+"""Run a step's units on Dask's workers, which must all see the build directory."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+from corpora.errors import InputError, PhrasespaceError
+from pipeline.console import describe
+from pipeline.engine.resources.memory import Budget, memory_for
+from pipeline.engine.stage import MB, Job, Step
+from pipeline.engine.work.units import Outcome, Unit, lost_worker, run_unit
+from pipeline.executors.helper import deaf_children
+
+_DASK_MEMORY = 64 * MB  # in each of its processes
+_CONNECT_SECONDS = 15
+
+
+def least_dask_memory(jobs: Sequence[Job]) -> int:
+    """For a local cluster: this process with the scheduler, and one worker."""
+    return memory_for(jobs) + 3 * _DASK_MEMORY
+
+
+class DaskExecutor:
+    def __init__(self, scheduler: str | None, budget: Budget, jobs: Sequence[Job]) -> None:
+        self._scheduler, self._stack = scheduler, ExitStack()
+        self._workers = budget.fitting(memory_for(jobs) + _DASK_MEMORY, beside=2 * _DASK_MEMORY)
+
+    def __enter__(self) -> "DaskExecutor":
+        try:
+            import distributed
+        except ImportError:
+            raise InputError(
+                "--executor dask needs Dask. Install it: pip install 'phrasespace[dask]'"
+            ) from None
+        with ExitStack() as stack:
+            self._client = self._connect(distributed, stack)
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def run(self, step: Step, units: Sequence[Unit]) -> Iterator[bool]:
+        from distributed import KilledWorker, as_completed
+
+        futures = self._client.map(_run_there, units, key=f"phrasespace-{step.name}", pure=False)
+        unit_of = dict(zip(futures, units, strict=True))
+        try:
+            for future in as_completed(futures):
+                try:
+                    outcome = future.result()
+                except KilledWorker:
+                    outcome = lost_worker(unit_of[future])
+                except Exception as error:
+                    outcome = _dask_failure(error)
+                if isinstance(outcome, Exception):
+                    raise outcome
+                yield outcome
+        finally:
+            for future in futures:
+                future.release()
+
+    def _connect(self, distributed: Any, stack: ExitStack) -> Any:
+        # What goes wrong comes back as one message, so Dask's own reports of it are hushed.
+        logger = logging.getLogger("distributed")
+        stack.callback(logger.setLevel, logger.level)
+        logger.setLevel(logging.CRITICAL + 1)
+        place = {"address": self._scheduler or self._start_cluster(distributed, stack)}
+        if self._scheduler and os.path.isfile(self._scheduler):
+            place = {"scheduler_file": self._scheduler}
+        try:
+            client = distributed.Client(**place, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"No Dask scheduler answers at {self._scheduler} ({error}). Check the address."
+            ) from None
+        return stack.enter_context(client)
+
+    def _start_cluster(self, distributed: Any, stack: ExitStack) -> Any:
+        if sys.platform != "win32":
+            from multiprocessing import resource_tracker
+
+            resource_tracker.ensure_running()  # when it starts, it lets Ctrl-C through again
+        with deaf_children():
+            cluster = distributed.LocalCluster(
+                n_workers=self._workers,
+                threads_per_worker=1,
+                host="127.0.0.1",
+                dashboard_address="127.0.0.1:0",
+                scheduler_kwargs={"dashboard": False},
+                memory_limit=0,  # Dask would count mapped files
+                silence_logs=logging.CRITICAL + 1,
+            )
+            return stack.enter_context(cluster)
+
+
+def _run_there(unit: Unit) -> Outcome:
+    if not unit.job.folder().is_dir():
+        return InputError(
+            f"A Dask worker cannot see {unit.job.root}. Build in a directory that all workers "
+            "share, under the same path."
+        )
+    return run_unit(unit)
+
+
+def _dask_failure(error: Exception) -> Exception:
+    return PhrasespaceError(
+        f"Dask could not run a task ({describe(error)}). Check that the scheduler is up and that "
+        "its workers have this release of phrasespace, then run the same command again."
+    )
