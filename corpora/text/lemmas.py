@@ -92,10 +92,11 @@ def _wordnet(language: str) -> Lemmatiser:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of multilingual data, which is not needed
             wordnet.ensure_loaded()
-    except LookupError:
+    except (LookupError, PermissionError):
         raise InputError(
             "--lemmatiser wordnet needs NLTK's WordNet data. "
-            "Install it with: python -m nltk.downloader wordnet"
+            "Install it with `python -m nltk.downloader wordnet`. NLTK passes over a copy "
+            "whose files are group-writable or hard-linked, as conda's are."
         ) from None
 
     def lemma(form: str) -> str:

@@ -1,5 +1,7 @@
 """Where sentences end: where sentencex says, less the stops that it is known to mistake."""
 
+from itertools import pairwise
+
 import sentencex
 
 from corpora.text.languages import DOTTED_ORDINALS
@@ -26,10 +28,10 @@ def split_sentences(paragraph: str, language: str) -> list[str]:
         parts = _segment_in_windows(paragraph, language)
     else:
         parts = sentencex.segment(language, paragraph)
-    for place in range(len(parts) - 1):
-        if not _goes_on(parts[place], parts[place + 1], language):
-            parts[place] += "\n"
-    return "".join(parts).split("\n")
+    starts = [i for i in range(1, len(parts)) if not _goes_on(parts[i - 1], parts[i], language)]
+    if len(starts) + 1 >= len(parts):
+        return parts
+    return ["".join(parts[a:b]) for a, b in pairwise([0, *starts, None])]
 
 
 def _segment_in_windows(paragraph: str, language: str) -> list[str]:
@@ -46,7 +48,7 @@ def _segment_in_windows(paragraph: str, language: str) -> list[str]:
     for part in sentencex.segment(language, paragraph[start:])[:-1]:
         start += len(part)
         ends.append(start)
-    return [paragraph[a:b] for a, b in zip(ends, [*ends[1:], None], strict=True)]
+    return [paragraph[a:b] for a, b in pairwise([*ends, None])]
 
 
 def _goes_on(part: str, following: str, language: str) -> bool:
