@@ -34,6 +34,7 @@ def _steps(settings: Settings) -> list[Step]:
         Step("scan", _late("scan"), shard_count, memory=512 * MB, holds_gil=True),
         *(deduping if settings.dedupe else []),
         Step("analyse", _late("analyse"), piece_partitions, memory=512 * MB, holds_gil=True),
+        # Enough for five million distinct forms; it grows with their number.
         Step(LEXICON_STEP, _late("lexicon"), memory=512 * MB, keep=True),
         Step(STREAM_STEP, _late("stream"), shard_count, keep=True),
         Step(INDEX_STEP, _late("index"), keep=True),

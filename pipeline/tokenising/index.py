@@ -9,6 +9,8 @@ from pipeline.engine.stage import Job, Result
 from pipeline.tokenising.plan import shard_count
 from vectors.store.tokens import STREAM_STEP
 
+_INPUTS_NAMED = 3
+
 
 def index(job: Job, index: int, out: Path) -> Result:
     shards = range(shard_count(job))
@@ -21,9 +23,12 @@ def index(job: Job, index: int, out: Path) -> Result:
 
     reports = (ReadReport.from_json(job.result("scan", shard)["report"]) for shard in shards)
     report = sum(reports, ReadReport())
-    report.check()
+    try:
+        report.check()
+    except InputError as error:
+        raise InputError(f"{_named(job.inputs)}: {error}") from None
     if not tokens:
-        raise InputError("The corpus is empty: its text holds no word. Check the inputs.")
+        raise InputError(f"{_named(job.inputs)}: the text holds no word. Give a corpus of prose.")
 
     notes = report.notes()
     if cut := sum(stream["cut_sentences"] for stream in streams):
@@ -41,3 +46,8 @@ def index(job: Job, index: int, out: Path) -> Result:
         "notes": notes,
     }
     return {"rules": job.result("plan")["rules"], "statistics": statistics, "chunks": chunks}
+
+
+def _named(inputs: tuple[str, ...]) -> str:
+    more = len(inputs) - _INPUTS_NAMED
+    return ", ".join(inputs[:_INPUTS_NAMED]) + (f" and {more:,} more" if more > 0 else "")

@@ -189,7 +189,7 @@ def test_the_italian_dump_sets_its_own_language(shared_data, tmp_path):
         ("Hús.", ["--language", "fo"], ["--lemmatiser none", "--stopwords none"]),
         ("猫が寝た。", ["--language", "ja"], ["without spaces", "--pretokenised"]),
         ("Qapla.", ["--language", "klingon"], ["ISO 639"]),
-        ("... !", [], ["no word"]),
+        ("... !", [], ["text: the text holds no word"]),
     ],
 )
 def test_text_that_cannot_be_used_gets_a_remedy(tmp_path, capsys, text, flags, remedies):
