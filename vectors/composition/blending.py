@@ -44,8 +44,10 @@ class PairRecipe(Recipe):
     whole: float
 
 
-FOR_PAIRS = PairRecipe(3e-3, 0.5, 0, 1, exact_numbers=True, weaker=0.75, whole=0.5)
-FOR_VECTORS = Recipe(3e-3, 0.5, 0, 0.5)
+FOR_PAIRS = PairRecipe(
+    smoothing=0.01, surprisal=1, repeats=0.5, spelling=1, exact_numbers=True, weaker=1, whole=0.5
+)
+FOR_VECTORS = Recipe(smoothing=0.01, surprisal=0.5, repeats=0.5, spelling=0.5)
 
 
 def blend(batch: Batch, pairs: np.ndarray, recipe: PairRecipe = FOR_PAIRS) -> np.ndarray:
