@@ -8,10 +8,13 @@ import re
 from corpora.wikitext import Wiki, clean
 from corpora.wikitext.cleaner import Cleaner
 
-PIECES = [
-    *["{", "}", "{{", "}}", "{{{", "}}}", "[", "]", "[[", "]]", "{|", "|}", "|", "||", "!", "<", ">", "<!--", "-->", "''", "'''", "'", "=", "==", "*", ":", ";", "#", "----", "(", ")", ",", ".", "s", "a", "1", "é", "語", "😀", "<ref>", "</ref>", "<ref/>", "<nowiki>", "</nowiki>", "<math>", "</math>", "<table>", "</table>", "<td>", "<br>", "<p>", "<sup>", "<b", "__", "__TOC__", "&", "&amp;", "&#0;", "&#x110000;", "<U+", "<U+00E9>", "{{nowrap|", "{{convert|", "{{quote|", "{{lang-fr|", "{{#switch:", "{{Template:", "{{efn|", "[[File:", "[[de:", "[[:", "[http://", "==Notes=="],
-    *[" ", "\n", "\n", "\n\n", "\r", "\x00", "\x01", "\x05", "\x10", "\xa0", "\ud800", "<ref name"],
-]  # fmt: skip
+MARKS = """
+{ } {{ }} {{{ }}} [ ] [[ ]] {| |} | || ! < > <!-- --> '' ''' ' = == * : ; # ---- ( ) , . s a 1 é 語
+😀 <ref> </ref> <ref/> <nowiki> </nowiki> <math> </math> <table> </table> <td> <br> <p> <sup> <b __
+__TOC__ & &amp; &#0; &#x110000; <U+ <U+00E9> {{nowrap| {{convert| {{quote| {{lang-fr| {{#switch:
+{{Template: {{efn| [[File: [[de: [[: [http:// ==Notes==
+"""
+PIECES = [*MARKS.split(), *" \n\n\r\x00\x01\x05\x10\xa0\ud800", "\n\n", "<ref name"]
 
 
 def soups(count):
