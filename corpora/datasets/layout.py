@@ -44,6 +44,11 @@ def find_layout(path: Path, rows: list[Row], columns: Sequence[str] | None, scor
     start = _after_titles(rows)
     sample = [cells for _, cells in rows[start : start + _SAMPLE_ROWS]]
     top, body = sample[0], sample[1:] or sample
+    if len(top) > 1 and all(len(cells) == 1 for cells in body):
+        raise InputError(
+            f"{path}, line {rows[start + 1][0]}: expected {len(top)} fields, found 1. "
+            "Part the fields of every row in the same way."
+        )
     widths = Counter(len(cells) for cells in sample)
     width = max(widths, key=lambda each: (widths[each], each == len(top)))
     table = [[_cell(cells, place) for cells in body] for place in range(width)]

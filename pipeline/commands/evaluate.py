@@ -8,8 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from vectors.store.opening import open_rows
-
 from corpora import datasets
 from corpora.datasets import DATASETS, Pairs
 from corpora.errors import InputError
@@ -17,8 +15,10 @@ from corpora.files import new_file
 from pipeline.console import say
 from vectors.evaluation import System, describe, evaluate, output, text_system, word_system
 from vectors.evaluation.models import baseline_model, doc2vec_system, sentence_model_system
-from vectors.evaluation.systems import remembering
+from vectors.evaluation.remembering import remembering
+from vectors.evaluation.systems import is_tuned
 from vectors.rows import Rows
+from vectors.store.opening import open_rows
 
 MOST_RESAMPLES = 100_000
 
@@ -161,6 +161,6 @@ def _notes(
     if kinds - {"words"}:
         notes.append("Phrase and sentence sets keep all pairs; a text with no known word scores 0.")
     tuned = [each.name for each in sets if each.name in DATASETS and DATASETS[each.name].tuned_on]
-    if tuned and any(rows.settings.get("preset") == "best" for rows in spaces):
-        notes.append(f"The preset best was tuned on pairs of {', '.join(tuned)}: not held out.")
+    if tuned and any(is_tuned(rows.settings, arguments.methods) for rows in spaces):
+        notes.append(f"Not held out for the preset best or the method blend: {', '.join(tuned)}.")
     return notes

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -113,30 +113,9 @@ def _parse_method(method: str) -> tuple[str, Mapping[str, Any]]:
     return name, options
 
 
-class Wrapped:
-    """A space as it is, but for the methods that a subclass defines."""
-
-    def __init__(self, rows: Rows) -> None:
-        self._rows = rows
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._rows, name)
-
-
-class _Remembering(Wrapped):
-    def __init__(self, rows: Rows) -> None:
-        super().__init__(rows)
-        self._analysed: dict[str, list[str]] = {}
-
-    def analyse(self, texts: Sequence[str]) -> list[list[str]]:
-        if new := [text for text in dict.fromkeys(texts) if text not in self._analysed]:
-            self._analysed.update(zip(new, self._rows.analyse(new), strict=True))
-        return [self._analysed[text] for text in texts]
-
-
-def remembering(rows: Rows) -> Rows:
-    """The same space, which tokenises a text once however many methods ask."""
-    return cast(Rows, _Remembering(rows))
+def is_tuned(settings: Mapping[str, Any], methods: Sequence[str] = ()) -> bool:
+    """Whether the preset, or one of these methods, was chosen on the tuning sets."""
+    return settings.get("preset") == "best" or any("blend" in name.lower() for name in methods)
 
 
 def describe(rows: Rows) -> dict[str, Any]:

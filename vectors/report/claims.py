@@ -121,7 +121,8 @@ def _zero_products(measured: Measurements) -> Iterator[Check]:
     for name in published.SENTENCE_SETS:
         results = measured.by_max_n(name, CLIPPED, "prod") or measured.by_max_n(name, OWN, "prod")
         for max_n in (1, published.SENTENCES["prod"][name][1] or 1):
-            if (result := results.get(max_n)) and (share := result.zero_share) is not None:
+            result = results.get(max_n)
+            if result and result.coverage and (share := result.zero_share) is not None:
                 label = f"{set_label(name)}: {method_label(result.space, 'prod')}, maxN {max_n}"
                 yield Check(label, share, None, low <= share <= high, is_share=True)
 

@@ -12,12 +12,12 @@ from corpora.errors import InputError
 from vectors.composition import default_method, energy
 from vectors.evaluation import Evaluation, Result, Scores, System, describe, evaluate
 from vectors.evaluation.models import baseline_model, doc2vec_system
+from vectors.evaluation.remembering import Wrapped, keeping_rows, remembering
 from vectors.evaluation.systems import (
     Pair,
-    Wrapped,
     distinct_texts,
+    is_tuned,
     pair_cosines,
-    remembering,
     text_system,
     word_system,
 )
@@ -137,14 +137,10 @@ def _mu_methods(name: str, rows: Rows) -> list[str]:
     return [*methods, default_method(rows)] if is_tuned(rows.settings) else methods
 
 
-def is_tuned(settings: Mapping[str, Any]) -> bool:
-    return settings.get("preset") == "best"
-
-
 def _polajnar(
     spaces: Mapping[str, Rows], sets: Mapping[str, Pairs]
 ) -> tuple[Evaluation, dict[str, int]]:
-    own = spaces[OWN]
+    own = keeping_rows(spaces[OWN])
     views = ["weighted", "projected"] if own.settings else ["projected"]
     words = [replace(word_system(own, view), space=OWN) for view in views]
     operators = [(OWN, own, method) for method in OPERATORS]

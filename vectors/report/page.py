@@ -7,13 +7,14 @@ from html import escape
 from pathlib import Path
 
 from corpora.datasets import DATASETS as CATALOGUE
+from vectors.evaluation.systems import is_tuned
 from vectors.report import published, tables
 from vectors.report.claims import Claim
 from vectors.report.figures import Panel, rounded
 from vectors.report.grid import as_html
 from vectors.report.labels import set_label
 from vectors.report.lengths import FIRST_PAIRS, STEP_PAIRS
-from vectors.report.measuring import DATASETS, OWN, RESAMPLES, Measurements, is_tuned
+from vectors.report.measuring import DATASETS, OWN, RESAMPLES, Measurements
 
 _TITLE = "Two papers on composing word vectors, reproduced"
 _MARKS = {True: ("yes", "✓ for"), False: ("no", "✗ against"), None: ("unclear", "? unclear")}

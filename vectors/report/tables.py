@@ -5,11 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from vectors.evaluation import Result
+from vectors.evaluation.systems import is_tuned
 from vectors.report import published
 from vectors.report.claims import Check, Claim
 from vectors.report.grid import Cell, Column, Table
 from vectors.report.labels import method_label, set_label
-from vectors.report.measuring import CLIPPED, OPERATORS, OWN, Measurements, is_tuned
+from vectors.report.measuring import CLIPPED, OPERATORS, OWN, Measurements
 
 _NONE = Cell("–")
 _STS_ROWS = (*published.STS_SETS, published.STS_MEAN)

@@ -70,6 +70,7 @@ def test_pairs_need_no_scores_unless_asked(read):
         (PLAIN + "sun,star,7,5\n", "line 4: expected 3 fields, found 4"),
         ("sun,star,n/a\n" + PLAIN, "line 1: the score 'n/a'"),
         ("The sun is hot.,Stars burn.,high\n" + PLAIN, "line 1: the score 'high'"),
+        ("dog\tcat\ncar\n", "line 2: expected 2 fields, found 1"),
         ("cat,dog\ncar,moon\n", "has no scores"),
         ("a,b,1.5,2.5\nc,d,3.5,1.5\ne,f,0.5,9.5\n", "columns 3, 4 could each hold the score"),
         ("word1,word2,score\n", "a header and no pairs"),

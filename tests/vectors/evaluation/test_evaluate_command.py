@@ -131,6 +131,11 @@ def test_the_table_and_the_csv_hold_the_same_figures_and_no_formula(run):
     )
 
 
+def test_a_tuned_method_is_flagged_on_the_sets_that_hold_tuning_pairs(run):
+    assert "method blend: smt.\n" in run("all.txt --datasets smt,stsb --methods blend")
+    assert "held out" not in run("all.txt --datasets smt,stsb --methods lex")
+
+
 def test_an_output_file_is_replaced_only_with_force(run):
     Path("out.json").write_text("mine")
     assert "--force" in run("all.txt --datasets rg65 -o out.json", status=1)
