@@ -5,6 +5,7 @@ from corpora.wikitext.scanners.cursor import (
     BLANKS,
     CLOSE_BRACE,
     COLON,
+    EQUALS,
     HYPHEN,
     NEWLINE,
     OPEN_BRACE,
@@ -41,6 +42,7 @@ _BRACES_AND_LINES = byte_set(b"{}\n")
 _NAME_ENDS = byte_set(b"{}|:")
 _PROSE_STARTS = WORDLIKE | byte_set(b"'\"[")
 _PARAMETER_STARTS = byte_set(b"|}")
+_IN_PARAMETER_NAME = WORDLIKE | byte_set(b" _-")
 _BULLET = ord("*")
 
 # What the lines directly inside an open template have looked like.
@@ -123,7 +125,8 @@ def _judge_line(text: Bytes, newline: int, so_far: int) -> int:
     if _PARAMETER_STARTS[first] or _ends_with_bar(text, newline):
         return _PARAMETERS
     if _PROSE_STARTS[first] and starts_line(text, newline):
-        return _PARAGRAPHS
+        assigns = at(text, skip(text, newline + 1, _IN_PARAMETER_NAME)) == EQUALS
+        return _PARAMETERS if assigns else _PARAGRAPHS
     return so_far
 
 

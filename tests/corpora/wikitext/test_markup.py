@@ -26,7 +26,7 @@ WELL_FORMED = {
     "A.\n== ''External links''{{anchor|x}} == <!-- c -->\n* b": "A.",
     "[[*NSYNC]] sang.\n\n'''#1''' hit\n\n<nowiki>*</nowiki>x": "*NSYNC sang.\n#1 hit\n*x",
     "#REDIRECT [[Mill]]": "",
-    "{{box |\na = b |\n\nc = d |\ne = f}}G": "G",
+    "{{box |\na = b |\n\nc = d |\n\ne = f}}G": "G",
     # Links
     "[[Mercury (planet)|]] and [[Ely, Nevada|]]": "Mercury and Ely",
     "[[It: Chapter Two]], [[CSI:NY]] and [[Re:Zero]]": "It: Chapter Two, CSI:NY and Re:Zero",
