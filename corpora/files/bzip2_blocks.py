@@ -6,6 +6,8 @@ and decoded alone.
 
 import bz2
 import functools
+import io
+import itertools
 import os
 import re
 from collections.abc import Iterator
@@ -60,6 +62,13 @@ def unpack_blocks(path: AnyPath, start: int = 0, end: int | None = None) -> Iter
                 if combined is not None:
                     combined = (combined << 1 & 0xFFFFFFFF | combined >> 31) ^ mark.checksum
             mark = following
+
+
+def full_block_bytes(head: bytes) -> int:
+    """How much the full blocks in a file's first bytes hold, without unpacking them."""
+    magics = [mark.magic for mark in _find_marks(io.BytesIO(head), 0)]
+    full = sum(pair == (_BLOCK, _BLOCK) for pair in itertools.pairwise(magics))
+    return full * int(head[3:4]) * 100_000
 
 
 def _damage(path: AnyPath, mark: _Mark, following: _Mark) -> DamagedArchiveError:

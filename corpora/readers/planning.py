@@ -58,7 +58,9 @@ def plan_shards(
     `jobs` says how many files are copied at a time, and does not change the plan.
     """
     paths = [os.path.abspath(path) for path in paths]
-    estimates = [_unpacked_size(path) for path in paths]
+    estimates = [
+        _unpacked_size(path, index < _FILES_CHECKED_AHEAD) for index, path in enumerate(paths)
+    ]
     total = sum(estimates)
     # Small shards balance the cores, large ones save overhead: N² MiB make N shards of N MiB.
     shard = min(max(math.isqrt(total << 20), MIN_SHARD_BYTES), MAX_SHARD_BYTES)
@@ -89,21 +91,27 @@ def plan_shards(
     return Plan(list(_group(pieces, shard)), language)
 
 
-def _unpacked_size(path: str) -> int:
+def _unpacked_size(path: str, even_if_small: bool) -> int:
     """An estimate, from how far the file's first bytes unpack."""
     packing = compression(path)
     size = os.path.getsize(path)
     if packing is None:
         return size
-    if packing == "bz2" or size <= _SAMPLE_BYTES:  # The sample would hold no whole bz2 block.
+    if size < 16 * _SAMPLE_BYTES and not even_if_small:
         return size * _USUAL_RATIO
     with open_raw(path) as file:
-        sample = as_stream(iter([file.read(_SAMPLE_BYTES)]))
+        sample = file.read(_SAMPLE_BYTES)
+    if packing == "bz2":
+        from corpora.files.bzip2_blocks import full_block_bytes
+
+        # Only a very repetitive file has whole blocks in so small a sample.
+        return max(size * _USUAL_RATIO, size * full_block_bytes(sample) // len(sample))
     unpacked = 0
     with contextlib.suppress(DamagedArchiveError):
-        for chunk in unpack(sample, path):
-            unpacked += len(chunk)
-    return size * max(unpacked, _SAMPLE_BYTES) // _SAMPLE_BYTES
+        for chunk in unpack(as_stream(iter([sample])), path):
+            if (unpacked := unpacked + len(chunk)) > MAX_SHARD_BYTES:
+                break
+    return max(size, size * unpacked // len(sample))
 
 
 def _whole(path: str, size: int) -> Piece:

@@ -63,6 +63,6 @@ def as_document(title: str, text: str, reading: Reading) -> Iterator[Document]:
     if options.lines_are_wrapped:
         text = "\n".join(" ".join(block.split()) for block in _BLANK_LINES.split(text))
     if text := text.strip():
-        yield Document(title, text, options.lines_are_sentences)
+        yield Document(title.strip(), text, options.lines_are_sentences)
     else:
         reading.report.left_out["records without text"] += 1

@@ -119,7 +119,7 @@ def _read(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
         elif len(cells) <= max(columns.values()) or any(map(str.strip, cells[len(header) :])):
             reading.fault(
                 number,
-                f"the row has {len(cells)} fields and the header {len(header)}. "
+                f"the header has {len(header)} fields and this row {len(cells)}. "
                 f"Add what is missing, or put quotes around a text that holds {delimiter!r}.",
             )
         else:

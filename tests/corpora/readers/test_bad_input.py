@@ -31,7 +31,7 @@ BROKEN = {
     "text encoding": ("text", "The", "\udce9", "--encoding"),
     "binary in text": ("text", "The", "\0\0", "binary data"),
     "CSV encoding": ("csv", "The", "\udce9", "--encoding"),
-    "CSV width": ("csv", ',"Title', ',,"Title', "the row has 4 fields and the header 3"),
+    "CSV width": ("csv", ',"Title', ',,"Title', "the header has 3 fields and this row 4"),
     "CoNLL-U": ("conllu", "\t_", "", "not a CoNLL-U word"),
     "doc not opened": ("docs", "<doc", "<dog", "outside any <doc>"),
 }

@@ -110,3 +110,12 @@ def test_parquet_is_split_by_groups_and_rows(tmp_path, read_paths, shard_size, g
     assert len(found.plan.shards) >= 4
     assert found.paragraphs == paragraphs_of(MANY)
     assert found.titles == [title for title, _ in MANY]
+
+
+@pytest.mark.parametrize("packer", ["gz", "bz2"])
+def test_a_file_that_packs_unusually_well_is_still_split(read, shard_size, packer):
+    shard_size(200_000)
+    line = " ".join(paragraphs_of(MANY[:3]))
+    found = read(PACKERS[packer](f"{line}\n".encode() * (1_000_000 // len(line))))
+    assert len(found.plan.shards) >= 4
+    assert found.paragraphs == [line] * (1_000_000 // len(line))
