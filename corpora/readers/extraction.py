@@ -2,10 +2,14 @@
 
 import itertools
 import json
+import multiprocessing
+import os
 import shutil
 import signal
+import threading
 from collections import deque
 from collections.abc import Generator, Sequence
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from pathlib import Path
 from typing import IO
 
@@ -32,12 +36,8 @@ def write_shards(
     if jobs <= 1:
         yield from (_write(shard, options, scratch, out) for shard in shards)
         return
-    from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
-
-    # Ctrl-C is for this process alone to answer.
-    pool = ProcessPoolExecutor(
-        jobs, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    )
+    other_children = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _follow_parent)
     paths = (scratch / f"prose-{index}.jsonl" for index in itertools.count())
     tasks = (
         (path, pool.submit(_write_file, shard, options, scratch, path))
@@ -58,7 +58,21 @@ def write_shards(
             "a worker was killed, most likely for lack of memory. Use fewer --jobs."
         ) from None
     finally:
-        pool.shutdown(kill_workers=True)
+        for worker in set(multiprocessing.active_children()) - other_children:
+            worker.terminate()
+        pool.shutdown()
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _write_file(shard: Shard, options: ReadOptions, scratch: Path, path: Path) -> ReadReport:

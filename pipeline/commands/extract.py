@@ -1,8 +1,10 @@
 """`phrasespace extract`: a corpus's clean prose as JSON lines."""
 
 import argparse
+import signal
 import sys
 import tempfile
+import threading
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import IO
@@ -13,6 +15,7 @@ from corpora.readers import ReadOptions, ReadReport, find_inputs, plan_shards, s
 from corpora.readers.extraction import write_shards
 from corpora.readers.options import ERROR_POLICIES, LINE_MEANINGS
 from pipeline.console import say
+from pipeline.engine.resources.limits import usable_cores
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +39,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from joblib import cpu_count
     from tqdm import tqdm
 
     options = ReadOptions(
@@ -46,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.on_error,
         arguments.pretokenised,
     )
-    jobs = cpu_count() if arguments.jobs is None else arguments.jobs
+    jobs = usable_cores() if arguments.jobs is None else arguments.jobs
     if jobs < 1:
         raise InputError(f"--jobs cannot be {jobs}. Give 1 or more.")
     target = None if arguments.out == "-" else arguments.out
@@ -54,6 +56,10 @@ def run(arguments: argparse.Namespace) -> None:
     if target and Path(target).resolve() in (Path(path).resolve() for path in paths):
         raise InputError(f"{target} is also an input. Choose another name.")
     with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            # Being killed must not leave a corpus's worth of temporary files behind.
+            before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+            stack.callback(signal.signal, signal.SIGTERM, before)
         out: IO[bytes] = sys.stdout.buffer
         if target:
             out = stack.enter_context(new_file(target, arguments.force, binary=True))
