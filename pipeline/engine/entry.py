@@ -32,7 +32,8 @@ def stopping_promptly() -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        atexit.register(_leave_running_units)
+        # Python joins the threads that a unit has started before it calls atexit's functions.
+        getattr(threading, "_register_atexit", atexit.register)(_leave_running_units)
         raise
     finally:
         if earlier is not None:

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from corpora.errors import InputError, PhrasespaceError
-from pipeline.console import describe
+from pipeline.console import describe, say
 from pipeline.engine.resources.memory import Budget, memory_for
 from pipeline.engine.stage import MB, Job, Step
 from pipeline.engine.work.units import Outcome, Unit, lost_worker, run_unit
@@ -49,7 +49,7 @@ class DaskExecutor:
         futures = self._client.map(_run_there, units, key=f"phrasespace-{step.name}", pure=False)
         unit_of = dict(zip(futures, units, strict=True))
         try:
-            for future in as_completed(futures):
+            for future in as_completed(futures, loop=self._client.loop):
                 try:
                     outcome = future.result()
                 except KilledWorker:
@@ -77,7 +77,10 @@ class DaskExecutor:
             raise InputError(
                 f"No Dask scheduler answers at {self._scheduler} ({error}). Check the address."
             ) from None
-        return stack.enter_context(client)
+        stack.callback(client.close)
+        if not client.nthreads():
+            say(f"The Dask scheduler at {self._scheduler} has no workers yet. Waiting for one.")
+        return client
 
     def _start_cluster(self, distributed: Any, stack: ExitStack) -> Any:
         if sys.platform != "win32":

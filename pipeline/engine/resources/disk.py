@@ -5,10 +5,10 @@ import shutil
 from pipeline.console import readable_size, say
 from pipeline.engine.stage import Job
 
-# Bytes for each token, measured on 66M tokens of Wikipedia with the paper's settings.
+# Bytes for each token, measured on English Wikipedia with the paper's settings.
 _WORD_COUNTS = 3.8
 _NGRAM_COUNTS = 13.8
-_INDEX = 8.0
+_INDEX = 6.0
 _CANDIDATES = 5.5
 _MEASURED_THRESHOLD = 51
 _TOKENS_AN_NGRAM = 6.2  # times the threshold

@@ -1,0 +1,69 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from threadpoolctl import threadpool_info
+
+from pipeline import reweight
+from tests.pipeline import builds
+from tests.pipeline.builds import run, status
+
+
+@pytest.mark.parametrize("preset", ["paper", "best"])
+def test_several_workers_build_what_one_does(tmp_path, divisible, preset):
+    assert divisible.build(tmp_path, "--preset", preset, "--jobs", "3") == 0
+    divisible.check(tmp_path, preset)
+
+
+def test_the_corpus_of_these_tests_does_divide(divisible):
+    for rounds in ("tokenise-*/stream", "count-*/rows", "project-*/rows", "ngrams-*/rows"):
+        assert len(list(divisible.built().glob(f"{rounds}/*"))) > 1, rounds
+
+
+def test_bad_input_in_a_worker_is_one_message_and_status_keeps_it(tmp_path):
+    out = tmp_path / "space"
+    command = builds.start("build_vectors", builds.spoilt_corpus(tmp_path), "-o", out, "--jobs", 2)
+    builds.assert_one_message(*builds.finish(command), "spoilt.jsonl")
+    found = status(out)
+    (failure,) = found["tokenise"]["failures"]
+    assert (found["state"], found["tokenise"]["failed"]) == ("failed", 1)
+    assert "spoilt.jsonl" in failure["error"] and os.path.isfile(failure["log"])
+
+
+def test_a_fault_of_ours_names_its_log_and_only_what_is_missing_is_redone(
+    tmp_path, divisible, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.setattr(reweight, "save_arrays", lambda *_, **__: 1 / 0)
+        code, said = run("build", *divisible.arguments(tmp_path, "--jobs", 1))
+    builds.assert_one_message(code, said, "sums-0", "ZeroDivisionError")
+    log = status(tmp_path)["reweight"]["failures"][0]["log"]
+    with open(log, encoding="utf-8") as file:
+        assert log in said and "in _sum_block" in file.read()
+    shown = run("status", tmp_path)[1]
+    assert "ZeroDivisionError" in shown and log in shown
+
+    before = builds.stamps(tmp_path)
+    assert divisible.build(tmp_path) == 0
+    assert before and before.items() <= builds.stamps(tmp_path).items()
+    assert status(tmp_path)["state"] == "finished"
+
+
+def test_a_build_gives_blas_its_threads_back(tmp_path, tiny):
+    before, variables = threadpool_info(), dict(os.environ)
+    assert tiny.build(tmp_path) == 0
+    assert all(library in threadpool_info() for library in before)
+    assert dict(os.environ) == variables
+
+
+def test_a_blas_that_is_loaded_inside_a_unit_has_one_thread_too():
+    program = (
+        "import numpy; from threadpoolctl import threadpool_info\n"
+        "from pipeline.engine.work.blas import one_blas_thread\n"
+        "with one_blas_thread:\n"
+        "    import scipy.linalg\n"
+        "    print(*{library['num_threads'] for library in threadpool_info()})"
+    )
+    said = subprocess.check_output([sys.executable, "-c", program], cwd=builds.ROOT, text=True)
+    assert said.split() in (["1"], [])  # Apple's BLAS does not say
