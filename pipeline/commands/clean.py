@@ -6,7 +6,7 @@ from pathlib import Path
 
 from corpora.errors import InputError
 from pipeline.console import readable_size
-from pipeline.engine.building import held_alone
+from pipeline.engine.building import held
 from pipeline.engine.requests.record import (
     BuildRecord,
     published_record,
@@ -14,6 +14,7 @@ from pipeline.engine.requests.record import (
     unfinished_record,
 )
 from pipeline.engine.storage import cleaning, directory
+from pipeline.engine.storage.locks import Lock
 from pipeline.executors.slurm.chain import log_folders
 
 _WITHOUT_TOKENS = (
@@ -35,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     root = Path(arguments.directory).expanduser()
     require_record(root)
-    with nullcontext() if arguments.dry_run else held_alone(root):
+    with nullcontext() if arguments.dry_run else held(Lock(root)):
         published, unfinished = published_record(root), unfinished_record(root)
         if arguments.tokens and published is None:
             raise InputError(f"{root} holds no finished space, and its build needs the tokens.")

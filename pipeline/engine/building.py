@@ -34,16 +34,16 @@ def run_build(request: Request) -> bool:
 
 
 @contextmanager
-def held_alone(root: Path) -> Iterator[Lock]:
+def held(lock: Lock) -> Iterator[Lock]:
     """A dead chain's last tasks hold the lock, and a new chain can come before it is taken."""
-    clear_dead_chain(root)
-    with Lock(root) as lock:
-        clear_dead_chain(root)
+    clear_dead_chain(lock.root)
+    with lock:
+        clear_dead_chain(lock.root)
         yield lock
 
 
 def _run_alone(request: Request) -> bool:
-    with held_alone(request.root) as lock:
+    with held(Lock(request.root)) as lock:
         plan = make_plan(request, settle(request, request.root))
         on_slurm = request.options.executor == "slurm" and bool(plan.jobs)
         taken = (_run_on_slurm if on_slurm else _run_here)(request, plan, lock)
@@ -90,7 +90,7 @@ def _run_task(request: Request) -> bool:
     """One of several commands that share a stage. Only tasks of the same build are let in."""
     options, record = request.options, settle(request, request.root)
     task, tasks = options.task or 0, options.tasks or 1
-    with Lock(request.root, record.key) as lock:
+    with held(Lock(request.root, record.key)) as lock:
         plan = make_plan(request, record)
         with _executor(request, plan) as executor:
             if not plan.is_applied:

@@ -82,6 +82,7 @@ def _listen(pipe: IO[bytes], units: "queue.SimpleQueue[Unit]") -> None:
 
 
 def _serve() -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # as with Ctrl-C, it is the parent's to act on
     # Libraries may use the standard streams, so the pipes move out of their way.
     pipe, outcomes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

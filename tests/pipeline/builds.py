@@ -13,7 +13,6 @@ import psutil
 
 from phrasespace import Space
 from pipeline.cli import main
-from pipeline.engine.entry import stage_main
 from tests import slow
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -129,7 +128,3 @@ def spoilt_corpus(folder):
 def assert_one_message(code, said, *parts):
     assert code == 1 and said.count("error:") == 1 and "Traceback" not in said, said
     assert all(str(part) in said for part in parts), said
-
-
-def stage(name, *arguments):
-    assert stage_main(name, [str(argument) for argument in arguments]) == 0

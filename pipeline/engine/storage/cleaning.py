@@ -17,8 +17,6 @@ def stale(root: Path, unfinished: BuildRecord | None) -> list[Path]:
     wanted = set(_published_folders(root).values())
     wanted.update(unfinished.folders.values() if unfinished else ())
     paths = directory.stale_paths(root, wanted)
-    for folder in (root / name for name in sorted(wanted)):
-        paths += directory.leftovers(folder)
     tokenised = not unfinished or directory.is_closed(root / unfinished.folders["tokenise"])
     return paths + [root / SPOOL] * (tokenised and (root / SPOOL).exists())
 

@@ -12,6 +12,8 @@ from pipeline.engine.storage import directory
 from vectors.store.layout import UNIT_RECORD, read_unit
 from vectors.store.manifest import FileList, file_facts, size_faults
 
+_NOT_STEPS = {directory.STAGE_RECORD, directory.MARKS}
+
 
 def faults(folder: Path, files: FileList) -> Iterator[str]:
     """By size, and by checksum where the list has one."""
@@ -64,10 +66,16 @@ def reopen(folder: Path) -> None:
 
 def drop_broken_units(folder: Path) -> None:
     """A machine that loses power can keep a unit's folder, but not all that was written in it."""
-    for path in [*folder.glob(f"*/{UNIT_RECORD}"), *folder.glob(f"*/*/{UNIT_RECORD}")]:
-        try:
-            whole = not any(faults(path.parent, read_unit(path.parent)["files"]))
-        except (InputError, KeyError, TypeError):
-            whole = False
-        if not whole:
-            directory.remove(path.parent)
+    for step in (folder / name for name in directory.names_in(folder) - _NOT_STEPS):
+        names = directory.names_in(step)
+        numbered = [] if UNIT_RECORD in names else [step / n for n in names if n.isdigit()]
+        for unit in numbered or [step]:
+            if not _is_whole(unit):
+                directory.remove(unit)
+
+
+def _is_whole(unit: Path) -> bool:
+    try:
+        return not any(faults(unit, read_unit(unit)["files"]))
+    except (InputError, FileNotFoundError, NotADirectoryError, KeyError, TypeError):
+        return False

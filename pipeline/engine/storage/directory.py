@@ -19,6 +19,7 @@ from vectors.store.layout import TEMPORARY, UNIT_RECORD, read_json, replace_json
 from vectors.store.manifest import MANIFEST, file_facts, read_own_json, size_faults
 
 STAGE_RECORD = "stage.json"
+MARKS = "marks"
 _STAGE_FOLDER = re.compile(rf"({'|'.join(STAGES)})-[0-9a-f]{{12}}")
 _TEMPORARY_NAME = re.compile(rf"\..+\.[0-9a-f]{{12}}{re.escape(TEMPORARY)}")
 _HARMLESS = re.compile(r"\.DS_Store|Thumbs\.db|desktop\.ini|lost\+found|\.gitkeep|\.gitignore")
@@ -67,7 +68,15 @@ def stage_record(folder: Path) -> dict[str, Any] | None:
 
 def is_closed(folder: Path) -> bool:
     """Whether the stage was finished, whatever has become of its files since."""
-    return (folder / STAGE_RECORD).exists()
+    return STAGE_RECORD in names_in(folder)
+
+
+def names_in(folder: Path) -> set[str]:
+    """NFS can deny for a minute that another host's new file exists, but lists a folder afresh."""
+    try:
+        return set(os.listdir(folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return set()
 
 
 def is_finished(folder: Path) -> bool:
@@ -100,11 +109,14 @@ def finish_stage(job: Job, seconds: float) -> None:
 def leftovers(folder: Path) -> list[Path]:
     """What a stage no longer needs: half-written units and, once it is finished, its scratch."""
     record = stage_record(folder)
+    names = names_in(folder)
     if record is None:
-        return [*folder.glob(f".*{TEMPORARY}"), *folder.glob(f"*/.*{TEMPORARY}")]
-    staying = {STAGE_RECORD, *(name.partition("/")[0] for name in record["files"])}
-    half_written = (path for step in staying for path in (folder / step).glob(f".*{TEMPORARY}"))
-    return [*(path for path in folder.iterdir() if path.name not in staying), *half_written]
+        staying = {name for name in names if not _TEMPORARY_NAME.fullmatch(name)}
+    else:
+        staying = {STAGE_RECORD, *(name.partition("/")[0] for name in record["files"])}
+    inside = (folder / step / name for step in staying for name in names_in(folder / step))
+    half_written = (path for path in inside if _TEMPORARY_NAME.fullmatch(path.name))
+    return sorted([*(folder / name for name in names - staying), *half_written])
 
 
 def adopt(source: Path, target: Path) -> None:
@@ -134,7 +146,7 @@ def file_stats(path: Path) -> Iterator[os.stat_result]:
 def stale_paths(root: Path, wanted: Iterable[str]) -> list[Path]:
     """Stage folders other than the wanted ones, and what dead processes left."""
     wanted = set(wanted)
-    return [
+    return [path for name in sorted(wanted) for path in leftovers(root / name)] + [
         path
         for path in sorted(root.iterdir())
         if _TEMPORARY_NAME.fullmatch(path.name)

@@ -11,9 +11,8 @@ from pathlib import Path
 
 from corpora.errors import PhrasespaceError
 from pipeline.engine.stage import Job
+from pipeline.engine.storage.directory import MARKS
 from pipeline.engine.storage.holders import Holder
-
-_MARKS = "marks"
 
 
 @dataclass(frozen=True)
@@ -89,7 +88,7 @@ def log_path(job: Job, unit: str) -> Path:
 
 
 def _path(job: Job, unit: str) -> Path:
-    return job.folder() / _MARKS / f"{unit}.json"
+    return job.folder() / MARKS / f"{unit}.json"
 
 
 def _own_mark(worker: Worker) -> Mark:

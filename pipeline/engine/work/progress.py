@@ -8,7 +8,7 @@ from pipeline.engine.requests.record import steps_of
 from pipeline.engine.stage import Job
 from pipeline.engine.storage import directory
 from pipeline.engine.work import marks
-from pipeline.engine.work.units import is_done
+from pipeline.engine.work.units import pending_units
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def stage_progress(job: Job) -> StageProgress:
 def _count_units(job: Job, progress: StageProgress) -> None:
     for step in steps_of(job):
         indices = step.indices(job)
-        pending = [index for index in indices if not is_done(job, step.name, index)]
+        pending = pending_units(job, step.name, indices)
         progress.done += len(indices) - len(pending)
         if not pending:
             continue

@@ -14,7 +14,7 @@ from pipeline.engine.stage import Job, Step
 from pipeline.engine.storage import damage, directory
 from pipeline.engine.storage.locks import Lock, pauses, turn
 from pipeline.engine.work.marks import Worker
-from pipeline.engine.work.units import Unit, is_done
+from pipeline.engine.work.units import Unit, pending_units
 
 
 class Executor(Protocol):
@@ -70,7 +70,7 @@ class StageRunner:
         """Whether to go on to the next step."""
         indices, worker = step.indices(job), Worker(self.lock.holder, self.log)
         pending, waits = list(indices), pauses()
-        while pending := [index for index in pending if not is_done(job, step.name, index)]:
+        while pending := pending_units(job, step.name, pending):
             if directory.is_closed(job.folder()):
                 return False
             self.lock.now()

@@ -3,6 +3,7 @@
 import json
 import shutil
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from pipeline.console import describe
 from pipeline.engine.requests.record import steps_of
 from pipeline.engine.resources.memory import release_freed_memory
 from pipeline.engine.stage import Job, Step
-from pipeline.engine.storage.directory import is_closed
+from pipeline.engine.storage.directory import is_closed, names_in
 from pipeline.engine.work import marks
 from pipeline.engine.work.blas import one_blas_thread
 from vectors.store.layout import UNIT_RECORD, temporary_name
@@ -39,14 +40,23 @@ class Unit:
 Outcome = bool | Exception
 
 
-def is_done(job: Job, step: str, index: int | None) -> bool:
+def pending_units(job: Job, step: str, indices: Sequence[int | None]) -> list[int | None]:
+    names = names_in(job.output(step))
+    return [
+        index
+        for index in indices
+        if (UNIT_RECORD if index is None else job.output(step, index).name) not in names
+    ]
+
+
+def _is_done(job: Job, step: str, index: int | None) -> bool:
     return (job.output(step, index) / UNIT_RECORD).exists()
 
 
 def run_unit(unit: Unit) -> Outcome:
     """False if another task is running it."""
     job = unit.job
-    if is_closed(job.folder()) or is_done(job, unit.step, unit.index):
+    if is_closed(job.folder()) or _is_done(job, unit.step, unit.index):
         return True
     try:
         if not marks.begin(job, unit.name, unit.worker):
@@ -104,7 +114,7 @@ def _write(unit: Unit, step: Step) -> None:
             out.rename(final)
         except OSError:
             # A twin of this unit, requeued or left by a killed build, wrote the same first.
-            if not is_done(unit.job, step.name, unit.index):
+            if not _is_done(unit.job, step.name, unit.index):
                 raise
     finally:
         shutil.rmtree(out, ignore_errors=True)

@@ -46,8 +46,9 @@ class Chain:
 
     def open_stage(self, root: Path) -> str:
         """The first that is not finished; or the last, whose tasks publish the space."""
+        begun = directory.names_in(root)
         for stage, name in self.folders.items():
-            if not directory.is_closed(root / name):
+            if not (name in begun and directory.is_closed(root / name)):
                 return stage
         return list(self.folders)[-1]
 
@@ -87,9 +88,11 @@ class Chain:
 
 
 def read_chain(root: Path) -> Chain | None:
+    if CHAIN_RECORD not in directory.names_in(root):
+        return None
     try:
         return Chain(**read_json(root / CHAIN_RECORD))
-    except (FileNotFoundError, NotADirectoryError, InputError, TypeError):
+    except (FileNotFoundError, InputError, TypeError):
         return None
 
 

@@ -85,12 +85,10 @@ def _check_queue(plan: Plan, chain: Chain) -> None:
                 f"Slurm will never start job {task.job} ({task.reason}). Ask for less with --time, "
                 "--cores or --memory, or for another --partition."
             )
-    # NFS shows a host its own changes to a folder at once, and with them those of others.
-    with Lock(plan.root, plan.record.key):
-        stage = chain.open_stage(plan.root)
-        working = any(task.name == chain.job_name(stage) and not task.has_ended for task in tasks)
-        if working or not chain.is_current(plan.root):
-            return
+    stage = chain.open_stage(plan.root)
+    working = any(task.name == chain.job_name(stage) and not task.has_ended for task in tasks)
+    if working or not chain.is_current(plan.root):
+        return
     failures = stage_progress(plan.record.job(plan.root, stage)).failures
     failure = next((each for each in failures if not each.stopped), chain.failure(plan.root))
     remedy = "\nRun the same command again; finished work is kept." if failure.stopped else ""

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from pipeline.engine.entry import stage_main
 from pipeline.executors.slurm.queue import largest_array
 from pipeline.settings.catalogue import STAGES
 from tests.pipeline import builds
@@ -71,6 +72,7 @@ def test_a_detached_chain_holds_the_directory_and_finishes_alone(tmp_path, divis
     assert "TimeLimit=00:10:00" in ask("scontrol", "show", "job", jobs[0])
     builds.assert_one_message(*run("build", *divisible.arguments(out)), "locked", jobs[0])
     builds.assert_one_message(*run("clean", out), "locked")
+    assert stage_main("tokenise", divisible.arguments(out, "--merge")) == 1
 
     for job in jobs:
         ask("scontrol", "update", f"JobId={job}", "StartTime=now")

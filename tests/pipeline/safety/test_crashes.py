@@ -12,10 +12,11 @@ import pytest
 
 from corpora.errors import InputError
 from phrasespace import Space
+from pipeline.engine.entry import stage_main
 from pipeline.settings.catalogue import STAGES
 from tests import slow
 from tests.pipeline import builds
-from tests.pipeline.builds import run, status
+from tests.pipeline.builds import status
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
@@ -112,9 +113,19 @@ def test_after_a_full_disk_the_old_space_stands_and_the_same_command_finishes(
     divisible.check(out)
 
 
-@pytest.mark.parametrize("lost", ["unit.json", "stream.npy"])
-def test_a_unit_that_lost_its_data_with_the_power_is_redone(tmp_path, divisible, lost):
-    builds.stage("tokenise", *divisible.arguments(tmp_path), "--task", 0, "--tasks", 1)
-    next(tmp_path.glob(f"tokenise-*/scan/00000/{lost}")).write_bytes(b"")
-    assert run("build", *divisible.arguments(tmp_path))[0] == 0
-    divisible.check(tmp_path)
+@pytest.mark.parametrize("lose", [os.remove, lambda path: os.truncate(path, 0)])
+@pytest.mark.parametrize(
+    "lost", ["plan/unit.json", "scan/00000/unit.json", "scan/00000/stream.npy"]
+)
+def test_a_unit_that_lost_its_data_with_the_power_is_redone(tmp_path, tiny, lose, lost):
+    assert stage_main("tokenise", tiny.arguments(tmp_path, "--task", 0, "--tasks", 1)) == 0
+    lose(next(tmp_path.glob(f"tokenise-*/{lost}")))
+    assert tiny.build(tmp_path) == 0
+    tiny.check(tmp_path)
+
+
+def test_scratch_that_a_kill_left_in_a_finished_stage_goes(tmp_path, tiny):
+    assert tiny.build(tmp_path, "--until", "count") == 0
+    scratch = next(tmp_path.glob("count-*")) / "index"
+    scratch.mkdir()
+    assert tiny.build(tmp_path) == 0 and not scratch.exists()

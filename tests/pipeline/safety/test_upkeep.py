@@ -116,7 +116,7 @@ def test_without_tokens_a_space_loads_and_what_needs_them_says_so(space, tiny, c
     assert run("build", "-o", space, "--dim", 8)[0] == 0
     assert not any(space.glob("*/stream"))
     assert tiny.build(space) == 0
-    assert Space.load(space).phrase_vectors(["w1 w2"])[1].any()
+    assert Space.load(space).phrase_vectors(["w1 w2"])[0].any()
     tiny.check(space)
 
 
@@ -140,7 +140,7 @@ def test_removing_tokens_spares_a_space_that_shares_them(space, tmp_path):
     assert run("build", "--from", space, "-o", other, "--dim", 8)[0] == 0
     said = run("clean", space, "--tokens")[1]
     assert "Freed 0 B" in said and "another space shares" in said
-    assert run("verify", other)[0] == 0 and Space.load(other).phrase_vectors(["w1 w2"])[1].any()
+    assert run("verify", other)[0] == 0 and Space.load(other).phrase_vectors(["w1 w2"])[0].any()
     assert "reused" in run("build", "-o", other, "--window", 2)[1].split("tokenise")[1][:20]
 
 
