@@ -27,9 +27,11 @@ PRESETS: dict[str, dict[str, Any]] = {
         "distance_weights": True,
         "subsample": 1e-4,
         "weighting": "root-cca",
+        "smoothing": 1.0,
         "projection": "svd",
-        "dim": 500,
-        "singular_power": 0.0,
+        "dim": 800,
+        "singular_power": 0.25,
+        "svd_rounds": 5,
     },
 }
 
