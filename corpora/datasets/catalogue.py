@@ -12,7 +12,7 @@ from corpora.datasets import published
 from corpora.datasets.published import Judgement, columns
 from corpora.errors import InputError
 
-UNSTATED = "no licence stated; cite the authors"
+UNKNOWN_LICENCE = "licence unknown; cite the authors"
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Dataset:
     files: tuple[str, ...]
     read: Callable[[Sequence[Path]], list[Judgement]]
     credit: str
-    licence: str = UNSTATED
+    licence: str = UNKNOWN_LICENCE
     tuned_on: bool = False
     without: tuple[str, ...] = ()
 
@@ -77,7 +77,7 @@ def _sts_files(folder: str, *parts: str) -> tuple[str, ...]:
 def _sts(name: str, year: int, part: str, *folders: str, tuned_on: bool = False) -> Dataset:
     folders = folders or ("sts2012-test" if year == 2012 else f"sts{year}",)
     files = tuple(file for folder in folders for file in _sts_files(folder, part))
-    credit, licence = f"Agirre et al. {year}", _STS_LICENCES.get(part, UNSTATED)
+    credit, licence = f"Agirre et al. {year}", _STS_LICENCES.get(part, UNKNOWN_LICENCE)
     return Dataset(name, "sentences", files, published.semeval, credit, licence, tuned_on)
 
 

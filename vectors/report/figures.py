@@ -181,7 +181,9 @@ def _label_at_the_sides(axes: Any, labels: list[tuple[float, float, str, str]]) 
 
 def _views() -> Iterator[np.ndarray]:
     """Each is the rightward and the upward direction of a camera a little above the floor."""
-    for turn, tilt in product(np.radians(np.arange(10, 360, 20)), np.radians([15, 25])):
+    # Square to a face, the cube would look flat.
+    turns = [turn for turn in range(0, 360, 10) if 20 <= turn % 90 <= 70]
+    for turn, tilt in product(np.radians(turns), np.radians([15, 25])):
         up = (-np.sin(tilt) * np.cos(turn), -np.sin(tilt) * np.sin(turn), np.cos(tilt))
         yield np.array([(-np.sin(turn), np.cos(turn), 0), up])
 

@@ -43,7 +43,8 @@ def _scene(rows: Rows, title: str, sentences: list[str]) -> Scene | None:
     tables = [unit(rows.matrix(np.array([*map(rows.find, own)]), "projected")) for own in words]
     axes = _directions(np.concatenate(tables), 3)
     points = [table @ axes.T for table in tables]
-    (similarity,) = similarities(rows, [(sentences[0], sentences[1])], "subspace")
+    pair = (sentences[0], sentences[1])
+    (similarity,) = similarities(rows, [pair], "subspace", drop_stop_words=True)
     planes = [_directions(own, 2).tolist() for own in points]
     return Scene(title, sentences, float(similarity), words, [p.tolist() for p in points], planes)
 

@@ -35,6 +35,7 @@ DATASETS = (
 OWN = "This space"
 CLIPPED = "This space, clipped"
 OPERATORS = ("prod", "sum", "pconv", "conv")
+MU_METHODS = ("average", "subspace")
 RESAMPLES = 1000
 
 
@@ -75,6 +76,10 @@ class Measurements:
 
 def _at(method: str, max_n: int) -> str:
     return method if max_n == 1 else f"{method}:max_n={max_n}"
+
+
+def without_stop_words(method: str) -> str:
+    return f"{method}:drop_stop_words"
 
 
 class _Clipped(Wrapped):
@@ -133,7 +138,9 @@ def _describe(name: str, rows: Rows) -> dict[str, Any]:
 
 
 def _mu_methods(name: str, rows: Rows) -> list[str]:
-    methods = ["average", "subspace", *(["lex"] if name == OWN else [])]
+    methods = list(MU_METHODS)
+    if name == OWN:
+        methods += [*map(without_stop_words, MU_METHODS), "lex"]
     return [*methods, default_method(rows)] if is_tuned(rows.settings) else methods
 
 

@@ -17,6 +17,7 @@ from vectors.report.lengths import FIRST_PAIRS, STEP_PAIRS
 from vectors.report.measuring import DATASETS, OWN, RESAMPLES, Measurements
 
 _TITLE = "Two papers on composing word vectors, reproduced"
+_VERDICTS = ("holds", "holds in part", "does not hold", "inconclusive", "not tested")
 _MARKS = {True: ("yes", "✓ for"), False: ("no", "✗ against"), None: ("unclear", "? unclear")}
 _CAPTIONS = {
     "agreement": (
@@ -33,8 +34,8 @@ _CAPTIONS = {
     "mu-figure-1": (
         "Figure 1. Sentences as planes",
         "Each sentence’s content words, at unit length, in the three main directions of the pair, "
-        "and the plane that fits them best. The similarity, from 0 to 2, is that of the full "
-        "rank-4 subspaces. The sentences are our own examples.",
+        "and the plane that fits them best. The similarity, from 0 to 2, is that of the same "
+        "words’ rank-4 subspaces in all dimensions. The sentences are our own examples.",
     ),
     "mu-figure-2": (
         "Figure 2. Real and random sentences",
@@ -55,6 +56,8 @@ def page(measured: Measurements, claims: Sequence[Claim], panels: Sequence[Panel
         "<p>Each claim puts a paper’s published results in our words, and its verdict is computed "
         "from the measurements below. Open one to see its rule and its checks.</p>",
         *(_claims(paper, claims) for paper in (published.POLAJNAR, published.MU)),
+        '<p class="note">Mu et al. tested GloVe and skip-gram. A check on other vectors asks only '
+        "whether their finding carries over.</p>",
         _heading("polajnar", published.POLAJNAR, published.POLAJNAR_TITLE),
         *(as_html(make(measured)) for make in (tables.words, tables.phrases, tables.sentences)),
         _figure("agreement", panels),
@@ -78,8 +81,8 @@ def page(measured: Measurements, claims: Sequence[Claim], panels: Sequence[Panel
 def _introduction(measured: Measurements, claims: Sequence[Claim]) -> str:
     own = measured.spaces[OWN]
     source = f"vectors from {rounded(own['tokens'])} tokens" if own["tokens"] else "a vector file"
-    counts = Counter(claim.verdict for claim in claims).most_common()
-    tally = " ".join(_badge(verdict, f"{verdict}: {count}") for verdict, count in counts)
+    counts = Counter(claim.verdict for claim in claims)
+    tally = " ".join(_badge(each, f"{each}: {counts[each]}") for each in _VERDICTS if counts[each])
     text = (
         f'<p class="lead">The experiments of {published.POLAJNAR} and of {published.MU}, run again '
         f'by phrasespace on {source}. <span class="published">Shaded figures</span> are the '
@@ -145,14 +148,10 @@ def _figure(name: str, panels: Sequence[Panel]) -> str:
 
 
 def _method(measured: Measurements) -> str:
-    credits: dict[tuple[str, str], list[str]] = {}
+    credits: dict[str, list[str]] = {}
     for name in DATASETS:
-        dataset = CATALOGUE[name]
-        credits.setdefault((dataset.credit, dataset.licence), []).append(set_label(name))
-    data = "".join(
-        f"<li>{credit}: {', '.join(names)} ({licence}).</li>"
-        for (credit, licence), names in sorted(credits.items())
-    )
+        credits.setdefault(CATALOGUE[name].credit, []).append(set_label(name))
+    data = "".join(f"<li>{credit}: {', '.join(names)}.</li>" for credit, names in credits.items())
     undefined = "".join(
         f"<li>{escape(f'{set_label(r.dataset)}, {r.space}, {r.method}: {r.undefined}')}.</li>"
         for evaluation in (measured.polajnar, measured.mu)
@@ -174,6 +173,7 @@ def _method(measured: Measurements) -> str:
 <li>Intervals come from {RESAMPLES:,} bootstrap resamples of the pairs; a phrase pair is drawn with
 all its ratings. Two methods meet the same resamples, so their difference is paired. The interval
 for energy is the normal one. No correction is made for the number of checks.</li>
+<li>Conv and pConv also vary with the seed of the projection, which the intervals leave out.</li>
 <li>A check is unclear where the interval of its difference includes zero. A claim holds if every
 check is for it, holds in part if some are, does not hold if none is and one is against it, and is
 otherwise inconclusive.</li>
@@ -189,4 +189,5 @@ beside this page.</li>
 </ul>
 {settings}
 {undefined}
-<h3>The human judgements</h3><ul>{data}</ul>"""
+<h3>The human judgements</h3><ul>{data}</ul>
+<p><code>phrasespace fetch-data --list</code> gives each set’s licence.</p>"""

@@ -10,7 +10,14 @@ from vectors.report import published
 from vectors.report.claims import Check, Claim
 from vectors.report.grid import Cell, Column, Table
 from vectors.report.labels import method_label, set_label
-from vectors.report.measuring import CLIPPED, OPERATORS, OWN, Measurements
+from vectors.report.measuring import (
+    CLIPPED,
+    MU_METHODS,
+    OPERATORS,
+    OWN,
+    Measurements,
+    without_stop_words,
+)
 
 _NONE = Cell("–")
 _STS_ROWS = (*published.STS_SETS, published.STS_MEAN)
@@ -54,7 +61,7 @@ def _rows_of(measured: Measurements, dataset: str, last: str) -> list[tuple[str,
 
 def _row_label(space: str, method: str) -> str:
     label = method_label(space, method)
-    return label if space in (OWN, CLIPPED) else f"{label} of {space}"
+    return label if space in (OWN, CLIPPED) else f"{label} on {space}"
 
 
 def corpora(measured: Measurements) -> Table:
@@ -138,7 +145,7 @@ def sentences(measured: Measurements) -> Table:
                 replace(_ours(row.get(max_n)), strong=len(row) > 1 and _best_max_n(row) == max_n)
                 for row in rows
             ]
-            columns.append(Column(group, f"maxN {max_n}", cells))
+            columns.append(Column(group, f"maxN\N{NO-BREAK SPACE}{max_n}", cells))
         columns.append(Column(group, "Zeros", [Cell(f"{row[1].zero_share:.0%}") for row in rows]))
     note = (
         "Spearman on STS 2012, train and test together. maxN is the longest segment. The paper "
@@ -176,15 +183,23 @@ def _of_family(measured: Measurements, family: str | None) -> list[str]:
 
 
 def subspaces(measured: Measurements) -> Table:
-    columns, methods = [], ("average", "subspace")
+    columns, titles = [], {method: method.capitalize() for method in MU_METHODS}
     for family, label in ((None, ""), ("glove", "GloVe"), ("skip-gram", "Skip-gram")):
         if family:
-            group = f"{label}, paper"
-            columns += [_sts_paper(group, m.capitalize(), f"{family} {m}") for m in methods]
+            columns += [_sts_paper(f"{label}, paper", titles[m], f"{family} {m}") for m in titles]
         for name in _of_family(measured, family):
             group = f"{name}, ours" if family else name
-            columns += [_sts_ours(measured, group, m.capitalize(), name, m) for m in methods]
-    note = "Pearson × 100. Subspaces have rank 4; stop words are kept, and no vector is centred."
+            columns += [_sts_ours(measured, group, titles[m], name, m) for m in titles]
+            if name == OWN:
+                columns += [
+                    _sts_ours(
+                        measured, f"{group}, no stop words", title, name, without_stop_words(m)
+                    )
+                    for m, title in titles.items()
+                ]
+    note = "Pearson × 100. Subspaces have rank 4, and stop words are kept unless marked."
+    if measured.spaces[OWN]["settings"].get("weighting") == "ttest":
+        note += " Mu et al. did not test tTest vectors, in which stop words weigh heavily."
     return Table(
         "Table 1. Average and subspace", note, "Set", [*map(set_label, _STS_ROWS)], columns
     )
@@ -207,7 +222,7 @@ def baselines(measured: Measurements) -> Table:
             note += " The ceiling was trained on pairs of sentences, which may overlap these sets."
         elif result.method == "lex":
             group = "Word overlap"
-        elif result.method in ("average", "subspace"):
+        elif result.method.startswith(MU_METHODS):
             continue
         columns.append(_sts_ours(measured, group, title, result.space, result.method))
     rows = [*map(set_label, _STS_ROWS)]

@@ -61,7 +61,7 @@ def test_the_cache_is_filled_once_and_mended_when_damaged(server, tmp_path):
         (pairs,) = load_all(["ws353"], None, said.append)
     assert server.requests == [server.ws353]
     assert said == [
-        "Downloading ws353: Finkelstein et al. 2002 (no licence stated; cite the authors)."
+        "Downloading ws353: Finkelstein et al. 2002 (licence unknown; cite the authors)."
     ]
     (tmp_path / "cache/datasets" / WS353).write_text("damaged")
     assert load_all(["ws353"], None, said.append)[0].pairs == pairs.pairs
