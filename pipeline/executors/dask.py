@@ -3,9 +3,12 @@
 import logging
 import os
 import sys
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
+
+import psutil
 
 from corpora.errors import InputError, PhrasespaceError
 from pipeline.console import describe, say
@@ -16,6 +19,7 @@ from pipeline.executors.helper import deaf_children
 
 _DASK_MEMORY = 64 * MB  # in each of its processes
 _CONNECT_SECONDS = 15
+_CLOSING_SECONDS = 0.7
 
 
 def least_dask_memory(jobs: Sequence[Job]) -> int:
@@ -97,7 +101,26 @@ class DaskExecutor:
                 memory_limit=0,  # Dask would count mapped files
                 silence_logs=logging.CRITICAL + 1,
             )
-            return stack.enter_context(cluster)
+            stack.callback(_close_promptly, cluster)
+            return cluster
+
+
+def _close_promptly(cluster: Any) -> None:
+    """Dask would wait some seconds for a running unit, which is safe to kill."""
+    numbers = {nanny.pid for nanny in cluster.workers.values()}
+    workers = [child for child in psutil.Process().children() if child.pid in numbers]
+
+    def kill() -> None:
+        for worker in workers:
+            with suppress(psutil.Error):
+                worker.kill()
+
+    timer = threading.Timer(_CLOSING_SECONDS, kill)
+    timer.start()
+    try:
+        cluster.close()
+    finally:
+        timer.cancel()
 
 
 def _run_there(unit: Unit) -> Outcome:

@@ -1,12 +1,13 @@
 """Turn a build's pending stages into job arrays, and hand them to Slurm through submitit."""
 
 import getpass
+import io
 import math
 import re
 import shlex
 import uuid
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import redirect_stderr, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -142,9 +143,10 @@ def _submit_array(folder: Path, options: dict[str, Any], tasks: list[SlurmTask])
         additional_parameters={name.replace("-", "_"): value for name, value in options.items()},
     )
     try:
-        jobs = executor.submit_array(tasks)
+        with redirect_stderr(io.StringIO()):  # submitit prints the error that it raises
+            jobs = executor.submit_array(tasks)
     except (submitit.core.utils.FailedJobError, submitit.core.utils.FailedSubmissionError) as error:
-        reason = " ".join(str(error).split()).rstrip(".")
+        reason = "; ".join(str(error).replace("sbatch: error: ", "").splitlines()).rstrip(".")
         raise queue.SlurmError(
             f"Slurm refused the jobs: {reason}. Check --partition, --time, --cores, --memory and "
             "--sbatch."
