@@ -66,7 +66,8 @@ def as_csv(evaluation: Evaluation, spaces: Sequence[Description]) -> str:
 
 def _flat(space: Description) -> dict[str, Any]:
     sizes = {key: space[key] for key in ("tokens", "words", "dimensions")}
-    return {key: value for key, value in (sizes | space["settings"]).items() if value is not None}
+    settings = {key: value for key, value in space["settings"].items() if key != "dim"}
+    return {key: value for key, value in (sizes | settings).items() if value is not None}
 
 
 def as_text(evaluation: Evaluation, spaces: Sequence[Description], notes: Sequence[str]) -> str:

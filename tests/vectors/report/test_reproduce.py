@@ -13,6 +13,7 @@ from pipeline.cli import main
 from scripts.refresh_papers import END, START, refresh
 from tests.corpora.datasets.made_up import write_sets
 from vectors.composition import similarities
+from vectors.evaluation.remembering import Wrapped
 from vectors.report import measuring
 from vectors.store.opening import open_rows
 
@@ -104,6 +105,17 @@ def test_other_vectors_take_no_word_pairs_from_the_space(report):
         for space in ("This space", ODD_NAME)
     }
     assert scored[ODD_NAME] < scored["This space"] == 24
+
+
+def test_tuned_vectors_get_no_figure_on_sets_with_tuning_pairs(report):
+    tuned = Wrapped(report.rows)
+    tuned.settings = {"preset": "best"}
+    spaces = {"This space": open_rows(report.folder.with_name("other.txt")), "tuned": tuned}
+    evaluation, _ = measuring._polajnar(
+        spaces, {n: load(n, report.data) for n in measuring.DATASETS}
+    )
+    scored = {name for name, results in evaluation.results.items() if results[-1].space == "tuned"}
+    assert set(evaluation.results) - scored == {"men", "msrpar", "smt"}
 
 
 def test_a_curve_grows_from_the_100_shortest_pairs_to_the_tables_figure(report):
