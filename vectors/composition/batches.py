@@ -1,7 +1,6 @@
 """Texts in batches, with their terms' vectors at hand, inside a fixed amount of memory."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -42,6 +41,7 @@ class RowCache:
         self.row_of_slot = np.empty(0, np.int64)
         # Least recently used first.
         self._slots: dict[str, int] = {}
+        self.term_of_slot: dict[int, str] = {}
 
     @cached_property
     def probabilities(self) -> np.ndarray:
@@ -60,6 +60,7 @@ class RowCache:
             free += [self._slots.pop(term) for term in stale]
             self._fetch(missing, np.array(free), lexicon)
             self._slots.update(zip(missing, free, strict=True))
+            self.term_of_slot.update(zip(free, missing, strict=True))
         return np.fromiter(map(self._slots.__getitem__, terms), np.int64, len(terms))
 
     def _grow(self, welcome: int, needed: int) -> None:
@@ -86,13 +87,12 @@ class RowCache:
 
 @dataclass(frozen=True)
 class Batch:
-    """Text i's terms are `terms[i]`, and their vectors `table[slots[offsets[i]:offsets[i + 1]]]`.
+    """The vectors of text i's terms are `table[slots[offsets[i]:offsets[i + 1]]]`.
 
     In a bag each distinct term comes once, and `counts` says how often the text has it.
     """
 
     cache: RowCache
-    terms: Sequence[Sequence[str]]
     slots: np.ndarray
     counts: np.ndarray
     offsets: np.ndarray
@@ -101,18 +101,19 @@ class Batch:
     def load(
         cls, texts: Sequence[list[str]], cache: RowCache, lexicon: Lexicon, bag: bool
     ) -> "Batch":
-        terms: Sequence[Sequence[str]] = texts
-        if bag:
-            bags = [Counter(text) for text in texts]
-            terms = [list(counted) for counted in bags]
-            counts = np.fromiter(chain.from_iterable(map(Counter.values, bags)), np.float64)
-        else:
-            counts = np.ones(sum(map(len, texts)))
-        slots = cache.load(list(chain.from_iterable(terms)), lexicon)
-        return cls(cache, terms, slots, counts, np.cumsum([0, *map(len, terms)]))
+        slots = cache.load(list(chain.from_iterable(texts)), lexicon)
+        offsets = np.cumsum([0, *map(len, texts)])
+        if not bag:
+            return cls(cache, slots, np.ones(len(slots)), offsets)
+        keys = np.repeat(np.arange(len(texts)) * len(cache.table), np.diff(offsets)) + slots
+        _, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
+        # In the text's own order, so that rounding does not depend on what the cache held before.
+        order = np.argsort(firsts)
+        firsts, counts = firsts[order], counts[order].astype(np.float64)
+        return cls(cache, slots[firsts], counts, np.searchsorted(firsts, offsets))
 
     def __len__(self) -> int:
-        return len(self.terms)
+        return len(self.offsets) - 1
 
     @property
     def table(self) -> np.ndarray:

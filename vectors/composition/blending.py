@@ -4,7 +4,6 @@ scripts/tune_sentences.py chooses the values of both recipes.
 """
 
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 
@@ -53,7 +52,8 @@ FOR_VECTORS = Recipe(smoothing=0.01, surprisal=0.5, repeats=0.5, spelling=0.5)
 def blend(batch: Batch, pairs: np.ndarray, recipe: PairRecipe = FOR_PAIRS) -> np.ndarray:
     """A mixture of word alignment and the soft cosine (Sidorov and others 2014)."""
     weights = _weights(batch, recipe).astype(np.float32)
-    words, word_of_term = _distinct_words(batch)
+    slots, word_of_term = np.unique(batch.slots, return_inverse=True)
+    words = [batch.cache.term_of_slot[slot] for slot in slots.tolist()]
     spellings = _spellings(words, _SPELLING_WIDTH)
     numbers = np.array([recipe.exact_numbers and _is_number(word) for word in words])
     scores = np.zeros(len(pairs))
@@ -81,9 +81,8 @@ def blend(batch: Batch, pairs: np.ndarray, recipe: PairRecipe = FOR_PAIRS) -> np
 def blend_sum(batch: Batch, options: Options, recipe: Recipe = FOR_VECTORS) -> np.ndarray:
     """The weighted sum of each word's unit vector and of its spelling's."""
     weights = _weights(batch, recipe)
-    words, word_of_term = _distinct_words(batch)
-    slots = np.zeros(len(words), np.int64)
-    slots[word_of_term] = batch.slots
+    slots, word_of_term = np.unique(batch.slots, return_inverse=True)
+    words = [batch.cache.term_of_slot[slot] for slot in slots.tolist()]
     table = _spellings(words, batch.cache.width) * np.float32(recipe.spelling**0.5)
     table += batch.table[slots] * np.float32((1 - recipe.spelling) ** 0.5)
     return batch.weighted_sums(weights, table, word_of_term)
@@ -94,12 +93,6 @@ def _weights(batch: Batch, recipe: Recipe) -> np.ndarray:
     surprisals = -np.log(batch.probabilities.clip(_LEAST_PROBABILITY, 0.5))
     counts = batch.counts**recipe.repeats
     return counts * surprisals**recipe.surprisal * rarities(batch, recipe.smoothing)
-
-
-def _distinct_words(batch: Batch) -> tuple[list[str], np.ndarray]:
-    terms = list(chain.from_iterable(batch.terms))
-    _, firsts, word_of_term = np.unique(batch.slots, return_index=True, return_inverse=True)
-    return [terms[first] for first in firsts.tolist()], word_of_term
 
 
 def _is_number(word: str) -> bool:

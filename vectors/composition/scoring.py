@@ -106,7 +106,8 @@ class Composer:
 
 def comparable(terms: list[list[str]], pairs: np.ndarray, lexicon: Lexicon) -> np.ndarray:
     """Which pairs can score other than 0: both texts have a known term, or they share a term."""
-    known = np.array([any(lexicon[term] is not None for term in text) for text in terms])
+    with_row = {term for term in set().union(*terms) if lexicon[term] is not None}
+    known = ~np.fromiter(map(with_row.isdisjoint, terms), bool, len(terms))
     found = known[pairs].all(axis=1)
     for index in np.flatnonzero(~found):
         left, right = pairs[index]

@@ -13,7 +13,7 @@ from vectors.composition.options import Options
 
 # A direction counts if σ > 10⁻⁵ σ₁. Its square needs double precision.
 _SMALLEST_ENERGY = 1e-10
-_STACK_BYTES = 2**20
+_STACK_BYTES = 2**19
 
 
 def _stacks(batch: Batch, centre: bool) -> Iterator[tuple[np.ndarray, np.ndarray]]:
