@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import shlex
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -56,6 +55,7 @@ def _status(root: Path) -> Status:
         if stage.state != "failed":
             stage.state = "failed"
             stage.failures.insert(0, chain.failure(root))
+            stage.failed = max(stage.failed, 1)
     states = {stage.state for stage in status.stages}
     status.has_space = (root / MANIFEST).is_file()
     ending = "unfinished" if unfinished_record(root) or states != {"finished"} else "finished"
@@ -66,7 +66,7 @@ def _status(root: Path) -> Status:
 def _ask_slurm(root: Path, chain: Chain, status: Status) -> bool:
     """Whether the chain may yet finish."""
     try:
-        status.slurm_jobs = list(dict.fromkeys(task.job for task in chain.tasks() if task.can_work))
+        status.slurm_jobs = chain.working_jobs()
         alive = chain.can_finish(root)
     except SlurmError as error:
         status.notes.append(f"The build was handed to Slurm. {error}")
@@ -97,4 +97,4 @@ def _lines(root: Path, status: Status) -> Iterator[str]:
     if status.has_space and status.state not in ("finished", "damaged"):
         yield "The space that was last finished here can still be read."
     if status.state not in ("finished", "running", "queued"):
-        yield f"Run the same command again, or: phrasespace build -o {shlex.quote(str(root))}"
+        yield "Run the same command again. It redoes only what is missing."

@@ -27,7 +27,7 @@ class Corpus:
         """Long words make several shards, and long sentences several blocks of rows."""
         rng, words = np.random.default_rng(0), 1500
         shares = 1 / np.arange(2, 2 + words)
-        ids = rng.choice(words, (450, 400), p=shares / shares.sum())
+        ids = rng.choice(words, (260, 700), p=shares / shares.sum())
         sentences = [[f"a-word-with-a-long-name-{id}" for id in row] for row in ids]
         flags = "--min-count 6 --ngram-min-count 6 --contexts 900 --max-n 3 --dim 80 --svd-rounds 2"
         return cls(slow.write_corpus(folder / "corpus.txt", sentences), flags)

@@ -44,6 +44,9 @@ class Chain:
     def tasks(self, stage: str | None = None) -> list[queue.QueuedTask]:
         return queue.queued_tasks(self.user, [self.job_name(stage)] if stage else self._names)
 
+    def working_jobs(self) -> list[str]:
+        return sorted({task.job for task in self.tasks() if task.can_work}, key=int)
+
     def open_stage(self, root: Path) -> str:
         """The first that is not finished; or the last, whose tasks publish the space."""
         begun = directory.names_in(root)
@@ -106,7 +109,7 @@ def clear_dead_chain(root: Path) -> None:
         return
     try:
         if chain.holds(root):
-            jobs = " ".join(dict.fromkeys(task.job for task in chain.tasks() if task.can_work))
+            jobs = " ".join(chain.working_jobs())
             raise PhrasespaceError(
                 f"{root} is locked: another build is running there on Slurm. Follow it with "
                 f"`phrasespace status {root}`, or stop it with `scancel {jobs}`."
