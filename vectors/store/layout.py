@@ -1,9 +1,12 @@
 """Where a unit's files lie inside its stage's folder, and how they are read and written."""
 
 import json
+import math
+import mmap
 import os
 import uuid
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -64,8 +67,13 @@ def map_array(folder: Path, name: str) -> np.ndarray:
     """NAME.npy, memory-mapped and read-only."""
     path = folder / f"{name}.npy"
     try:
-        return np.asarray(np.lib.format.open_memmap(path, mode="r"))
-    except (ValueError, EOFError) as error:
+        # np.load would take several times as long, and a query may open hundreds of files.
+        with open(path, "rb") as file:
+            np.lib.format.read_magic(file)
+            shape, _, dtype = np.lib.format.read_array_header_1_0(file)
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            return np.frombuffer(mapped, dtype, math.prod(shape), file.tell()).reshape(shape)
+    except (ValueError, EOFError, SyntaxError, TokenError) as error:
         raise _damaged(path, error) from None
     except FileNotFoundError:
         raise MissingFileError(

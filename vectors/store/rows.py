@@ -1,8 +1,8 @@
 """A built space as `Rows`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _SEARCH_THREADS = 4
+_REMEMBERED_WORDS = 1 << 16
 
 
 class StoredRows:
@@ -78,25 +79,28 @@ class StoredRows:
         return " ".join(self.tokens.lemmas[id] for id in ids[ids >= 0])
 
     def find(self, key: str) -> int | None:
-        lemma = self.tokens.lemmas.find(key)
-        if lemma is not None and lemma < self.word_count:
-            return lemma
         words = key.split(" ", self.max_n)
-        if not 1 < len(words) <= self.max_n:
+        ids = [id for word in words if (id := self._lemma_id(word)) is not None]
+        if len(ids) < len(words):
             return None
-        ids = [id for word in words if (id := self.tokens.lemmas.find(word)) is not None]
-        ngram = self.parts.ngrams.find(ids) if len(ids) == len(words) else None
+        if len(ids) == 1:
+            return ids[0] if ids[0] < self.word_count else None
+        ngram = self.parts.ngrams.find(ids)
         return None if ngram is None else self.word_count + ngram
+
+    @cached_property
+    def _lemma_id(self) -> Callable[[str], int | None]:
+        return lru_cache(_REMEMBERED_WORDS)(self.tokens.lemmas.find)
 
     def analyse(self, texts: Sequence[str]) -> list[list[str]]:
         return self.tokens.analyse(texts)
 
     def frequency(self, key: str) -> int | None:
-        if " " in key and (row := self.find(key)) is not None and row >= self.word_count:
-            return int(self.parts.ngram_frequencies[row - self.word_count])
-        if (lemma := self.tokens.lemmas.find(key)) is not None:
-            return int(self.tokens.lemma_counts[lemma])
-        return None if " " in key else 0
+        if " " not in key:
+            lemma = self._lemma_id(key)
+            return 0 if lemma is None else int(self.tokens.lemma_counts[lemma])
+        row = self.find(key)
+        return None if row is None else int(self.parts.ngram_frequencies[row - self.word_count])
 
     def word_probabilities(self) -> np.ndarray:
         return self.tokens.lemma_counts[: self.word_count] / self.token_count
