@@ -1,0 +1,40 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from pipeline.engine.requests.sample import sample_path
+
+ROOT = Path(__file__).resolve().parents[1]
+BLOCKS = re.findall(r"(?s)```(\w+)\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"))
+RUN, TEST, *EXAMPLES = BLOCKS
+
+
+def test_ci_runs_both_set_up_commands():
+    script = (ROOT / ".ci" / "run").read_text(encoding="utf-8")
+    assert RUN[1].strip() in script and TEST[1].strip() in script
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="the examples are written for bash")
+def test_every_example_runs(tmp_path):
+    shutil.copy(sample_path(), tmp_path / "enwiki.xml.bz2")
+    (tmp_path / "ratings.csv").write_text("film,movie,9\nmoon,earth,6\nacid,war,1\ncity,town,8\n")
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    for language, code in EXAMPLES:
+        runner = {"sh": ["bash", "-ec"], "python": [sys.executable, "-c"]}[language]
+        subprocess.run([*runner, code], cwd=tmp_path, env={**os.environ, "PATH": path}, check=True)
+    made = {"wiki", "paper", "vectors.txt", "prose.jsonl"}
+    assert made <= {path.name for path in tmp_path.iterdir()}
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *ROOT.glob("docs/*.md")], ids=lambda p: p.name
+)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
