@@ -2,11 +2,10 @@
 
 import argparse
 
-from vectors.store.opening import open_rows
-
 from corpora.errors import InputError
 from pipeline.console import say
 from vectors.baselines import MODELS, Training, baseline_path, train_baseline
+from vectors.store.opening import open_rows
 
 _SETTINGS = {
     "dim": "dimensions",

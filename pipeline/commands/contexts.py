@@ -2,10 +2,9 @@
 
 import argparse
 
-from vectors.store.opening import open_rows
-
 from pipeline.listing import add_listing_options, print_listing
 from vectors.exploring import top_contexts
+from vectors.store.opening import open_rows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,13 +2,12 @@
 
 import argparse
 
-from vectors.store.opening import open_rows
-
 from pipeline.console import readable_size, say
 from vectors.formats import FORMATS, Export
 from vectors.formats.keys import read_key_list
 from vectors.formats.selection import AMONG
 from vectors.rows import VIEWS
+from vectors.store.opening import open_rows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,11 +2,10 @@
 
 import argparse
 
-from vectors.store.opening import open_rows
-
 from pipeline.console import say
 from vectors.exploring import draw_map
 from vectors.formats.keys import read_key_list
+from vectors.store.opening import open_rows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

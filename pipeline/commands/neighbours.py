@@ -2,11 +2,10 @@
 
 import argparse
 
-from vectors.store.opening import open_rows
-
 from pipeline.listing import add_listing_options, print_listing
 from vectors.exploring import neighbours
 from vectors.formats.selection import AMONG
+from vectors.store.opening import open_rows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from vectors.store.opening import open_rows
 
 from corpora.errors import PhrasespaceError
 from vectors.store.layout import map_array, save_arrays
+from vectors.store.opening import open_rows
 
 
 def save_token_ids(space: Path, folder: Path) -> Path:

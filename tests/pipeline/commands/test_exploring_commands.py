@@ -3,11 +3,11 @@ import subprocess
 import sys
 
 import pytest
-from vectors.store.opening import open_rows
 
 from pipeline.cli import main
 from vectors.exploring import analogy, neighbours, top_contexts
 from vectors.formats import load_vectors
+from vectors.store.opening import open_rows
 
 
 @pytest.mark.parametrize(

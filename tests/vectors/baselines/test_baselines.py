@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from vectors.store.opening import open_rows
 
 from corpora.errors import InputError
 from pipeline.cli import main
@@ -8,6 +7,7 @@ from vectors.baselines import Doc2Vec, Training, train_baseline, training_record
 from vectors.baselines.corpus_file import word_codes, write_corpus_file
 from vectors.exploring import neighbours
 from vectors.formats import load_vectors
+from vectors.store.opening import open_rows
 
 TOPICS = [[f"{topic}{letter}" for letter in "abcdefghij"] for topic in ("sea", "sky", "war")]
 

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist, pdist
-from vectors.store.opening import open_rows
 
 from corpora.errors import InputError, UnknownKeyError
 from vectors.composition import compose
 from vectors.exploring import analogy, draw_map, neighbours, require_row, top_contexts
 from vectors.exploring.ranking import ranked
 from vectors.formats import load_vectors
+from vectors.store.opening import open_rows
 
 
 @pytest.fixture(scope="module")
