@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from pipeline.engine.entry import stage_main
@@ -60,6 +62,18 @@ def test_tasks_at_the_same_time(tmp_path, divisible):
     together("ngrams", "--merge")
     together("export", "--merge")
     divisible.check(out)
+
+
+@pytest.mark.parametrize("merging", [True, False])
+def test_many_tasks_that_race_through_every_stage(tmp_path, tiny, merging):
+    def run_task(stage, number):
+        flags = tiny.arguments(tmp_path / "space", "--quiet", "--task", number, "--tasks", 8)
+        return stage_main(stage, flags + ["--merge"] * (merging or number == 7))
+
+    with ThreadPoolExecutor(8) as pool:
+        for stage in STAGES:
+            assert list(pool.map(run_task, [stage] * 8, range(8))) == [0] * 8
+    tiny.check(tmp_path / "space")
 
 
 def test_every_unit_has_one_owner_and_a_merging_task_sees_to_all():

@@ -7,7 +7,9 @@ import shutil
 import signal
 import sys
 import time
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from corpora.errors import InputError
@@ -28,24 +30,28 @@ def start_build(corpus, out, *more, **options):
 
 
 def kill_in_stage(divisible, out, stage, rng, whole_group):
-    """False if the build ended first."""
+    """The killed build and its workers. If it ends first, the next is killed sooner."""
     seconds = json.loads((divisible.built() / "space.json").read_bytes())["statistics"]["seconds"]
-    build = start_build(divisible, out)
-    builds.wait_for_path(build, out, f"{stage}-*")
-    time.sleep(rng.random() * min(seconds[stage] / 2, 1))
-    workers = build.children(recursive=True) if build.poll() is None else []
-    if build.poll() is None:
-        (os.killpg if whole_group else os.kill)(build.pid, signal.SIGKILL)
-    code = build.wait()
-    return code == -signal.SIGKILL, build, workers
+    delay = rng.random() * min(seconds[stage] / 2, 1)
+    for attempt in range(6):
+        build = start_build(divisible, out)
+        builds.wait_for_path(build, out, f"{stage}-*")
+        time.sleep(delay / 4**attempt)
+        workers = []
+        with suppress(psutil.NoSuchProcess, ProcessLookupError):
+            workers = build.children(recursive=True)
+            (os.killpg if whole_group else os.kill)(build.pid, signal.SIGKILL)
+        if build.wait() == -signal.SIGKILL:
+            return build, workers
+        shutil.rmtree(out)
+    pytest.fail(f"no build could be killed in {stage}")
 
 
 @pytest.mark.parametrize("moment", range(KILLS))
 def test_after_sigkill_the_same_command_finishes(tmp_path, divisible, moment):
     rng, stage = random.Random(moment), STAGES[moment % len(STAGES)]
     # Half the time the workers are left as orphans, beside the next build.
-    killed, build, workers = kill_in_stage(divisible, tmp_path, stage, rng, moment % 2)
-    assert killed
+    build, workers = kill_in_stage(divisible, tmp_path, stage, rng, moment % 2)
     if not (tmp_path / "space.json").exists():
         with pytest.raises(InputError, match="no finished space"):
             Space.load(tmp_path)
