@@ -4,7 +4,7 @@
 
 The criterion is the mean of Pearson and Spearman over SICK train and the three parts of STS 2012
 train, less the pairs that a test set has too. Pearson alone would follow a few outliers in
-SMTeuroparl. From the plainest recipe, one setting at a time takes its best value, until none moves.
+SMTeuroparl. From the plainest recipe, each setting in turn takes its best value, until none moves.
 """
 
 import argparse
@@ -60,7 +60,8 @@ def criterion(composer: Composer, parts: list[Part]) -> float:
     )
 
 
-def tune(composer: Composer, parts: list[Part]) -> tuple[Recipe, float]:
+def tune(composer: Composer, parts: list[Part]) -> float:
+    """Print each better recipe, so that the last is the choice, and return its score."""
     grid, method = GRIDS[composer.name], composer.method
     role, kind = ("match", PairRecipe) if method.match else ("compose", Recipe)
 
@@ -74,11 +75,15 @@ def tune(composer: Composer, parts: list[Part]) -> tuple[Recipe, float]:
     while best != last:
         last = best
         for name, values in grid.items():
-            rival = max((replace(best, **{name: value}) for value in values), key=judge)
+            changes = [{name: value} for value in values]
+            if name == "smoothing":
+                # Both favour rare words, so a step in one pays only with a step in the other.
+                changes = [{**each, "surprisal": s} for each in changes for s in grid["surprisal"]]
+            rival = max((replace(best, **change) for change in changes), key=judge)
             if judge(rival) > judge(best) + LEAST_GAIN:
                 best = rival
-                print(f"  {judge(best):.2f}  {name} = {getattr(best, name)}", flush=True)
-    return best, judge(best)
+                print(f"  {judge(best):.2f}  {best}", flush=True)
+    return judge(best)
 
 
 def main() -> None:
@@ -91,8 +96,7 @@ def main() -> None:
     for name in ("lex", "average", "subspace", "sif", "dynamax", "align", *GRIDS):
         composer = Composer(rows, name, {})
         if name in GRIDS:
-            recipe, scores[name] = tune(composer, parts)
-            print(f"  {recipe}")
+            scores[name] = tune(composer, parts)
         else:
             scores[name] = criterion(composer, parts)
         print(f"{scores[name]:.2f}  {name}", flush=True)

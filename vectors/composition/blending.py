@@ -44,9 +44,9 @@ class PairRecipe(Recipe):
 
 
 FOR_PAIRS = PairRecipe(
-    smoothing=0.01, surprisal=1, repeats=0.5, spelling=1, exact_numbers=True, weaker=1, whole=0.5
+    smoothing=0.01, surprisal=1, repeats=0, spelling=1, exact_numbers=True, weaker=1, whole=0.5
 )
-FOR_VECTORS = Recipe(smoothing=0.01, surprisal=0.5, repeats=0.5, spelling=0.5)
+FOR_VECTORS = Recipe(smoothing=0.01, surprisal=0.5, repeats=0, spelling=0.5)
 
 
 def blend(batch: Batch, pairs: np.ndarray, recipe: PairRecipe = FOR_PAIRS) -> np.ndarray:
