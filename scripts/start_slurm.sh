@@ -16,7 +16,11 @@ dir=$(cd "$1" && pwd)
 export SLURM_CONF=$dir/slurm.conf PATH=$PATH:/usr/sbin
 
 # A stale file may name a process that is someone else's by now.
-running() { [[ -f $dir/$1.pid && $(ps -o stat=,comm= -p "$(<"$dir/$1.pid")") =~ ^[^Z].*\ $1$ ]]; }
+running() {
+    local pid
+    pid=$(cat "$dir/$1.pid" 2>/dev/null) || return 1
+    [[ $pid && $(ps -o stat=,comm= -p "$pid") =~ ^[^Z].*\ $1$ ]]
+}
 
 wait_until() {
     for _ in {1..150}; do "$@" && return; sleep 0.2; done
