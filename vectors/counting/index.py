@@ -34,6 +34,11 @@ class Columns:
     def edges(self) -> list[int]:
         return column_edges(self.blocks, len(self.contexts))
 
+    @property
+    def heaviest(self) -> int:
+        """The most that one context can add to a count."""
+        return max(block.window if block.distance_weights else 1 for block in self.blocks)
+
     def stream(self, chunk: Chunk, block: ContextBlock) -> streams.Stream:
         if not block.window:
             return streams.sentence_stream(chunk.tokens, chunk.sentences, self.context_of)

@@ -61,4 +61,4 @@ def _count_chunk(
     for number, index in enumerate(indexes):
         tally.add(number, index)
     rows = tally.finish(targets.spell(np.arange(len(targets))))
-    return frequencies, rows.as_scipy(columns.edges[-1])
+    return frequencies, rows.as_scipy(columns.edges[-1]).astype(np.int64)

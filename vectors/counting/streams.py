@@ -32,7 +32,8 @@ def sentence_stream(tokens: np.ndarray, sentences: np.ndarray, context_of: np.nd
     """The context words alone. A token spans its whole sentence."""
     contexts, begin, end = (np.empty(len(tokens), np.int32) for _ in range(3))
     size = _fill_sentences(tokens, sentences, context_of, contexts, begin, end)
-    return Stream(contexts[:size], begin, end)
+    is_narrow = context_of.max() <= np.iinfo(np.uint16).max
+    return Stream(contexts[:size].astype(np.uint16 if is_narrow else np.int32), begin, end)
 
 
 def window_stream(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from corpora.jit import kernel
+from corpora.jit import kernel, prefetch
 from vectors.counting.index import SPAN_BITS, ChunkIndex, Columns
 from vectors.counting.streams import SENTENCE_END
 from vectors.store.matrices import CountRows
@@ -18,10 +18,12 @@ from vectors.store.matrices import CountRows
 # A listed context is `(weight - 1) << _COLUMN_BITS | column`.
 _COLUMN_BITS = 24
 _SPAN_MASK = (1 << SPAN_BITS) - 1
+_SITES_AHEAD = 12
+_NARROW_LIMIT = 1 << 31
 
 
 def list_sizes(loads: np.ndarray, width: int) -> np.ndarray:
-    """The memory that each row takes, in list entries. A dense row's cell is worth two."""
+    """The memory that each row takes, in list entries. A dense row is worth up to two a cell."""
     return np.minimum(loads, 2 * width)
 
 
@@ -43,9 +45,10 @@ class Tally:
         is_dense = list_sizes(loads, self._width) < loads
         sizes = np.where(is_dense, 0, loads)
         self._list_starts = np.cumsum(sizes) - sizes
+        cell = np.int32 if loads.max(initial=0) * columns.heaviest < _NARROW_LIMIT else np.int64
         self._bins = _Bins(
             np.where(is_dense, np.cumsum(is_dense) - 1, -1),
-            np.zeros((is_dense.sum(), self._width), np.int64),
+            np.zeros((is_dense.sum(), self._width), cell),
             self._list_starts.copy(),
             np.empty(sizes.sum(), np.uint32),
         )
@@ -78,7 +81,7 @@ class Tally:
         rows = CountRows(
             np.zeros(len(self._loads) + 1, np.int64),
             np.empty(most + 1, np.int32),
-            np.empty(most + 1, np.int64),
+            np.empty(most + 1, self._bins.dense.dtype),
         )
         own = np.ascontiguousarray(np.hstack(own_columns), np.int64)
         _collect(*self._bins, self._list_starts, own, occurrences, *rows)
@@ -90,6 +93,16 @@ def _read_only(array: np.ndarray) -> np.ndarray:
     view = array.view()
     view.flags.writeable = False
     return view
+
+
+@kernel(inline="always")
+def _span(sites: np.ndarray, number: int, contexts: np.ndarray) -> tuple[np.uint64, np.uint64]:
+    """A site's start and length. Sites lie far apart, so a later one is sent for meanwhile."""
+    later = sites[np.uint64(min(number + _SITES_AHEAD, len(sites) - 1))]
+    prefetch(contexts, later >> SPAN_BITS)
+    prefetch(contexts, (later >> SPAN_BITS) + (later & _SPAN_MASK))
+    site = sites[np.uint64(number)]
+    return np.uint64(site >> SPAN_BITS), np.uint64(site & _SPAN_MASK)
 
 
 @kernel
@@ -109,14 +122,17 @@ def _add_sentences(
         row = rows[entry]
         if dense_row[row] >= 0:
             cells = dense[dense_row[row], first_column:]
-            for site in sites[starts[entry] : starts[entry + 1]]:
-                start = np.uint64(site >> SPAN_BITS)
-                for place in range(start, start + np.uint64(site & _SPAN_MASK)):
+            # Reading the row in order is faster than missing the cache all over it.
+            for column in range(0, min(len(cells), 256 * (starts[entry + 1] - starts[entry])), 16):
+                prefetch(cells, column)
+            for number in range(starts[entry], starts[entry + 1]):
+                start, length = _span(sites, number, contexts)
+                for place in range(start, start + length):
                     cells[np.uint32(contexts[place])] += 1
         else:
             cursor = np.uint64(cursors[row])
-            for site in sites[starts[entry] : starts[entry + 1]]:
-                start, length = np.uint64(site >> SPAN_BITS), np.uint64(site & _SPAN_MASK)
+            for number in range(starts[entry], starts[entry + 1]):
+                start, length = _span(sites, number, contexts)
                 for step in range(length):
                     listed[cursor + step] = first_column + contexts[start + step]
                 cursor += length
@@ -140,9 +156,9 @@ def _add_windows(
     for entry in range(len(rows)):
         row = rows[entry]
         cells, cursor = dense_row[row], cursors[row]
-        for site in sites[starts[entry] : starts[entry + 1]]:
-            start = np.int64(site >> SPAN_BITS)
-            stop = start + np.int64(site & _SPAN_MASK)
+        for number in range(starts[entry], starts[entry + 1]):
+            span = _span(sites, number, contexts)
+            start, stop = np.int64(span[0]), np.int64(span[0] + span[1])
             # Left of the stream's start, index -1 finds the last sentence's end.
             for place, step, first_column in (
                 (start - 1, -1, left_column),
@@ -175,7 +191,7 @@ def _collect(
     indices: np.ndarray,
     data: np.ndarray,
 ) -> None:
-    scratch = np.zeros(dense.shape[1], np.int64)
+    scratch = np.zeros(dense.shape[1], dense.dtype)
     touched = np.zeros(dense.shape[1] // 64 + 1, np.uint64)
     for row in range(len(dense_row)):
         cells = dense[dense_row[row]] if dense_row[row] >= 0 else scratch

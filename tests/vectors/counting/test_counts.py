@@ -1,3 +1,5 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 
@@ -42,6 +44,16 @@ def test_a_space_equals_its_definition(tmp_path, seed, many_units):
     assert np.array_equal(space.vectors(space.keys, "counts"), counts)
     slow.assert_rows_close(space.vectors(space.keys, "weighted"), weighted)
     slow.assert_rows_close(space.vectors(space.keys), weighted @ parts.projection)
+
+
+def test_wide_cells_and_contexts_count_the_same(tmp_path, monkeypatch):
+    monkeypatch.setattr("vectors.counting.tally._NARROW_LIMIT", 0)
+    filler = [[f"x{number}", "w0"] for number in range(66_000)]
+    sentences = [*slow.random_sentences(3), *filler, ["w1", "zz", "w1"]]
+    space = slow.build_small(tmp_path, sentences, contexts=70_000, max_n=1, dim=2)
+    assert space.contexts.index("zz") > 2**16
+    expected = Counter(w for s in sentences for w in s for _ in range(s.count("w1") - (w == "w1")))
+    assert space.vector("w1", "counts").tolist() == [expected[word] for word in space.contexts]
 
 
 def test_rows_come_in_the_order_asked_for(tmp_path, many_units):
