@@ -1,4 +1,4 @@
-"""`Space`: what a program does with vectors. The work is done elsewhere, and imported late."""
+"""`Space`: what a program does with vectors. The work is done in the packages beside it."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from corpora.errors import InputError
+from vectors import composition, exploring, formats
 from vectors.rows import Rows, resolve
 from vectors.store.opening import open_rows
 from vectors.store.rows import StoredRows
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-    from vectors.composition import Match
 
 AnyPath = str | os.PathLike[str]
 
@@ -93,25 +92,17 @@ class Space:
         self, text: str, k: int = 10, among: str = "words", **options: Any
     ) -> list[tuple[str, float]]:
         """The keys nearest to a word, an n-gram or a composed text, with their cosines."""
-        from vectors.exploring import neighbours
-
-        return neighbours(self.rows, text, k, among, **options)
+        return exploring.neighbours(self.rows, text, k, among, **options)
 
     def top_contexts(self, key: str, k: int = 10) -> list[tuple[str, float]]:
-        from vectors.exploring import top_contexts
-
-        return top_contexts(self.rows, key, k)
+        return exploring.top_contexts(self.rows, key, k)
 
     def analogy(self, a: str, b: str, c: str, k: int = 10) -> list[tuple[str, float]]:
         """`a` is to `b` as `c` is to what?"""
-        from vectors.exploring import analogy
-
-        return analogy(self.rows, a, b, c, k)
+        return exploring.analogy(self.rows, a, b, c, k)
 
     def draw_map(self, keys: Sequence[str], path: AnyPath, force: bool = False) -> None:
-        from vectors.exploring import draw_map
-
-        draw_map(self.rows, keys, path, force)
+        exploring.draw_map(self.rows, keys, path, force)
 
     def similarity(self, left: str, right: str, method: str | None = None, **options: Any) -> float:
         """By the preset's own method, unless one is named. A text with no known word scores 0."""
@@ -120,25 +111,19 @@ class Space:
     def similarities(
         self, pairs: Iterable[tuple[str, str]], method: str | None = None, **options: Any
     ) -> np.ndarray:
-        from vectors.composition import similarities
-
-        return similarities(self.rows, pairs, method, **options)
+        return composition.similarities(self.rows, pairs, method, **options)
 
     def compose(
         self, texts: str | Iterable[str], method: str | None = None, **options: Any
     ) -> np.ndarray:
         """A text's vector, or for `subspace` its basis; for several texts, a stack of those."""
-        from vectors.composition import compose
-
         if isinstance(texts, str):
-            return compose(self.rows, [texts], method, **options)[0]
-        return compose(self.rows, texts, method, **options)
+            return composition.compose(self.rows, [texts], method, **options)[0]
+        return composition.compose(self.rows, texts, method, **options)
 
     def segment(self, text: str, max_n: int | None = None) -> list[str]:
         """The text's best split into words and n-grams."""
-        from vectors.composition import segment
-
-        return segment(self.rows, text, max_n)
+        return composition.segment(self.rows, text, max_n)
 
     def search(
         self,
@@ -147,28 +132,20 @@ class Space:
         k: int = 10,
         method: str | None = None,
         **options: Any,
-    ) -> list["Match"]:
+    ) -> list[composition.Match]:
         """The texts of your own collection that are nearest to the query."""
-        from vectors.composition import nearest_texts
-
-        return nearest_texts(self.rows, [query], texts, k, method, **options)[0]
+        return composition.nearest_texts(self.rows, [query], texts, k, method, **options)[0]
 
     def export(self, path: AnyPath, format: str | None = None, **options: Any) -> list[Path]:
         """Write another tool's format. The options are `view`, `among`, `keys` and `force`."""
-        from vectors.formats import export
-
-        return export(self.rows, path, format, **options)
+        return formats.export(self.rows, path, format, **options)
 
     def to_gensim(self, **options: Any) -> Any:
         """gensim's `KeyedVectors`. The options are `view`, `among` and `keys`."""
-        from vectors.formats import to_gensim
-
-        return to_gensim(self.rows, **options)
+        return formats.to_gensim(self.rows, **options)
 
     def _row(self, key: str) -> int:
-        from vectors.exploring import require_row
-
-        return require_row(self.rows, key)
+        return exploring.require_row(self.rows, key)
 
     def _rows(self, keys: Iterable[str]) -> np.ndarray:
         return np.array([self._row(key) for key in _several(keys)], np.int64)

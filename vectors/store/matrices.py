@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from scipy import sparse
 
 # So few cells stay in the processor's cache while they are weighted.
-SLAB_CELLS = 1 << 17
+SLAB_CELLS = 1 << 18
 # A mapped file stays open, and macOS allows a process 256.
 _MOST_KEPT_MAPS = 40
 
@@ -89,7 +89,7 @@ class _Blocks:
     def _by_block(self, rows: np.ndarray) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
         """Each block that holds some of the rows, their places in `rows`, and in the block."""
         blocks = self.bounds.searchsorted(rows, side="right") - 1
-        for block in np.unique(blocks).tolist():
+        for block in np.flatnonzero(np.bincount(blocks)).tolist():
             places = np.flatnonzero(blocks == block)
             yield block, places, rows[places] - self.bounds[block]
 

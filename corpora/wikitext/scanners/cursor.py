@@ -19,7 +19,7 @@ helper = register_jitable(_nrt=False)
 
 NEWLINE, SPACE, PIPE, COLON, SLASH, EQUALS, APOSTROPHE, HYPHEN = b"\n |:/='-"
 LESS, GREATER, OPEN_BRACE, CLOSE_BRACE, OPEN_SQUARE, CLOSE_SQUARE = b"<>{}[]"
-OPEN_ROUND, CLOSE_ROUND, FULL_STOP, UNDERSCORE = b"()._"
+OPEN_ROUND, CLOSE_ROUND, UNDERSCORE = b"()_"
 
 
 def literal(characters: bytes) -> Bytes:
