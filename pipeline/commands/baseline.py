@@ -4,6 +4,7 @@ import argparse
 
 from corpora.errors import InputError
 from pipeline.console import say
+from pipeline.engine.resources.limits import usable_cores
 from vectors.baselines import MODELS, Training, baseline_path, train_baseline
 from vectors.store.opening import open_rows
 
@@ -36,8 +37,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from joblib import cpu_count
-
     training = Training(**{name: getattr(arguments, name) for name in (*_SETTINGS, "min_count")})
     models = [model.strip() for model in arguments.models.split(",")]
     paths = {model: baseline_path(arguments.out, model) for model in models}
@@ -45,7 +44,7 @@ def run(arguments: argparse.Namespace) -> None:
         if path.exists() and not arguments.force:
             raise InputError(f"{path} exists. Leave it out of --models, or add --force.")
     rows = open_rows(arguments.space)
-    jobs = cpu_count() if arguments.jobs is None else arguments.jobs
+    jobs = usable_cores() if arguments.jobs is None else arguments.jobs
     for model, path in paths.items():
         record = train_baseline(rows, model, arguments.out, training, jobs, arguments.force)
         say(

@@ -3,8 +3,6 @@
 import argparse
 from pathlib import Path
 
-from vectors.store.opening import open_rows
-
 from corpora import datasets
 from corpora.errors import InputError
 from pipeline.commands.evaluate import add_shared_arguments
@@ -15,6 +13,7 @@ from vectors.baselines import MODELS, baseline_path
 from vectors.evaluation.models import sentence_model_system
 from vectors.report.measuring import CLIPPED, OWN
 from vectors.report.writing import PAGE
+from vectors.store.opening import open_rows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
