@@ -7,26 +7,35 @@ from collections.abc import Sequence
 
 from pipeline.console import guarded
 
+# By sub-package of `pipeline.commands`.
 COMMANDS = {
-    "build": "build a space from a corpus",
-    "extract": "write a corpus's clean prose as JSON lines",
-    "status": "show how far a build has come",
-    "info": "describe a space",
-    "verify": "check a space's files against their checksums",
-    "clean": "free the disk that stale stages take",
-    "neighbours": "list the nearest words or n-grams",
-    "contexts": "list the strongest contexts of a word or n-gram",
-    "analogy": "solve A is to B as C is to what",
-    "map": "draw chosen words in two dimensions",
-    "similarity": "compare two texts",
-    "compose": "turn a file of sentences into vectors, or of pairs into scores",
-    "search": "find the nearest texts in your own collection",
-    "norms": "add frequencies and similarities to a table of stimuli",
-    "export": "write vectors in another tool's format",
-    "evaluate": "score spaces against human judgements",
-    "fetch-data": "download the evaluation sets",
-    "baseline": "train skip-gram or doc2vec on a space's tokens",
-    "reproduce": "write the report that sets our figures beside the papers'",
+    "building": {
+        "build": "build a space from a corpus",
+        "extract": "write a corpus's clean prose as JSON lines",
+        "status": "show how far a build has come",
+        "verify": "check a space's files against their checksums",
+        "clean": "free the disk that stale stages take",
+    },
+    "exploring": {
+        "info": "describe a space",
+        "neighbours": "list the nearest words or n-grams",
+        "contexts": "list the strongest contexts of a word or n-gram",
+        "analogy": "solve A is to B as C is to what",
+        "map": "draw chosen words in two dimensions",
+        "export": "write vectors in another tool's format",
+    },
+    "composing": {
+        "similarity": "compare two texts",
+        "compose": "turn a file of sentences into vectors, or of pairs into scores",
+        "search": "find the nearest texts in your own collection",
+        "norms": "add frequencies and similarities to a table of stimuli",
+    },
+    "scoring": {
+        "evaluate": "score spaces against human judgements",
+        "fetch-data": "download the evaluation sets",
+        "baseline": "train skip-gram or doc2vec on a space's tokens",
+        "reproduce": "write the report that sets our figures beside the papers'",
+    },
 }
 
 
@@ -39,12 +48,14 @@ def _dispatch(arguments: list[str]) -> int | None:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     parsers = {
         name: commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
-        for name, summary in COMMANDS.items()
+        for group in COMMANDS.values()
+        for name, summary in group.items()
     }
-    if not arguments or arguments[0] not in COMMANDS:
+    if not arguments or arguments[0] not in parsers:
         parser.parse_args(arguments or ["--help"])
     name = arguments[0]
-    command = importlib.import_module(f"pipeline.commands.{name.replace('-', '_')}")
+    package = next(package for package, group in COMMANDS.items() if name in group)
+    command = importlib.import_module(f"pipeline.commands.{package}.{name.replace('-', '_')}")
     command.add_arguments(parsers[name])
     return command.run(parsers[name].parse_intermixed_args(arguments[1:]))
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from corpora.errors import InputError
 from corpora.stimuli import numbered_texts
-from pipeline.commands import sentence_arguments as shared
+from pipeline.commands.composing import arguments as shared
 from pipeline.console import say
 from vectors.composition import nearest_texts
 from vectors.store.opening import open_rows

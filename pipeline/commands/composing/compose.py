@@ -14,7 +14,7 @@ from corpora.datasets import read_pairs
 from corpora.errors import InputError
 from corpora.files import new_file
 from corpora.files.spreadsheets import Cell, write_cells, write_table
-from pipeline.commands import sentence_arguments as shared
+from pipeline.commands.composing import arguments as shared
 from pipeline.console import say
 from vectors.composition import Composer, default_method, default_vector_method
 from vectors.store.opening import open_rows

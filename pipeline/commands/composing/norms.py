@@ -8,7 +8,7 @@ from pathlib import Path
 from corpora.errors import InputError
 from corpora.files.spreadsheets import write_cells, write_table
 from corpora.stimuli import read_stimuli
-from pipeline.commands import sentence_arguments as shared
+from pipeline.commands.composing import arguments as shared
 from pipeline.console import say
 from vectors.norms import norms
 from vectors.store.opening import open_rows

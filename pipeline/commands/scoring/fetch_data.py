@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from corpora import datasets
-from pipeline.commands.evaluate import comma_list
+from pipeline.commands.scoring.evaluate import comma_list
 from pipeline.console import say
 
 

@@ -1,6 +1,6 @@
 """Time `subspace` on the 19 STS sets against a plain loop of NumPy SVDs, on one core.
 
-    python scripts/benchmark_subspace.py SPACE --data DIR
+    python scripts/benchmarking/subspace.py SPACE --data DIR
 
 All sides start from the texts. The plain loop takes one pair at a time. The prepared loop first
 tokenises a whole set and fetches each of its rows once, so only its SVDs are left to batch.

@@ -4,7 +4,7 @@ import argparse
 import json
 from dataclasses import asdict
 
-from pipeline.commands.sentence_arguments import add_method, add_space, method_options
+from pipeline.commands.composing.arguments import add_method, add_space, method_options
 from pipeline.console import say
 from vectors.composition import Segment, default_method, explain, similarities
 from vectors.store.opening import open_rows

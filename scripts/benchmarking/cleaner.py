@@ -1,6 +1,6 @@
 """Measure the wikitext cleaner: its speed on a dump, and its growth on hostile pages.
 
-python scripts/benchmark_cleaner.py [DUMP]
+python scripts/benchmarking/cleaner.py [DUMP]
 
 Exits with 1 if the time for some kind of page grows faster than its size.
 """

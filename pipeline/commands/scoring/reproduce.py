@@ -5,8 +5,8 @@ from pathlib import Path
 
 from corpora import datasets
 from corpora.errors import InputError
-from pipeline.commands.evaluate import add_shared_arguments
-from pipeline.commands.sentence_arguments import add_space
+from pipeline.commands.composing.arguments import add_space
+from pipeline.commands.scoring.evaluate import add_shared_arguments
 from pipeline.console import say
 from vectors import report
 from vectors.baselines import MODELS, baseline_path

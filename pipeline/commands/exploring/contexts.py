@@ -2,7 +2,7 @@
 
 import argparse
 
-from pipeline.listing import add_listing_options, print_listing
+from pipeline.commands.exploring.listing import add_listing_options, print_listing
 from vectors.exploring import top_contexts
 from vectors.store.opening import open_rows
 

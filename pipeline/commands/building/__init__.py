@@ -1,0 +1,1 @@
+"""Commands that make a space, and look after it."""

@@ -1,0 +1,1 @@
+"""Commands that compose and compare texts."""

@@ -1,0 +1,1 @@
+"""Commands that show what a space holds, or write it out."""

@@ -1,0 +1,1 @@
+"""Commands that score vectors against human judgements."""
