@@ -23,6 +23,7 @@ class Job:
     inputs: tuple[str, ...]
     folders: Mapping[str, str]
     stage: str
+    cores: int = 1  # how many a unit may use; it must not change what the unit writes
 
     def parts(self) -> Parts:
         """The finished stages' outputs."""

@@ -6,6 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from pipeline.engine.entry import UNIT_THREAD
 from pipeline.engine.requests.record import steps_of
@@ -37,6 +38,9 @@ class LocalExecutor:
         if not units:
             return
         workers = min(self._budget.workers(step), len(units))
+        if not step.units:
+            cores = self._budget.workers(step)
+            units = [replace(unit, job=replace(unit.job, cores=cores)) for unit in units]
         if step.holds_gil:
             self._keep_helpers(workers - 1)
             yield from _share_out(units, [None, *self._helpers])

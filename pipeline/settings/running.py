@@ -88,7 +88,9 @@ class RunOptions:
     merge: bool = option(False, SWITCH, "cluster", "finish the stage, with any tasks still running")
 
     export: str | None = option(None, text("FILE"), "export", "also write the word vectors here")
-    export_format: str = option("word2vec", choice(*FORMATS), "export", "the format of that file")
+    export_format: str | None = option(
+        None, choice(*FORMATS), "export", "its format; by default by its ending, or word2vec"
+    )
     force: bool = option(False, SWITCH, "export", "replace that file if it exists")
 
     def __post_init__(self) -> None:

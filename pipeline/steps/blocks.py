@@ -15,7 +15,8 @@ _EVEN_BLOCKS = 16
 def plan_blocks(out: Path, work: np.ndarray, least_work: float, memory: np.ndarray) -> Result:
     """Even out the rows' `work`. `memory` is each row's share of what one block may take."""
     work_share = work / max(work.sum() / _EVEN_BLOCKS, least_work)
-    bounds = split_rows(np.maximum(work_share, memory))
+    # Just under, so that rounding adds no odd block.
+    bounds = split_rows(np.maximum(0.999 * work_share, memory))
     save_arrays(out, bounds=bounds)
     return {"blocks": len(bounds) - 1}
 

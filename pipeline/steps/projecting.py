@@ -27,7 +27,9 @@ def projecting_memory(settings: Settings) -> int:
 
 def plan_vectors(counts: CountMatrix, dim: int, out: Path) -> Result:
     cells = counts.row_sizes()
-    return plan_blocks(out, cells, _LEAST_CELLS, (_CELL_BYTES * cells + 4 * dim) / _BLOCK_BYTES)
+    # A row that is full enough goes to BLAS, and then costs no more for being fuller.
+    work = np.minimum(cells, counts.width // 4 + cells // 8)
+    return plan_blocks(out, work, _LEAST_CELLS, (_CELL_BYTES * cells + 4 * dim) / _BLOCK_BYTES)
 
 
 def weighted_block(parts: Parts, counts: CountMatrix, start: int, stop: int) -> "Weighted":

@@ -1,5 +1,7 @@
 """Number the corpus's forms by code point, and its lemmas by frequency."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,22 +18,20 @@ def lexicon(job: Job, index: int, out: Path) -> Result:
     folders = analysed_folders(job)
     starts = offsets_of([len(map_array(folder, "word_counts")) for folder in folders])
     counts = np.concatenate([map_array(folder, "word_counts") for folder in folders])
-    lemmas = _write_table(folders, "lemma", counts, out, by_frequency=True)
-    forms = _write_table(folders, "form", counts, out, by_frequency=False)
+    with ThreadPoolExecutor(job.cores) as pool:
+        lemmas, forms = pool.map(partial(_write_table, folders, counts, out), ("lemma", "form"))
     form_lemmas = _commonest_lemmas(forms, lemmas, counts)
     save_arrays(out, form_lemmas=form_lemmas, word_lemmas=lemmas, partition_starts=starts)
     return {}
 
 
-def _write_table(
-    folders: list[Path], kind: str, word_counts: np.ndarray, out: Path, by_frequency: bool
-) -> np.ndarray:
+def _write_table(folders: list[Path], word_counts: np.ndarray, out: Path, kind: str) -> np.ndarray:
     """Write the distinct forms or lemmas with their counts. Returns each word's id among them."""
     strings, ids = _merge(folders, f"{kind}s")
     counts = np.zeros(len(strings), np.int64)
     np.add.at(counts, ids, word_counts)
     order = by_text = strings.sorted_order()
-    if by_frequency:
+    if kind == "lemma":
         order = by_text[np.argsort(-counts[by_text], kind="stable")]
     new_ids = np.empty(len(strings), np.int32)
     new_ids[order] = np.arange(len(strings), dtype=np.int32)

@@ -10,7 +10,6 @@ from corpora.readers import ReadOptions, plan_shards
 from corpora.text import TextRules, stop_words
 from corpora.text.languages import WITHOUT_SPACES, language_code
 from corpora.text.lemmas import require_lemmatiser
-from pipeline.engine.resources.limits import usable_cores
 from pipeline.engine.stage import Job, Result
 from pipeline.settings import Settings
 
@@ -19,7 +18,7 @@ def plan(job: Job, index: int, out: Path) -> Result:
     options = read_options(job.settings)
     if job.settings.language:  # refuse before any input is unpacked
         _rules(job.settings, job.settings.language)
-    planned = plan_shards(list(job.inputs), options, out, usable_cores())
+    planned = plan_shards(list(job.inputs), options, out, job.cores)
     rules = _rules(job.settings, job.settings.language or planned.language or "en")
     return {"rules": asdict(rules), "shards": planned.shards}
 

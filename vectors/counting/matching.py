@@ -1,4 +1,4 @@
-"""Find known n-grams in a chunk, one length at a time."""
+"""Find known words and n-grams in a chunk, one length at a time."""
 
 import numpy as np
 
@@ -7,6 +7,13 @@ from vectors.counting.targets import WORD_BITS
 
 # Odd, so multiplying by it loses nothing, and it spreads any input over the high bits.
 SCRAMBLE = 0x9E3779B97F4A7C15
+
+
+def match_words(tokens: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """`places.take(tokens, mode="clip")`, without its copy of the tokens in 64 bits."""
+    found = np.empty(len(tokens), np.int32)
+    _take_clipped(places, tokens, found)
+    return found
 
 
 def match_level(
@@ -21,6 +28,12 @@ def match_level(
     found = np.full(len(tokens), -1, np.int32)
     _look_up(prefix_at, tokens, sentences, length, slots, shift, codes, found)
     return found
+
+
+@kernel
+def _take_clipped(places: np.ndarray, tokens: np.ndarray, found: np.ndarray) -> None:
+    for position in range(len(tokens)):
+        found[position] = places[np.uint32(min(tokens[position], len(places) - 1))]
 
 
 @kernel(inline="always")

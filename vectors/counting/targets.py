@@ -38,7 +38,9 @@ class Words:
         return self.ids[rows, np.newaxis]
 
     def occurrences(self, tokens: np.ndarray, sentences: np.ndarray) -> Iterator[Occurrences]:
-        yield Occurrences(positions_of(self.ids).take(tokens, mode="clip"), 1, len(self))
+        from vectors.counting.matching import match_words
+
+        yield Occurrences(match_words(tokens, positions_of(self.ids)), 1, len(self))
 
 
 @dataclass(frozen=True)
