@@ -20,8 +20,9 @@ def match_level(
     prefix_at: np.ndarray, tokens: np.ndarray, sentences: np.ndarray, length: int, codes: np.ndarray
 ) -> np.ndarray:
     """For each position, the place in `codes` of the n-gram that starts there, or -1."""
-    # A table that is mostly empty settles most misses, the usual case, in one probe.
-    bits = (8 * len(codes) + 1).bit_length()
+    # A table that is mostly empty settles most misses, the usual case, in one probe. A huge one
+    # is left fuller, for the sake of memory.
+    bits = max(min(8 * len(codes), 1 << 22), 2 * len(codes), 1).bit_length()
     slots = np.full(1 << bits, -1, np.int32)
     codes, shift = np.array(codes), np.uint64(64 - bits)
     _fill_slots(slots, shift, codes)
