@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _BLOCK_BYTES = 128 * MB
 _CELL_BYTES = 16
-_LEAST_CELLS = 1 << 20
+_LEAST_CELLS = 1 << 17
 
 
 def projecting_memory(settings: Settings) -> int:
