@@ -1,25 +1,23 @@
 """A space of every released format keeps opening, whole.
 
-Each archive holds a `random` and an `svd` space, built from `slow.random_sentences(0, 150)` by the
-release that introduced its format, and what that release read from them. Never rebuild one.
+Each archive holds a `random` and an `svd` space, built from random sentences by the release that
+introduced its format, and what that release read from them. Never rebuild one.
 """
 
 import json
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from phrasespace import Space, build
 from pipeline.cli import main
-from tests import slow
-from vectors.store.manifest import FORMAT_VERSION
+from tests.release import replay
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+@pytest.fixture(params=sorted((replay.HERE / "versions").glob("*.zip")), ids=lambda p: p.stem)
 def stored(request, tmp_path):
-    with zipfile.ZipFile(Path(__file__).parent / "versions" / f"{request.param}.zip") as archive:
+    with zipfile.ZipFile(request.param) as archive:
         archive.extractall(tmp_path)
     return tmp_path
 
@@ -31,7 +29,7 @@ def test_a_stored_space_reads_as_it_did(stored, name):
     assert (space.keys, space.contexts) == (keys, then["contexts"])
     assert [space.frequency(key) for key in keys] == then["frequencies"]
     for view in ("counts", "weighted", "projected"):
-        slow.assert_rows_close(space.vectors(keys, view), np.array(then[view]))
+        replay.assert_rows_close(space.vectors(keys, view), np.array(then[view]))
     assert [key for key, _ in space.neighbours("W1", 5, "all")] == then["neighbours"]
     assert space.similarity("w1 w2 w3", "w3 w2", "pconv") == pytest.approx(then["pconv"], abs=1e-5)
     assert space.phrase_vectors(["the w9"], "counts")[0].tolist() == then["phrase"]
