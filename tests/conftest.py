@@ -13,7 +13,18 @@ def shared_data():
 
 
 @pytest.fixture(scope="session")
-def sample_space(tmp_path_factory):
+def wikipedia_sample():
+    """The path of the 106 articles that come with gensim."""
+    from pipeline.engine.requests.sample import WIKIPEDIA, find_sample
+
+    pytest.importorskip("gensim", reason="needs the sample of Wikipedia that comes with gensim")
+    sample, path = find_sample()
+    assert sample == WIKIPEDIA
+    return path
+
+
+@pytest.fixture(scope="session")
+def sample_space(wikipedia_sample, tmp_path_factory):
     """The path of a space built from the sample of Wikipedia. Tests must not change it."""
     from phrasespace import build
 

@@ -1,9 +1,11 @@
 import ast
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 ROOT = Path(__file__).resolve().parents[1]
 BARRED = {
@@ -11,6 +13,13 @@ BARRED = {
     "vectors": {"pipeline", "phrasespace", "argparse"},
     "pipeline": {"phrasespace"},
 }
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+DECLARED = {
+    requirement.name: requirement
+    for group in (PROJECT["dependencies"], *PROJECT["optional-dependencies"].values())
+    for requirement in map(Requirement, group)
+}
+DISTRIBUTIONS = {"sklearn": "scikit-learn", "distributed": "dask"}
 
 
 def imported_packages(source):
@@ -35,6 +44,26 @@ def test_imports_run_one_way(package):
         if (found := BARRED[package] & set(imported_packages(path.read_bytes())))
     }
     assert files and not wrong
+
+
+def test_every_imported_package_is_declared():
+    files = [ROOT / "phrasespace.py", *(f for name in BARRED for f in (ROOT / name).rglob("*.py"))]
+    imported = {name for path in files for name in imported_packages(path.read_bytes())}
+    foreign = imported - sys.stdlib_module_names - BARRED.keys()
+    needed = {DISTRIBUTIONS.get(name, name.replace("_", "-")) for name in foreign}
+    assert "numpy" in needed and needed - DECLARED.keys() == set()
+
+
+@pytest.mark.parametrize(
+    "name, broken", [("submitit", "1.5.3"), ("stopwordsiso", "0.7.0"), ("nltk", "3.9")]
+)
+def test_versions_that_do_not_work_are_shut_out(name, broken):
+    assert broken not in DECLARED[name].specifier
+
+
+def test_gensim_is_required_only_where_it_has_wheels():
+    marker = DECLARED["gensim"].marker
+    assert [marker.evaluate({"python_version": v}) for v in ("3.13", "3.14")] == [True, False]
 
 
 def test_looking_up_a_word_loads_nothing_heavy(sample_space):

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.engine.requests.sample import sample_path
+from phrasespace import Space
+from pipeline.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]
 BLOCKS = re.findall(r"(?s)```(\w+)\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"))
@@ -19,9 +20,24 @@ def test_ci_runs_both_set_up_commands():
     assert RUN[1].strip() in script and TEST[1].strip() in script
 
 
+def test_the_first_command_needs_no_gensim(tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    monkeypatch.setenv("PHRASESPACE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.chdir(tmp_path)
+    assert main(["build", "--dim", "256", "--jobs", "1"]) == 0
+    summary, notice = capsys.readouterr()
+    assert "comes with Python" in notice and "--min-count 5" in notice
+    assert "raise" in next(line for line in summary.splitlines() if "exception:" in line)
+    space = Space.load("space")
+    assert "keyword argument" in space and space.frequency("the") > 2000
+
+    # Its input is still there for a build that must read it again.
+    assert main(["build", "--keep-case", "--until", "tokenise", "--jobs", "1"]) == 0
+
+
 @pytest.mark.skipif(not shutil.which("bash"), reason="the examples are written for bash")
-def test_every_example_runs(tmp_path):
-    shutil.copy(sample_path(), tmp_path / "enwiki.xml.bz2")
+def test_every_example_runs(wikipedia_sample, tmp_path):
+    shutil.copy(wikipedia_sample, tmp_path / "enwiki.xml.bz2")
     (tmp_path / "ratings.csv").write_text("film,movie,9\nmoon,earth,6\nacid,war,1\ncity,town,8\n")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     for language, code in EXAMPLES:

@@ -3,23 +3,23 @@
 import shlex
 import sys
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from pipeline.console import readable_size, say
 from pipeline.engine.requests.record import BuildRecord
 from pipeline.engine.requests.request import Request
-from pipeline.engine.requests.sample import SAMPLE_NAME, SAMPLE_WORDS
+from pipeline.engine.requests.sample import Sample, sample_among
 from pipeline.engine.storage.directory import file_stats
 from pipeline.settings.catalogue import STAGES
 from vectors.store.rows import StoredRows
 
 
 def announce(request: Request, record: BuildRecord) -> None:
-    if _is_sample(request, record) and "tokenise" in request.stages and not request.options.quiet:
+    sample = _sample_of(request, record)
+    if sample and "tokenise" in request.stages and not request.options.quiet:
         settings = record.settings
         say(
-            "No input was named, so this builds the sample of Wikipedia that comes with gensim,\n"
+            f"No input was named, so this builds {sample.title},\n"
             f"with thresholds that suit its size: --min-count {settings.min_count} "
             f"--contexts {settings.contexts}."
         )
@@ -97,8 +97,8 @@ def _summary(
     if request.options.export:
         yield f"  word vectors written to {request.options.export}"
     rows = StoredRows(request.out)
-    if _is_sample(request, record):
-        yield from _sample_neighbours(rows)
+    if sample := _sample_of(request, record):
+        yield from _sample_neighbours(rows, sample)
     word = shlex.quote(rows.key(min(int(parts.vocabulary.contexts[0]), rows.word_count - 1)))
     yield "Try next:"
     yield f"  phrasespace neighbours {out} {word}"
@@ -106,15 +106,15 @@ def _summary(
     yield f"  phrasespace export {out} vectors.txt --format word2vec"
 
 
-def _is_sample(request: Request, record: BuildRecord) -> bool:
-    return not request.has_corpus and [Path(f.path).name for f in record.inputs] == [SAMPLE_NAME]
+def _sample_of(request: Request, record: BuildRecord) -> Sample | None:
+    return None if request.has_corpus else sample_among([file.path for file in record.inputs])
 
 
-def _sample_neighbours(rows: StoredRows) -> Iterator[str]:
+def _sample_neighbours(rows: StoredRows, sample: Sample) -> Iterator[str]:
     from vectors.exploring import neighbours
     from vectors.rows import resolve
 
     yield "Nearest neighbours (rough, from so little text):"
-    for word in SAMPLE_WORDS:
+    for word in sample.words:
         if resolve(rows, word) is not None:
             yield f"  {word}: " + ", ".join(key for key, _ in neighbours(rows, word, 6))

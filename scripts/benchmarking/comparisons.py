@@ -12,6 +12,7 @@ from benchmarking.running import OUT, Comparison, Run
 from benchmarking.word_counts import require_same_counts, save_token_ids
 from benchmarking.workbench import Word, Workbench, python
 from corpora.errors import InputError
+from vectors.baselines import baseline_path, require_gensim, training_record
 
 
 def _tokenise(bench: Workbench) -> Comparison:
@@ -68,6 +69,7 @@ def _cores(bench: Workbench) -> Comparison:
 
 def _skip_gram(bench: Workbench) -> Comparison:
     """--preset best, against gensim's skip-gram, both from the prose's stored tokens"""
+    require_gensim("This comparison")
     words: list[Word] = [*bench.prose, "--preset", "best"]
     tokens = bench.prepare(bench.build("tokens", *words, "--until", "tokenise"))
     ours = bench.build("best from tokens", *words, start_from=tokens)
@@ -75,7 +77,6 @@ def _skip_gram(bench: Workbench) -> Comparison:
     training = "skip-gram, training alone"
 
     def recorded(out: Path, printed: Path) -> dict[str, float]:
-        from vectors.baselines import baseline_path, training_record
         from vectors.formats import load_vectors
 
         record = training_record(load_vectors(baseline_path(out, "skip-gram"))) or {}
@@ -129,6 +130,7 @@ def _against(ours: Run, theirs: Run) -> Comparison:
 
 
 def _wiki_corpus(bench: Workbench) -> Run:
+    require_gensim("This comparison")
     return Run("gensim WikiCorpus", _job("wiki-corpus", bench.dump, bench.cores), bench.cores)
 
 

@@ -51,6 +51,18 @@ class Training:
             raise InputError(f"seed must be from 0 to {2**32 - 1}, not {self.seed}.")
 
 
+def require_gensim(purpose: str) -> Any:
+    """The package, which an installation may lack."""
+    try:
+        import gensim
+    except ImportError:
+        raise InputError(
+            f"{purpose} needs gensim, which is not installed. Run `pip install gensim`, on a "
+            "Python for which it has wheels: 3.11 to 3.13."
+        ) from None
+    return gensim
+
+
 def baseline_path(folder: str | os.PathLike[str], model: str) -> Path:
     if model not in MODELS:
         raise InputError(f"There is no baseline {model!r}. Choose from {', '.join(MODELS)}.")
@@ -69,8 +81,6 @@ def train_baseline(
 
     The record's `seconds` are gensim's training alone, without writing its input or its result.
     """
-    import gensim
-
     path = baseline_path(folder, model)
     tokens, settings = _tokens_of(rows), asdict(training or Training())
     if jobs < 1:
@@ -83,6 +93,7 @@ def train_baseline(
             f"Fewer than two words of {rows.name} occur {settings['min_count']:,} times. "
             "Lower --min-count."
         )
+    gensim = require_gensim(f"Training {model}")
     with (
         new_file(path, force, binary=True) as file,
         # Beside the result, as the system's temporary folder may be too small for a corpus.

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from corpora.errors import InputError
-from vectors.baselines import Doc2Vec, training_record
+from vectors.baselines import Doc2Vec, require_gensim, training_record
 from vectors.evaluation.systems import (
     Pair,
     Scores,
@@ -24,6 +24,9 @@ def baseline_model(rows: Rows) -> str | None:
 
 
 def doc2vec_system(rows: Rows) -> System:
+    # Before any other system is scored.
+    require_gensim(f"The doc2vec baseline {rows.name}")
+
     def score(pairs: Sequence[Pair]) -> Scores:
         return with_coverage(Doc2Vec(rows).similarities(pairs), rows, pairs, "average")
 

@@ -13,7 +13,7 @@ from pipeline.engine.requests.record import (
     unfinished_record,
 )
 from pipeline.engine.requests.request import Request
-from pipeline.engine.requests.sample import SAMPLE_SETTINGS, sample_path
+from pipeline.engine.requests.sample import find_sample
 from pipeline.settings import resolve_settings
 
 
@@ -32,7 +32,8 @@ def settle(request: Request, spool_root: Path) -> BuildRecord:
     if base is None and request.stages[0] != "tokenise":
         raise too_early(request, "tokenise")
     if base is None and not request.has_corpus:
-        given, paths = {**SAMPLE_SETTINGS, **given}, [sample_path()]
+        sample, path = find_sample()
+        given, paths = {**sample.settings, **given}, [path]
     resolve_settings(given)
     if base is not None and not request.has_corpus:
         return BuildRecord(given, base.inputs)

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 
@@ -25,6 +27,7 @@ def space(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def trained(space):
+    pytest.importorskip("gensim")
     out = space.parent / "baselines"
     options = ["--dim", "16", "--sample", "0", "--jobs", "2"]
     assert main(["baseline", str(space), "-o", str(out), *options]) == 0
@@ -77,6 +80,22 @@ def test_doc2vec_agrees_with_gensim_inference(trained):
     ours = model.infer([" ".join(TOPICS[0])])[0]
     theirs = model._network.infer_vector(TOPICS[0], epochs=20)
     assert np.linalg.norm(ours - theirs) < 0.3 * np.linalg.norm(theirs)
+
+
+def test_without_gensim_training_says_so(space, tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    assert main(["baseline", str(space), "-o", str(tmp_path / "out")]) == 1
+    assert "skip-gram needs gensim, which is not installed" in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())
+
+
+def test_without_gensim_only_doc2vec_cannot_be_scored(trained, tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    pairs = tmp_path / "pairs.csv"
+    pairs.write_text("seaa seab,seac sead,5\nseaa seab,wara warb,1\nskya skyb,skyc wara,3\n")
+    assert main(["evaluate", str(trained / "skip-gram.npz"), "--pairs", str(pairs)]) == 0
+    assert main(["evaluate", str(trained / "doc2vec.npz"), "--pairs", str(pairs)]) == 1
+    assert "doc2vec.npz needs gensim, which is not installed" in capsys.readouterr().err
 
 
 def test_what_cannot_be_trained_is_refused(space, trained, tmp_path):

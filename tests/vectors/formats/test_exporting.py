@@ -2,7 +2,6 @@ import shutil
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 
 from corpora.errors import InputError, UnknownKeyError
 from vectors.exploring import neighbours
@@ -46,7 +45,8 @@ def test_the_rule_for_spaces_is_reversible():
 def test_gensim_reads_each_export(rows, some, tmp_path, format, view):
     keys, numbers = some
     export(rows, tmp_path / "v", format, view, keys=keys)
-    read = KeyedVectors.load_word2vec_format(tmp_path / "v", **GENSIM_OPTIONS[format])
+    gensim = pytest.importorskip("gensim")
+    read = gensim.models.KeyedVectors.load_word2vec_format(tmp_path / "v", **GENSIM_OPTIONS[format])
     assert read.index_to_key == [key.replace(" ", "_") for key in keys]
     assert_same(read.vectors, rows.matrix(numbers, view))
 
