@@ -16,6 +16,41 @@ def test_several_workers_build_what_one_does(tmp_path, divisible, preset):
     divisible.check(tmp_path, preset)
 
 
+SCAN_WATCHER = """
+import os, sys, time
+from pathlib import Path
+
+notes = Path(__file__).parent
+is_script = sys.orig_argv[1].endswith("script.py")
+
+def note_scans(event, arguments):
+    if event == "os.rename" and Path(arguments[1]).parent.name == "scan":
+        (notes / ("by-script" if is_script else "by-helper")).touch()
+        # The script's own thread would be through all shards before a helper has started.
+        for _ in range(1200):
+            if not (notes / "by-helper").exists():
+                time.sleep(0.05)
+
+sys.addaudithook(note_scans)
+"""
+
+
+def test_a_script_with_no_main_guard_runs_once_while_helper_processes_work(tmp_path, divisible):
+    (tmp_path / "sitecustomize.py").write_text(SCAN_WATCHER)
+    flags = ("--jobs", 2, "--memory", "4G", "--until", "tokenise")
+    arguments = divisible.arguments(tmp_path / "space", *flags)
+    (tmp_path / "script.py").write_text(
+        "from pipeline.cli import main\n"
+        "open('runs', 'a').write('ran ')\n"
+        f"raise SystemExit(main(['build', *{arguments}]))\n"
+    )
+    variables = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, [tmp_path, builds.ROOT]))}
+    subprocess.run([sys.executable, "script.py"], cwd=tmp_path, env=variables, check=True)
+    assert (tmp_path / "runs").read_text() == "ran "
+    assert (tmp_path / "by-helper").exists()
+    assert status(tmp_path / "space")["tokenise"]["state"] == "finished"
+
+
 def test_the_corpus_of_these_tests_does_divide(divisible):
     for rounds in ("tokenise-*/stream", "count-*/rows", "project-*/rows", "ngrams-*/rows"):
         assert len(list(divisible.built().glob(f"{rounds}/*"))) > 1, rounds
