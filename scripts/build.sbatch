@@ -18,10 +18,12 @@ if [[ -n ${PHRASESPACE_STAGE:-} ]]; then
         --task "$SLURM_ARRAY_TASK_ID" --tasks "$TASKS" --merge
 fi
 
-job=
+job= cluster=
 for stage in tokenise vocabulary count reweight project ngrams export; do
     job=$(PHRASESPACE_STAGE=$stage sbatch --parsable --export=ALL --job-name="$stage" \
-        --array="0-$((TASKS - 1))" ${job:+"--dependency=afterok:$job"} "$0" "$@")
-    job=${job%%;*}
-    echo "$stage: job $job"
+        --array="0-$((TASKS - 1))" ${job:+"--dependency=afterok:$job"} \
+        ${cluster:+"--clusters=$cluster"} "$0" "$@")
+    # A job can follow only jobs of its own cluster, so the first settles it for all.
+    IFS=';' read -r job cluster <<<"$job"
+    echo "$stage: job $job${cluster:+ on cluster $cluster}"
 done

@@ -14,6 +14,8 @@ action=start
 mkdir -p "$1"
 dir=$(cd "$1" && pwd)
 export SLURM_CONF=$dir/slurm.conf PATH=$PATH:/usr/sbin
+# These would hide jobs, or send the commands to another cluster.
+unset SLURM_CLUSTERS "${!SQUEUE_@}" "${!SCANCEL_@}" "${!SINFO_@}"
 
 # A stale file may name a process that is someone else's by now.
 running() {

@@ -43,7 +43,8 @@ def _sbatch_options(value: Any) -> tuple[str, ...]:
     for each in options:
         if not (re.fullmatch(r"[a-z][a-z-]+(=.*)?", each) and each.isprintable()):
             raise ValueError
-        if (name := each.partition("=")[0]) in _RESERVED:
+        name = each.partition("=")[0]
+        if any(reserved.startswith(name) for reserved in _RESERVED):  # sbatch takes shortened names
             raise InputError(f"--sbatch cannot set {name}: the build sets it. Leave it out.")
     return tuple(options)
 

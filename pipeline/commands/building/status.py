@@ -8,9 +8,10 @@ from pathlib import Path
 
 from pipeline.engine.requests.record import require_record, unfinished_record
 from pipeline.engine.storage.locks import live_holders
-from pipeline.engine.work.progress import StageProgress, stage_progress
-from pipeline.executors.slurm.chain import Chain, read_chain
+from pipeline.engine.work.progress import Failure, StageProgress, stage_progress
+from pipeline.executors.slurm.chain import CHAIN_RECORD, Chain, read_chain
 from pipeline.executors.slurm.queue import SlurmError
+from pipeline.executors.slurm.reasons import Wait
 from pipeline.settings.catalogue import STAGES
 from vectors.store.manifest import MANIFEST
 
@@ -28,6 +29,8 @@ class Status:
     processes: list[str]
     slurm_jobs: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    slurm_cluster: str | None = None
+    slurm_waits: list[Wait] = field(default_factory=list)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +48,10 @@ def _status(root: Path) -> Status:
     # Who is at work is read first, so that a build which ends meanwhile does not seem dead.
     processes = [str(holder) for holder in live_holders(root)] if root.is_dir() else []
     status = Status("running" if processes else "", False, [], processes)
+    has_record = (root / CHAIN_RECORD).exists()
     chain = read_chain(root)
+    if has_record and chain is None and (root / CHAIN_RECORD).exists():
+        status.notes.append(f"{root / CHAIN_RECORD} is damaged, and is ignored. Delete it.")
     is_dead = chain is not None and not _ask_slurm(root, chain, status) and not processes
     if unfinished_record(root) or (root / MANIFEST).exists() or not processes:
         record = require_record(root)
@@ -54,7 +60,8 @@ def _status(root: Path) -> Status:
         stage = status.stages[STAGES.index(chain.open_stage(root))]
         if stage.state != "failed":
             stage.state = "failed"
-            stage.failures.insert(0, chain.failure(root))
+            never = [Failure("slurm", str(w), None) for w in status.slurm_waits if w.is_hopeless]
+            stage.failures.insert(0, never[0] if never else chain.failure(root))
             stage.failed = max(stage.failed, 1)
     states = {stage.state for stage in status.stages}
     status.has_space = (root / MANIFEST).is_file()
@@ -65,8 +72,10 @@ def _status(root: Path) -> Status:
 
 def _ask_slurm(root: Path, chain: Chain, status: Status) -> bool:
     """Whether the chain may yet finish."""
+    status.slurm_cluster = chain.clusters or None
     try:
         status.slurm_jobs = chain.working_jobs()
+        status.slurm_waits = chain.waits(chain.tasks())
         alive = chain.can_finish(root)
     except SlurmError as error:
         status.notes.append(f"The build was handed to Slurm. {error}")
@@ -93,8 +102,12 @@ def _lines(root: Path, status: Status) -> Iterator[str]:
         more = len(status.processes) - 1
         yield f"At work: {status.processes[0]}" + (f", and {more:,} more" if more else "")
     if status.slurm_jobs:
-        yield f"Slurm jobs: {' '.join(status.slurm_jobs)}"
+        where = f" on cluster {status.slurm_cluster}" if status.slurm_cluster else ""
+        yield f"Slurm jobs{where}: {' '.join(status.slurm_jobs)}"
+    if status.state != "failed":
+        yield from map(str, status.slurm_waits)
     if status.has_space and status.state not in ("finished", "damaged"):
         yield "The space that was last finished here can still be read."
-    if status.state not in ("finished", "running", "queued"):
+    is_refused = any(wait.is_hopeless for wait in status.slurm_waits)
+    if status.state not in ("finished", "running", "queued") and not is_refused:
         yield "Run the same command again. It redoes only what is missing."

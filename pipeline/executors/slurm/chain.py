@@ -11,22 +11,31 @@ from pipeline.engine.storage import directory
 from pipeline.engine.storage.locks import live_holders, pauses
 from pipeline.engine.work.progress import Failure
 from pipeline.executors.slurm import queue
+from pipeline.executors.slurm.reasons import Wait, holds_everywhere, is_hopeless
+from pipeline.settings.catalogue import STAGES
 from vectors.store.layout import read_json, replace_json
 
 CHAIN_RECORD = "slurm-jobs.json"
-_LOGS = re.compile(r"slurm-[0-9a-f]{8}")
+_TOKEN = "[0-9a-f]{8}"
+_LOGS = re.compile(f"slurm-{_TOKEN}")
+_LARGEST_RECORD = 1 << 16  # bytes
 _ENDING_SECONDS = 90
 
 
 @dataclass(frozen=True)
 class Chain:
-    """`submitter` is the `since` of its lock. Until it has `detached`, the chain is its own."""
+    """`submitter` is the `since` of its lock. Until it has `detached`, the chain is its own.
+
+    `clusters` is where the jobs may be, as sbatch's flag lists them. It is empty for this host's
+    own cluster, and None in a record that does not say.
+    """
 
     token: str
     user: str
     folders: dict[str, str]
     submitter: int
     detached: bool = False
+    clusters: str | None = None
 
     def save(self, root: Path) -> None:
         replace_json(root / CHAIN_RECORD, asdict(self))
@@ -42,7 +51,21 @@ class Chain:
         return root / f"slurm-{self.token}" / stage
 
     def tasks(self, stage: str | None = None) -> list[queue.QueuedTask]:
-        return queue.queued_tasks(self.user, [self.job_name(stage)] if stage else self._names)
+        names = [self.job_name(stage)] if stage else self._names
+        return queue.queued_tasks(self.user, names, self._places)
+
+    def waits(self, tasks: list[queue.QueuedTask]) -> list[Wait]:
+        """What holds up the jobs that are next to run, and any later ones that never can."""
+        waits: list[Wait] = []
+        is_next = True
+        for stage in self.folders:
+            own = [task for task in tasks if task.name == self.job_name(stage) and task.can_work]
+            if own and all(task.state == "PENDING" for task in own):
+                task = max(own, key=lambda task: (is_hopeless(task.reason), task.reason != "None"))
+                wait = Wait(stage, task.job, task.reason, self._never_starts(task), is_next)
+                waits += [wait] if wait.is_next or wait.is_hopeless else []
+            is_next = is_next and not own
+        return waits
 
     def working_jobs(self) -> list[str]:
         return sorted({task.job for task in self.tasks() if task.can_work}, key=int)
@@ -57,7 +80,10 @@ class Chain:
 
     def can_finish(self, root: Path) -> bool:
         """The directory is read after the queue, so a stage that has just ended is no failure."""
-        working = {task.name for task in self.tasks() if task.can_work}
+        tasks = self.tasks()
+        if any(wait.is_hopeless and wait.is_next for wait in self.waits(tasks)):
+            return False
+        working = {task.name for task in tasks if task.can_work}
         return self.job_name(self.open_stage(root)) in working
 
     def holds(self, root: Path) -> bool:
@@ -66,7 +92,11 @@ class Chain:
         return self.detached and self.can_finish(root)
 
     def cancel(self, pending_only: bool = False) -> None:
-        queue.cancel(self.user, self._names, pending_only)
+        queue.cancel(self.user, self._names, self._places, pending_only)
+
+    def cancel_command(self) -> str:
+        flag = [f"--clusters={self.clusters}"] if self.clusters else []
+        return " ".join(["scancel", *flag, *self.working_jobs()])
 
     def wait_until_gone(self) -> None:
         deadline, waits = time.monotonic() + _ENDING_SECONDS, pauses()
@@ -80,10 +110,25 @@ class Chain:
             states = {task.state for task in self.tasks(stage)} - {"COMPLETED", "COMPLETING"}
         error = f"The Slurm jobs of the {stage} stage ended before it was finished"
         error += f" ({', '.join(sorted(states))})." if states else "."
-        logs = sorted(self.logs(root, stage).glob("*.out"), key=lambda log: log.stat().st_mtime)
+        found = self.logs(root, stage).glob("*.out")
+        logs = [log for log in found if _is_own_file(root, log)]
+        logs.sort(key=lambda log: log.stat().st_mtime)
         if logs and (text := logs[-1].read_text(encoding="utf-8", errors="replace").strip()):
             error += f" The log ends: {text.splitlines()[-1]}"
         return Failure("slurm", error, str(logs[-1]) if logs else None, stopped=True)
+
+    def _never_starts(self, task: queue.QueuedTask) -> bool:
+        """Of a job that may run in several partitions, Slurm gives the reason for one alone."""
+        return is_hopeless(task.reason) and (
+            holds_everywhere(task.reason)
+            or not queue.has_several_partitions(self.user, task.name, self._places)
+        )
+
+    @property
+    def _places(self) -> list[str]:
+        if self.clusters is None:
+            return list(dict.fromkeys(["", *queue.clusters_of_environment().split(",")]))
+        return self.clusters.split(",")
 
     @property
     def _names(self) -> list[str]:
@@ -91,12 +136,36 @@ class Chain:
 
 
 def read_chain(root: Path) -> Chain | None:
-    if CHAIN_RECORD not in directory.names_in(root):
+    """None too for a record that no build wrote, since its fields become paths and arguments."""
+    path = root / CHAIN_RECORD
+    if CHAIN_RECORD not in directory.names_in(root) or not _is_own_file(root, path):
         return None
     try:
-        return Chain(**read_json(root / CHAIN_RECORD))
+        chain = Chain(**read_json(path)) if path.stat().st_size <= _LARGEST_RECORD else None
     except (FileNotFoundError, InputError, TypeError):
         return None
+    return chain if chain and _is_well_formed(chain) else None
+
+
+def _is_well_formed(chain: Chain) -> bool:
+    def matches(pattern: str, value: object) -> bool:
+        return isinstance(value, str) and value.isprintable() and bool(re.fullmatch(pattern, value))
+
+    folders = chain.folders if isinstance(chain.folders, dict) else {}
+    return (
+        matches(_TOKEN, chain.token)
+        and matches(r"\w[^,/]*", chain.user)
+        and len(folders) > 0
+        and list(folders) == [stage for stage in STAGES if stage in folders]
+        and all(matches(stage + "-[0-9a-f]{12}", name) for stage, name in folders.items())
+        and type(chain.submitter) is int
+        and type(chain.detached) is bool
+        and (chain.clusters in (None, "") or queue.are_clusters(chain.clusters))
+    )
+
+
+def _is_own_file(root: Path, path: Path) -> bool:
+    return path.is_file() and path.resolve().is_relative_to(root.resolve())
 
 
 def forget_chain(root: Path) -> None:
@@ -109,10 +178,9 @@ def clear_dead_chain(root: Path) -> None:
         return
     try:
         if chain.holds(root):
-            jobs = " ".join(chain.working_jobs())
             raise PhrasespaceError(
                 f"{root} is locked: another build is running there on Slurm. Follow it with "
-                f"`phrasespace status {root}`, or stop it with `scancel {jobs}`."
+                f"`phrasespace status {root}`, or stop it with `{chain.cancel_command()}`."
             )
         chain.cancel()
         chain.wait_until_gone()

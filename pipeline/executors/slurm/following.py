@@ -17,16 +17,16 @@ from pipeline.engine.work.progress import stage_progress
 from pipeline.engine.work.rounds import tidy
 from pipeline.executors.slurm.chain import Chain, log_folders
 from pipeline.executors.slurm.queue import SlurmError
+from pipeline.executors.slurm.reasons import Wait
 from pipeline.executors.slurm.submitting import StageJobs, new_chain, submit
 
 _LONGEST_PAUSE = 15.0
 _PATIENCE_SECONDS = 600  # with a controller that does not answer
-# Reasons for waiting that no amount of waiting mends.
-_HOPELESS = ("PartitionTimeLimit", "PartitionConfig", "PartitionNodeLimit", "BadConstraints")
+_BRIEF_SECONDS = 10  # a wait for one's turn that is not worth a word
 
 
 def run_on_slurm(request: Request, plan: Plan, stages: list[StageJobs], lock: Lock) -> None:
-    root, chain = plan.root, new_chain(plan, lock.holder.since)
+    root, chain = plan.root, new_chain(request, plan, lock.holder.since)
     for folder in log_folders(root):
         directory.remove(folder)
     for job in plan.jobs:
@@ -34,12 +34,21 @@ def run_on_slurm(request: Request, plan: Plan, stages: list[StageJobs], lock: Lo
     chain.save(root)
     lock.share(plan.record.key)
     try:
-        for stage, numbers in submit(request, plan, chain, stages).items():
-            tell(request, f"Submitted {stage}: Slurm job {', '.join(numbers)}")
+        earlier: list[str] = []
+        for jobs in stages:
+            numbers = []
+            for array in jobs.arrays:
+                number, cluster = submit(request, plan, chain, jobs, array, earlier)
+                numbers.append(number)
+                # A job can follow only jobs of its own cluster, so the first settles it for all.
+                if cluster and cluster != chain.clusters:
+                    chain = replace(chain, clusters=cluster)
+                    _update(chain, lock)
+            where = f" on cluster {chain.clusters}" if chain.clusters else ""
+            tell(request, f"Submitted {jobs.stage}: Slurm job {', '.join(numbers)}{where}")
+            earlier = numbers
         if request.options.detach:
-            with turn(lock):
-                if chain.is_current(root):
-                    replace(chain, detached=True).save(root)
+            _update(replace(chain, detached=True), lock)
             out = shlex.quote(str(request.out))
             tell(request, f"Follow the build with: phrasespace status {out}")
             return
@@ -55,10 +64,19 @@ def run_on_slurm(request: Request, plan: Plan, stages: list[StageJobs], lock: Lo
         unread.unlink(missing_ok=True)
 
 
+def _update(chain: Chain, lock: Lock) -> None:
+    """Unless its jobs have finished the build already."""
+    with turn(lock):
+        if chain.is_current(lock.root):
+            chain.save(lock.root)
+
+
 def _wait(request: Request, plan: Plan, chain: Chain) -> None:
     """The last task forgets the chain when all is done."""
     root, jobs = plan.root, {job.stage: job for job in plan.jobs}
     stage, answered, waits = "", time.monotonic(), pauses(_LONGEST_PAUSE)
+    seen: dict[str, float] = {}
+    told: set[tuple[str, str]] = set()
     with closing(Progress(request.options.quiet)) as progress:
         while chain.is_current(root):
             if stage != (stage := chain.open_stage(root)):
@@ -68,8 +86,14 @@ def _wait(request: Request, plan: Plan, chain: Chain) -> None:
                 left = now.running + now.failed + now.waiting
                 progress.show(stage, now.step, now.step_tasks - left, now.step_tasks)
             try:
-                _check_queue(plan, chain)
+                wait = _check_queue(plan, chain)
                 answered = time.monotonic()
+                if wait and (wait.stage, wait.reason) not in told:
+                    is_long = answered - seen.setdefault(wait.stage, answered) > _BRIEF_SECONDS
+                    if not wait.is_routine or (is_long and not request.options.quiet):
+                        told.add((wait.stage, wait.reason))
+                        progress.close()
+                        say(str(wait))
             except SlurmError as error:
                 if time.monotonic() - answered > _PATIENCE_SECONDS:
                     raise
@@ -77,18 +101,17 @@ def _wait(request: Request, plan: Plan, chain: Chain) -> None:
             time.sleep(next(waits) + 0.3)
 
 
-def _check_queue(plan: Plan, chain: Chain) -> None:
+def _check_queue(plan: Plan, chain: Chain) -> Wait | None:
+    """What the chain waits for, if it does. Fails if it cannot finish."""
     tasks = chain.tasks()
-    for task in tasks:
-        if task.state == "PENDING" and task.reason in _HOPELESS:
-            raise PhrasespaceError(
-                f"Slurm will never start job {task.job} ({task.reason}). Ask for less with --time, "
-                "--cores or --memory, or for another --partition."
-            )
+    waits = chain.waits(tasks)
+    for wait in waits:
+        if wait.is_hopeless:
+            raise PhrasespaceError(str(wait))
     stage = chain.open_stage(plan.root)
     working = any(task.name == chain.job_name(stage) and not task.has_ended for task in tasks)
     if working or not chain.is_current(plan.root):
-        return
+        return waits[0] if waits else None
     failures = stage_progress(plan.record.job(plan.root, stage)).failures
     failure = next((each for each in failures if not each.stopped), chain.failure(plan.root))
     remedy = "\nRun the same command again; finished work is kept." if failure.stopped else ""

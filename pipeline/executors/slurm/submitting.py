@@ -1,15 +1,13 @@
 """Turn a build's pending stages into job arrays, and hand them to Slurm through submitit."""
 
 import getpass
-import io
 import math
 import re
 import shlex
 import uuid
 from collections.abc import Iterator
-from contextlib import redirect_stderr, suppress
 from dataclasses import dataclass
-from pathlib import Path
+from importlib.util import find_spec
 from typing import Any
 
 from corpora.errors import InputError
@@ -27,6 +25,7 @@ _INPUT_A_TASK = 32 * MB
 _USUAL_TASKS = (2, 32)
 _MAPPED_MEMORY = 512 * MB  # room for the files that a task maps, which some sites count
 _USUAL_ARRAY_SIZE = 1001
+_CLUSTER_OPTIONS = ("clusters", "cluster")
 
 
 @dataclass(frozen=True)
@@ -52,10 +51,12 @@ def lay_out(request: Request, plan: Plan) -> list[StageJobs]:
         )
     if options.memory:
         Budget.of(options).require(memory_for(plan.jobs))
-    if not options.dry_run:
-        _import_submitit()
+    if not options.dry_run and not find_spec("submitit"):
+        raise InputError(
+            "--executor slurm needs submitit. Install it: pip install 'phrasespace[slurm]'"
+        )
     try:
-        largest = queue.largest_array()
+        largest = queue.largest_array(_clusters(request).split(","))
     except queue.SlurmError:
         if not options.dry_run:
             raise
@@ -63,42 +64,39 @@ def lay_out(request: Request, plan: Plan) -> list[StageJobs]:
     return [_stage_jobs(request, plan, job, largest) for job in plan.jobs]
 
 
-def new_chain(plan: Plan, submitter: int) -> Chain:
+def new_chain(request: Request, plan: Plan, submitter: int) -> Chain:
     folders = {job.stage: job.folder().name for job in plan.jobs}
-    return Chain(uuid.uuid4().hex[:8], getpass.getuser(), folders, submitter)
+    return Chain(
+        uuid.uuid4().hex[:8], getpass.getuser(), folders, submitter, clusters=_clusters(request)
+    )
 
 
 def describe_submission(request: Request, plan: Plan, stages: list[StageJobs]) -> Iterator[str]:
-    chain = new_chain(plan, 0)
+    chain = new_chain(request, plan, 0)
     earlier: list[str] = []
     for jobs in stages:
         names = [f"{jobs.stage.upper()}_{number}" for number in range(len(jobs.arrays))]
         for name, array in zip(names, jobs.arrays, strict=True):
-            flags = _sbatch_options(request, chain, jobs, earlier)
-            flags.update({"array": f"0-{len(array) - 1}"} if len(array) > 1 else {})
-            words = [f"--{k}" if v is True else f"--{k}={v}" for k, v in flags.items()]
+            words = queue.as_flags(_sbatch_options(request, chain, jobs, earlier))
+            words += [f"--array=0-{len(array) - 1}"] if len(array) > 1 else []
             yield f"{name}: {jobs.stage}, tasks {array[0]} to {array[-1]} of {jobs.tasks}"
             yield f"  sbatch {shlex.join(words)}"
         earlier = names
 
 
 def submit(
-    request: Request, plan: Plan, chain: Chain, stages: list[StageJobs]
-) -> dict[str, list[str]]:
-    """Each stage's job numbers."""
-    numbers: dict[str, list[str]] = {}
-    earlier: list[str] = []
-    for jobs in stages:
-        options = _sbatch_options(request, chain, jobs, earlier)
-        earlier = numbers[jobs.stage] = []
-        for array in jobs.arrays:
-            shares = (Share(task, jobs.tasks) for task in array)
-            tasks = [
-                SlurmTask(portable(request), plan.record, chain, jobs.stage, share, jobs.budget)
-                for share in shares
-            ]
-            earlier.append(_submit_array(chain.logs(plan.root, jobs.stage), options, tasks))
-    return numbers
+    request: Request, plan: Plan, chain: Chain, jobs: StageJobs, array: range, earlier: list[str]
+) -> tuple[str, str]:
+    """One array, to follow the `earlier` jobs. Its number, and its cluster if sbatch names one."""
+    from pipeline.executors.slurm.sbatch import submit_array
+
+    shares = (Share(task, jobs.tasks) for task in array)
+    tasks = [
+        SlurmTask(portable(request), plan.record, chain, jobs.stage, share, jobs.budget)
+        for share in shares
+    ]
+    options = _sbatch_options(request, chain, jobs, earlier)
+    return submit_array(chain.logs(plan.root, jobs.stage), options, tasks)
 
 
 def _stage_jobs(request: Request, plan: Plan, job: Job, largest: int) -> StageJobs:
@@ -113,56 +111,36 @@ def _stage_jobs(request: Request, plan: Plan, job: Job, largest: int) -> StageJo
     return StageJobs(job.stage, arrays, Budget(cores, memory, is_given=True))
 
 
+def _extra_options(request: Request) -> dict[str, str]:
+    return {name: value for name, _, value in (o.partition("=") for o in request.options.sbatch)}
+
+
+def _clusters(request: Request) -> str:
+    """Empty for this host's own."""
+    given = [value for name, value in _extra_options(request).items() if name in _CLUSTER_OPTIONS]
+    clusters = given[-1] if given else queue.clusters_of_environment()
+    if (given or clusters) and not queue.are_clusters(clusters):
+        source = "--sbatch clusters" if given else " or ".join(queue.CLUSTER_VARIABLES)
+        raise InputError(f"{source} must name clusters, as in east or east,west, not {clusters!r}.")
+    return clusters
+
+
 def _sbatch_options(
     request: Request, chain: Chain, jobs: StageJobs, earlier: list[str]
 ) -> dict[str, Any]:
-    options = request.options
-    extra = {name: value or True for name, _, value in (o.partition("=") for o in options.sbatch)}
+    options, extra = request.options, _extra_options(request)
+    # sbatch refuses a resource that is asked for in two ways. It takes shortened names too.
+    has_memory = any(name.startswith("mem-per-") for name in extra)
+    has_cores = any(name.startswith("cpus-per-g") for name in extra)
     flags = {
-        "job-name": chain.job_name(jobs.stage),
         "partition": options.partition,
         "time": options.time,
-        "cpus-per-task": jobs.budget.jobs,
-        "mem": None if "mem-per-cpu" in extra else as_flag(jobs.budget.memory),
-        **extra,
+        "cpus-per-task": None if has_cores else jobs.budget.jobs,
+        "mem": None if has_memory else as_flag(jobs.budget.memory),
+        **{name: value or True for name, value in extra.items() if name not in _CLUSTER_OPTIONS},
+        "clusters": chain.clusters or None,
+        "job-name": chain.job_name(jobs.stage),
     }
     if earlier:
         flags["dependency"] = ":".join(["afterany", *earlier])
     return {name: value for name, value in flags.items() if value is not None}
-
-
-def _submit_array(folder: Path, options: dict[str, Any], tasks: list[SlurmTask]) -> str:
-    submitit = _import_submitit()
-    executor = submitit.SlurmExecutor(folder)
-    executor.update_parameters(
-        time=None,  # the partition's own limit, in place of submitit's five minutes
-        wckey=None,
-        use_srun=False,
-        stderr_to_stdout=True,
-        array_parallelism=len(tasks),
-        additional_parameters={name.replace("-", "_"): value for name, value in options.items()},
-    )
-    try:
-        with redirect_stderr(io.StringIO()):  # submitit prints the error that it raises
-            jobs = executor.submit_array(tasks)
-    except (submitit.core.utils.FailedJobError, submitit.core.utils.FailedSubmissionError) as error:
-        reason = "; ".join(str(error).replace("sbatch: error: ", "").splitlines()).rstrip(".")
-        raise queue.SlurmError(
-            f"Slurm refused the jobs: {reason}. Check --partition, --time, --cores, --memory and "
-            "--sbatch."
-        ) from None
-    # submitit leaves a link by its absolute path, which would dangle once the space is moved.
-    for link in folder.glob(".submission_file_*"):
-        with suppress(OSError):
-            link.unlink()
-    return jobs[0].job_id.partition("_")[0]
-
-
-def _import_submitit() -> Any:
-    try:
-        import submitit
-    except ImportError:
-        raise InputError(
-            "--executor slurm needs submitit. Install it: pip install 'phrasespace[slurm]'"
-        ) from None
-    return submitit

@@ -117,6 +117,31 @@ def test_a_chain_that_cannot_finish_does_not_block_and_is_cancelled(tmp_path, ti
     tiny.check(tmp_path)
 
 
+def test_variables_overrule_no_flag_and_hide_no_job(tmp_path, tiny, monkeypatch):
+    variables = (
+        "SBATCH_PARTITION=no-such SBATCH_TIMELIMIT=77 SBATCH_JOB_NAME=other SBATCH_ARRAY_INX=1-2 "
+        "SBATCH_MEM_PER_CPU=7 SBATCH_ERROR=/dev/null SBATCH_ACCOUNT=site SQUEUE_PARTITION=no-such "
+        "SQUEUE_ACCOUNT=other SCANCEL_PARTITION=no-such SCANCEL_STATE=RUNNING"
+    )
+    partition = ask("sinfo", "--noheader", "--format=%R").split()[0]
+    flags = ("--detach", "--sbatch=hold", "--partition", partition, "--time", 10, "--memory", "2G")
+    with monkeypatch.context() as patch:
+        for variable in variables.split():
+            patch.setenv(*variable.split("="))
+        code, said = run("build", *tiny.arguments(tmp_path, *SLURM, *flags))
+        assert code == 0, said
+        jobs, found = jobs_in(said), status(tmp_path)
+        assert found["state"] == "queued" and found["slurm_jobs"] == jobs
+        assert "JobHeldUser" in run("status", tmp_path)[1]
+        shown = ask("scontrol", "show", "job", jobs[1])
+        for part in ("=00:10:00", "MinMemoryNode=2G", "Account=site", "JobName=vocabulary-"):
+            assert part in shown
+        assert "ArrayTaskId" not in shown and "StdErr=/dev/null" not in shown
+        ask("scancel", jobs[0], env={k: v for k, v in os.environ.items() if "SCANCEL" not in k})
+        assert tiny.build(tmp_path) == 0
+    assert not set(jobs) & set(queued())
+
+
 def test_an_error_in_a_task_is_one_message(tmp_path):
     corpus = builds.spoilt_corpus(tmp_path)
     code, said = run("build", corpus, "-o", tmp_path / "space", "--pretokenised", *SLURM)

@@ -21,7 +21,9 @@ def test_extra_options_as_people_write_them(given, expected):
     assert sbatch(given) == expected
 
 
-@pytest.mark.parametrize("given", ["-A nlp", "comment=a\nb", "a b=c", "array=0-9", "--x='", ""])
+@pytest.mark.parametrize(
+    "given", ["-A nlp", "comment=a\nb", "a b=c", "array=0-9", "job=x", "--x='", ""]
+)
 def test_extra_options_that_would_break_the_job_file(given):
     with pytest.raises(InputError, match="--sbatch"):
         sbatch(given)
