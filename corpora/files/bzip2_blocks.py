@@ -15,7 +15,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
-from corpora.files.compression import CHUNK_BYTES, AnyPath, DamagedArchiveError, open_raw
+from corpora.files.compression import CHUNK_BYTES, PADDING, AnyPath, DamagedArchiveError, open_raw
 from corpora.files.text import HEAD_BYTES
 
 _BLOCK, _STREAM_END = 0x314159265359, 0x177245385090
@@ -24,7 +24,7 @@ _HEADER_BITS = 32
 _MAX_BLOCK_BITS = 8 * (4 << 20)
 # A small file, or a look at a file's head, does not repay loading the compiled decoder.
 _SMALL_FILE_BYTES = 2 << 20
-_BETWEEN_STREAMS = re.compile(rb"\0*BZh[1-9]")
+_HEADER = re.compile(rb"BZh[1-9]")
 
 
 class _Mark(NamedTuple):
@@ -82,12 +82,14 @@ def _damage(path: AnyPath, mark: _Mark, following: _Mark) -> DamagedArchiveError
 def _ends_well(file: BinaryIO, mark: _Mark, following: _Mark) -> bool:
     """Whether only padding, and the next stream's header, follow the end of a stream."""
     start = (mark.bit + _MARK_BITS + _CHECKSUM_BITS + 7) // 8
-    size = following.bit // 8 - start
-    if not 0 <= size <= _MAX_BLOCK_BITS // 8:
+    end = (following.bit - (_HEADER_BITS if following.magic else 0)) // 8
+    if end < start:
         return False
     file.seek(start)
-    gap = file.read(size)
-    return bool(_BETWEEN_STREAMS.fullmatch(gap)) if following.magic else not any(gap)
+    for at in range(start, end, CHUNK_BYTES):
+        if file.read(min(CHUNK_BYTES, end - at)).lstrip(PADDING):
+            return False
+    return not following.magic or bool(_HEADER.fullmatch(file.read(_HEADER_BITS // 8)))
 
 
 @functools.cache

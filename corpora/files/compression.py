@@ -19,6 +19,8 @@ from corpora.errors import InputError, MissingFileError
 AnyPath = str | os.PathLike[str]
 CHUNK_BYTES = 1 << 20
 _PACKED_CHUNK_BYTES = 1 << 16
+# What tapes, editors and transfers leave after a stream. Anything else may be a damaged stream.
+PADDING = b"\0\t\n\r \x1a\xff"
 
 _SIGNATURES = {
     "gz": re.compile(rb"\x1f\x8b"),
@@ -75,8 +77,7 @@ def unpack(raw: io.BufferedReader, name: AnyPath) -> Generator[bytes, None, None
         position += len(data)
         while data:
             if decoder is None:
-                # Tapes and xz pad between streams with zeros.
-                if not (data := data.lstrip(b"\0")):
+                if not (data := data.lstrip(PADDING)):
                     break
                 decoder = _DECODERS[compression]()
             try:

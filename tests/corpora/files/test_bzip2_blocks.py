@@ -56,3 +56,14 @@ def test_damage_at_any_byte_is_an_error_or_harmless(tmp_path):
         if at != second:
             with pytest.raises(DamagedArchiveError, match="cut short"):
                 list(unpack_blocks(path))
+
+
+@pytest.mark.parametrize("padding", [b"\n", b"\r\n\x1a", bytes(5 << 20)], ids=len)
+def test_padding_is_passed_and_hides_no_damage(tmp_path, padding):
+    path, padded = tmp_path / "padded", bz2.compress(TEXT[:150]) + padding
+    path.write_bytes(padded * 2)
+    assert b"".join(unpack_blocks(path)) == TEXT[:150] * 2
+    for rest in padded[:3], padded[:20], b"\n" + padded[1:], b"more text":
+        path.write_bytes(padded + rest)
+        with pytest.raises(DamagedArchiveError):
+            list(unpack_blocks(path))

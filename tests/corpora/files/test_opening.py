@@ -31,6 +31,17 @@ def test_a_damaged_later_stream_is_not_taken_for_the_end(saved, name):
             file.read()
 
 
+@pytest.mark.parametrize("padding", [b"\n", b"\r\n", b" \n\0\0", b"\x1a", b"\n" * 70_000], ids=len)
+@pytest.mark.parametrize("name", COMPRESSIONS)
+def test_padding_is_passed_and_hides_no_damage(saved, name, padding):
+    padded = PACKERS[name](b"text") + padding
+    with open_binary(saved(padded * 2)) as file:
+        assert file.read() == b"texttext"
+    for rest in padded[:3], b"\n" + padded[1:], b"more text":
+        with open_binary(saved(padded + rest)) as file, pytest.raises(InputError, match="archive"):
+            file.read()
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_lines_are_the_same_however_they_are_saved(saved, encoding, line_end):
