@@ -12,7 +12,7 @@ from typing import NamedTuple
 from corpora.files.text import MAX_LINE_BYTES
 from corpora.readers.reading import Reading
 
-# No record end is longer, so one that straddles two chunks is still found.
+# No record end is longer, with its look-ahead, so one that straddles two chunks is still found.
 _OVERLAP = 128
 
 
@@ -113,18 +113,21 @@ class _Overrun:
 
     def __init__(self, chunks: Iterator[bytes], end: re.Pattern[bytes]) -> None:
         self._chunks, self._end = chunks, end
-        self._tail, self._done = b"", False
+        self._held, self._done = b"", False
         self.size, self.met_file_end = 0, False
 
     def read(self) -> bytes | None:
         if self._done:
             return None
-        if (chunk := next(self._chunks, None)) is None:
-            self._done = self.met_file_end = True
-            return None
-        window = self._tail + chunk
+        chunk = next(self._chunks, None)
+        window = self._held + (chunk or b"")
         if match := self._end.search(window):
-            chunk, self._done = chunk[: match.end() - len(self._tail)], True
-        self._tail = window[-_OVERLAP:]
-        self.size += len(chunk)
-        return chunk
+            cut, self._done = match.end(), True
+        elif chunk is None:
+            cut = len(window)
+            self._done = self.met_file_end = True
+        else:
+            cut = max(len(window) - _OVERLAP, 0)  # Later bytes may show an end among these.
+        self._held = window[cut:]
+        self.size += cut
+        return window[:cut]

@@ -13,6 +13,8 @@ from typing import NamedTuple
 from corpora.errors import InputError
 from corpora.files.compression import DamagedArchiveError, as_stream, open_raw, unpack
 from corpora.readers.formats import FORMATS
+from corpora.readers.formats.format import Details
+from corpora.readers.formats.mediawiki import continuations
 from corpora.readers.formats.parquet import split_parquet
 from corpora.readers.inputs import shown_name
 from corpora.readers.options import ReadOptions
@@ -48,6 +50,7 @@ class _Sizes(NamedTuple):
 class _Split(NamedTuple):
     pieces: list[Piece]
     language: str | None = None
+    opening: Details | None = None  # of a MediaWiki dump
 
 
 def plan_shards(
@@ -81,14 +84,30 @@ def plan_shards(
     with ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
         try:
             splits = dict(zip(ahead, pool.map(split, ahead), strict=True))
+            # Any part of a dump may continue a page of another, so all are looked at.
+            has_dump = any(split.opening for split in splits.values())
+            rest = [i for i, path in enumerate(paths) if has_dump or ".xml" in Path(path).name]
+            rest = [i for i in rest if i not in splits]
+            splits |= zip(rest, pool.map(split, rest), strict=True)
         finally:
             abandoned.set()  # After an error or Ctrl-C, the copies under way must stop.
+    _link_parts([splits[index] for index in sorted(splits)])
     pieces = itertools.chain.from_iterable(
         splits[index].pieces if index in splits else [_whole(path, estimates[index])]
         for index, path in enumerate(paths)
     )
     language = next((split.language for split in splits.values() if split.language), None)
     return Plan(list(_group(pieces, shard)), language)
+
+
+def _link_parts(splits: list[_Split]) -> None:
+    """Tell the parts of a history which of their pages have newer revisions in another."""
+    parts = [(split.pieces, split.opening) for split in splits if split.opening]
+    if len(parts) > 1:
+        found = continuations([opening for _, opening in parts])
+        for (pieces, _), pages in zip(parts, found, strict=True):
+            for piece in pieces:
+                piece["details"] = {"continuations": pages}
 
 
 def _unpacked_size(path: str, even_if_small: bool) -> int:
@@ -151,7 +170,7 @@ def _split_file(
             raise DamagedArchiveError(path, *copy["damage"])
         common |= {"staged": copy_to.name, "parts": len(copy["parts"]), "damage": copy["damage"]}
         pieces = [common | part | {"part": index} for index, part in enumerate(copy["parts"])]
-    return _Split(pieces, layout.details.get("language"))
+    return _Split(pieces, layout.details.get("language"), layout.details.get("opening"))
 
 
 def _group(pieces: Iterator[Piece], shard_bytes: int) -> Iterator[Shard]:

@@ -1,5 +1,6 @@
 """The state of reading one piece of a file: where its faults lie and what becomes of them."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +11,9 @@ from corpora.files.compression import DamagedArchiveError
 from corpora.files.text import wrong_encoding
 from corpora.readers.options import ReadOptions
 from corpora.readers.report import MAX_EXAMPLES, ReadReport
+
+IF_PLAIN_TEXT = "If the file is plain text, add --format text."
+_TELLING_SUFFIX = re.compile(r"\.(?:jsonl?|ndjson|[ct]sv|conllup?)(?:\.\w+)?$", re.IGNORECASE)
 
 
 @dataclass
@@ -32,6 +36,11 @@ class Reading:
             self.fail(f"{self.name}, {line:,} lines after byte {self.start:,}: {problem}")
         else:
             self.fail(f"{self.name}, line {self._earlier_lines + line:,}: {problem}")
+
+    def misfit(self, line: int, problem: str) -> None:
+        """A fault that may only show that the format was guessed wrongly."""
+        is_certain = self.options.format or _TELLING_SUFFIX.search(self.name)
+        self.fault(line, problem if is_certain else f"{problem} {IF_PLAIN_TEXT}")
 
     def fail(self, fault: InputError | str) -> None:
         if self.options.on_error == "stop":

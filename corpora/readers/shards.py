@@ -58,7 +58,8 @@ def _read_piece(piece: Piece, scratch: Path, reading: Reading) -> Iterator[Docum
         return
     reader = FORMATS[layout.format]
     framing = reader.framing(reading.options)
-    reading = replace(reading, encoding=layout.encoding, details=layout.details)
+    details = layout.details | piece.get("details", {})
+    reading = replace(reading, encoding=layout.encoding, details=details)
     if "staged" in piece:
         part = piece["part"]
         own = read_parts(scratch, piece, part, part + 1)

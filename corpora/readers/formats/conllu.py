@@ -1,54 +1,101 @@
-"""CoNLL-U, with its own sentences, words and lemmas. Each sentence is a document."""
+"""CoNLL-U (Plus), with its own sentences, words and lemmas. Each sentence is a document."""
 
 import itertools
 import re
 from collections.abc import Iterator
 
 from corpora.document import Document
+from corpora.errors import InputError
 from corpora.readers.formats.format import Details, Format, Head
 from corpora.readers.framing import BLOCKS, Batch
 from corpora.readers.options import ReadOptions
 from corpora.readers.reading import Reading
 
-_COLUMNS = 10
+_COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
+_DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)", re.IGNORECASE)
 _ID = re.compile(r"[0-9]+(?:[-.][0-9]+)?")
 _TEXT = re.compile(r"#\s*text\s*=(.*)")
 
 
-def _cells(line: str) -> list[str] | None:
-    cells = line.rstrip().split("\t")
-    return cells if len(cells) == _COLUMNS and _ID.fullmatch(cells[0]) else None
+class _Columns:
+    """Where a word's line has what is read of it. Only the form must be there."""
+
+    def __init__(self, names: list[str]) -> None:
+        self.names = names
+        self._form = names.index("FORM")
+        self._id, self._lemma = (
+            names.index(name) if name in names else None for name in ("ID", "LEMMA")
+        )
+
+    def is_comment(self, line: str) -> bool:
+        """Where the ID does not come first, a word's line can start with a hash too."""
+        if not line.startswith("#"):
+            return False
+        return self._id == 0 or line.startswith("# ") or self.word(line) is None
+
+    def word(self, line: str) -> tuple[str, str, str] | None:
+        """The ID, the form and the lemma."""
+        cells = line.rstrip().split("\t")
+        if len(cells) != len(self.names):
+            return None
+        number = "1" if self._id is None else cells[self._id]
+        lemma = "_" if self._lemma is None else cells[self._lemma]
+        return (number, cells[self._form], lemma) if _ID.fullmatch(number) else None
+
+
+def _declared(line: str) -> list[str] | None:
+    match = _DECLARATION.match(line)
+    return match[1].upper().split() if match else None
 
 
 def _recognise(head: Head, options: ReadOptions) -> Details | None:
+    comments = itertools.takewhile(lambda line: line.startswith("#"), head.lines)
+    if names := next(filter(None, map(_declared, comments)), None):
+        if "FORM" not in names:
+            line = head.text.count("\n", 0, head.text.lower().index("global.columns")) + 1
+            raise InputError(
+                f"{head.name}, line {line}: global.columns names no FORM, so the file holds no "
+                "words. Save it with that column."
+            )
+        return {"columns": names}
+    if options.format:
+        return {}
     words = [line for line in head.lines if not line.startswith("#")]
     if words and words[0].startswith(("0.", "1\t", "1-")):
         annotated = any(line.startswith(("# sent_id", "# text =")) for line in head.lines)
-        if annotated or 2 * sum(bool(_cells(line)) for line in words) >= len(words):
+        sound = sum(map(bool, map(_Columns(_COLUMNS).word, words)))
+        if annotated or 2 * sound >= len(words):
             return {}
     return None
 
 
 def _read(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
+    columns = _Columns(reading.details.get("columns", _COLUMNS))
     for batch in batches:
         for blank, lines in itertools.groupby(batch.lines(), lambda line: not line[1].strip()):
-            if not blank and (document := _sentence(lines, reading)):
+            if not blank and (document := _sentence(lines, columns, reading)):
                 yield document
 
 
-def _sentence(lines: Iterator[tuple[int, str]], reading: Reading) -> Document | None:
+def _sentence(
+    lines: Iterator[tuple[int, str]], columns: _Columns, reading: Reading
+) -> Document | None:
     text, words = "", []
     for number, line in lines:
         if not reading.is_text(number, line):
             return None
-        if line.startswith("#"):
+        if columns.is_comment(line):
             if match := _TEXT.match(line):
                 text = match[1].strip()
-        elif (cells := _cells(line)) is None:
-            reading.fault(number, "not a CoNLL-U word: an ID and nine more fields, with tabs.")
+            elif _declared(line) not in (None, columns.names):
+                reading.fault(number, "the columns change here. Put the rest in a file of its own.")
+                return None
+        elif (word := columns.word(line)) is None:
+            fields = " ".join(columns.names)[:200]
+            reading.misfit(number, f"not a CoNLL-U word, which has {fields}, with tabs.")
             return None
-        elif cells[0].isdigit():  # Ranges repeat their words, and empty nodes are not in the text.
-            words.append((cells[1], "" if cells[2] == "_" else cells[2]))
+        elif word[0].isdigit():  # Ranges repeat their words, and empty nodes are not in the text.
+            words.append((word[1], "" if word[2] == "_" else word[2]))
     if not words:
         return None
     return Document("", text or " ".join(form for form, _ in words), True, [words])

@@ -1,5 +1,6 @@
 """What a format of text provides."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,11 +26,16 @@ class Head:
         """The first lines that are not blank. The last may be cut short."""
         return [line for line in self.text.lstrip().split("\n", 200)[:200] if line.strip()]
 
+    def has_suffix(self, pattern: str) -> bool:
+        """In any letter case, and before a compression's suffix too."""
+        return bool(re.search(rf"\.(?:{pattern})(?:\.\w+)?$", self.name, re.IGNORECASE))
+
 
 @dataclass(frozen=True)
 class Format:
     """`recognise` gives None, or the JSON values that `read` finds in `reading.details`.
 
+    Where `--format` names the format, `recognise` takes whatever it can read.
     Where no pattern marks the end of a record, `regroup` finds the ends in one pass, and yields
     chunks that stop at them.
     """

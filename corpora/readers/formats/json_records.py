@@ -24,6 +24,13 @@ Record = dict[str, Any]
 
 _OBJECT = re.compile(r"""\s*\{\s*(?:"[^"\n]*"\s*:|'[^'\n]*':|\}\s*$)""")
 _SPREAD_OUT = re.compile(r'\s*(?:\[\s*\{\s*"|\{[ \t]*\n\s*"|\[\s*"(?:[^"\\\n]|\\.)*"\s*[],])')
+_KEYED = re.compile(r"""[\s\[]*\{\s*(?:"[^"\n]*"\s*:|'[^'\n]*':)""")
+_TOKEN = re.compile(
+    r'(?P<string>"(?:[^"\\]|\\.)*+"?)|(?P<opening>[\[{])|(?P<closing>[\]}])'
+    r"|-?\d[\d.eE+-]*|(?:true|false|null|NaN|Infinity)\b|(?P<word>[^\W\d])",
+    re.DOTALL,
+)
+_SUFFIXES = "jsonl?|ndjson"
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 _DECODER = json.JSONDecoder(strict=False)  # People leave tabs in strings.
 _MISSING = object()
@@ -46,12 +53,12 @@ def line_records(batches: Iterator[Batch], reading: Reading) -> Iterator[tuple[i
             try:
                 record = _DECODER.decode(line)
             except (ValueError, RecursionError) as error:
-                reading.fault(number, _not_json(error))
+                reading.misfit(number, _not_json(error))
                 continue
             if isinstance(record, dict):
                 yield number, record
             else:
-                reading.fault(number, 'not a JSON object. Write it as {"text": "..."}.')
+                reading.misfit(number, 'not a JSON object. Write it as {"text": "..."}.')
 
 
 def _not_json(error: Exception) -> str:
@@ -105,16 +112,51 @@ def title_and_text(record: Record, reading: Reading) -> tuple[str, str] | str:
 def texts(records: Iterator[tuple[int, Record]], reading: Reading) -> Iterator[tuple[str, str]]:
     for number, record in records:
         if isinstance(found := title_and_text(record, reading), str):
-            reading.fault(number, found)
+            reading.misfit(number, found)
         else:
             yield found
 
 
+def _is_prose(text: str) -> bool:
+    """Whether a text that opens like JSON goes on in words, as JSON with a slip in it does not."""
+    if keyed := _KEYED.match(text):
+        text = text.lstrip().partition("\n")[0]
+        if text.rstrip(" \t,]").endswith("}"):
+            return False
+    depth = strings = 0
+    for token in _TOKEN.finditer(text):
+        depth += (token.lastgroup == "opening") - (token.lastgroup == "closing")
+        strings += token.lastgroup == "string"
+        if token.lastgroup != "word":
+            continue
+        if depth <= 0:
+            return True
+        if not keyed:
+            # A stray quotation mark also bares words, but their line still ends as a string.
+            line = text[token.start() :].partition("\n")[0]
+            return strings < 4 and not line.rstrip(" \t,]}").endswith('"')
+    return False
+
+
 def _recognise_lines(head: Head, options: ReadOptions) -> Details | None:
-    objects = [bool(_OBJECT.match(line)) for line in head.lines]
-    if objects and (objects[0] or 2 * sum(objects) >= len(objects)):
+    opening = head.text.lstrip()
+    if options.format or (head.has_suffix(_SUFFIXES) and opening.startswith("{")):
         return {}
-    return {} if head.text.lstrip().startswith('{"') else None
+    objects = sum(bool(_OBJECT.match(line)) and not _is_prose(line) for line in head.lines)
+    if 2 * objects >= len(head.lines):
+        return {}
+    opens_object = opening.startswith('{"') or _OBJECT.match(head.lines[0])
+    return {} if opens_object and not _is_prose(opening) else None
+
+
+def _recognise_whole(head: Head, options: ReadOptions) -> Details | None:
+    if options.format:
+        is_cut_object = len(head.lines) == 1 and _OBJECT.match(head.lines[0])
+        # JSON lines are often called JSON, and their own reader has no limit of size.
+        return None if first_record(head) or is_cut_object else {}
+    if not _SPREAD_OUT.match(head.text):
+        return None
+    return {} if head.has_suffix(_SUFFIXES) or not _is_prose(head.text) else None
 
 
 def _read_lines(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
@@ -139,11 +181,11 @@ def _whole_records(batches: Iterator[Batch], reading: Reading) -> Iterator[tuple
         try:
             record, end = _DECODER.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
-            reading.fault(getattr(error, "lineno", line), _not_json(error))
+            reading.misfit(getattr(error, "lineno", line), _not_json(error))
             return
         yield line, record if isinstance(record, dict) else {"text": record}
     if text.lstrip().startswith("[") and not text.rstrip().endswith("]"):
-        reading.fault(line, "the JSON array is not closed. Copy the file again.")
+        reading.misfit(line, "the JSON array is not closed. Copy the file again.")
 
 
 def _read_whole(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
@@ -152,6 +194,4 @@ def _read_whole(batches: Iterator[Batch], reading: Reading) -> Iterator[Document
 
 
 JSON_LINES = Format(_recognise_lines, _read_lines)
-WHOLE_JSON = Format(
-    lambda head, options: {} if _SPREAD_OUT.match(head.text) else None, _read_whole, splits=False
-)
+WHOLE_JSON = Format(_recognise_whole, _read_whole, splits=False)

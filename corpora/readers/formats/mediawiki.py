@@ -4,9 +4,12 @@ Pages are found by their tags, which cannot occur in escaped text, and each is p
 So a worker can start anywhere, and broken XML costs one page.
 """
 
+import bisect
+import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, ParseError
 from xml.parsers.expat import ErrorString
@@ -17,15 +20,15 @@ from corpora.files.text import codec_name
 from corpora.readers.formats.format import Details, Format, Head
 from corpora.readers.framing import Batch, Framing
 from corpora.readers.options import ReadOptions
-from corpora.readers.reading import Reading
+from corpora.readers.reading import IF_PLAIN_TEXT, Reading
 from corpora.wikitext import Wiki, clean
 
 MAX_REVISION_BYTES = 32 << 20
 MAX_TAGS = 2_000_000
 
-_FRAMING = Framing(
-    re.compile(rb"</(?:\w{1,20}:)?page\s{0,20}>"), "page", MAX_REVISION_BYTES, (b"</revision>",)
-)
+# A part's last page is not cut off from the next part's first, where `cat` has joined them.
+_PAGE_END = re.compile(rb"</(?:\w{1,20}:)?page\s{0,20}>(?=\s{0,40}<(?:\w{1,20}:)?page[\s>])")
+_FRAMING = Framing(_PAGE_END, "page", MAX_REVISION_BYTES, (b"</revision>",))
 _PAGE_TAG = re.compile(rb"<(/?)page(?:\s[^<>]*)?>")
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w.-]+)""")
 _PROLOGUE = r"(?:\s|\ufeff|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>\[]*>)*+"
@@ -38,6 +41,10 @@ _BETWEEN_PAGES = re.compile(
     re.DOTALL,
 )
 _REMEDY = "Download or export the dump again."
+_OLDER = "older parts of a page's history"
+
+# A revision's time and its number, which sort it among the others of its page.
+Age = tuple[str, int, str]
 
 
 def declared_encoding(head: bytes) -> str | None:
@@ -58,12 +65,13 @@ def _recognise(head: Head, options: ReadOptions) -> Details | None:
         if _OTHER_MARKUP.match(head.text):
             raise InputError(
                 f"{head.name}, line 1: this is XML or HTML, but its root is not <mediawiki>. "
-                "Give a whole MediaWiki export, or save the text as plain text or JSON lines."
+                "Give a whole MediaWiki export, or save the text as plain text or JSON lines. "
+                + IF_PLAIN_TEXT
             )
         return None
     prefix = root[2] or ""
     header = head.text[root.start(1) :].replace(f"<{prefix}", "<").replace(f"</{prefix}", "</")
-    header = re.split(r"<page[\s>]", header, maxsplit=1)[0]
+    header, *pages = re.split(r"<page[\s>]", header, maxsplit=2)
     language = re.search(r"""xml:lang=["']([\w-]+)""", header)
     language = language or re.search(r"<dbname>([a-z]{2,3})wik", header)
     names = re.findall(r"""<namespace [^>]*?key=["'](-?\d+)["'][^>]*>([^<]+)</""", header)
@@ -71,7 +79,50 @@ def _recognise(head: Head, options: ReadOptions) -> Details | None:
         "language": language and language[1],
         "namespaces": [[int(number), name] for number, name in names],
         "prefix": prefix,
+        "opening": _opening(header, pages[0]) if pages else None,
     }
+
+
+def _opening(header: str, page: str) -> Details:
+    """The dump's wiki, its first page, and that page's first revision. The XML may be cut short."""
+
+    def field(name: str, xml: str) -> str:
+        match = re.search(rf"<{name}>([^<]*)</", xml)
+        return html.unescape(match[1]).strip() if match else ""
+
+    page, _, revision = page.partition("<revision")
+    revision = re.split("<contributor|</revision", revision, maxsplit=1)[0]
+    language = re.search(r"""xml:lang=["']([\w-]+)""", header)
+    return {
+        "wiki": field("dbname", header)
+        or field("base", header)
+        or (language[1] if language else ""),
+        "page": _page_key(field("id", page), field("title", page)),
+        "age": _age_of(field("timestamp", revision), field("id", revision)),
+    }
+
+
+def _page_key(number: str, title: str) -> str:
+    """Keys sort as a dump's pages do. Files put together by hand repeat numbers."""
+    return f"{number.strip():0>20} {title.strip()}"
+
+
+def continuations(openings: Sequence[Details]) -> list[dict[str, Any]]:
+    """For each part, the pages that may go on in another, with a revision that is there.
+
+    A page that spans parts opens all of them but the first. So only a part's first page can, and
+    the page that opens the next part: next by page number, or else in the input.
+    """
+    newest: dict[tuple[str, str], Age] = {}
+    keys = [(opening["wiki"], opening["page"]) for opening in openings]
+    for key, opening in zip(keys, openings, strict=True):
+        newest[key] = max(opening["age"], newest.get(key, _age_of("", "")))
+    ordered, found = sorted(newest), []
+    for index, key in enumerate(keys):
+        place = bisect.bisect_left(ordered, key)
+        nearby = [*ordered[place : place + 2], *keys[index + 1 : index + 2]]
+        found.append({page: list(newest[wiki, page]) for wiki, page in nearby if wiki == key[0]})
+    return found
 
 
 @dataclass
@@ -80,13 +131,23 @@ class _Page:
 
     line: int
     title: str = ""
+    number: str = ""
     namespace: str | None = None
     is_redirect: bool = False
     newest: Element | None = None
     is_broken: bool = False
 
+    @property
+    def key(self) -> str:
+        return _page_key(self.number, self.title)
+
+    @property
+    def age(self) -> Age:
+        return _age(Element("revision") if self.newest is None else self.newest)
+
     def add(self, stretch: Element) -> None:
         self.title = stretch.findtext("title", self.title)
+        self.number = stretch.findtext("id", self.number)
         self.namespace = stretch.findtext("ns", self.namespace)
         self.is_redirect |= stretch.find("redirect") is not None
         for revision in stretch.iterfind("revision"):
@@ -94,33 +155,47 @@ class _Page:
                 self.newest = revision
 
 
-def _age(revision: Element) -> tuple[str, int, str]:
-    number = revision.findtext("id", "").strip()
-    return revision.findtext("timestamp", "").strip(), len(number), number
+def _age(revision: Element) -> Age:
+    return _age_of(revision.findtext("timestamp", "").strip(), revision.findtext("id", "").strip())
+
+
+def _age_of(timestamp: str, number: str) -> Age:
+    return timestamp, len(number), number
 
 
 def _read(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
     details, left_out = reading.details, reading.report.left_out
     wiki = Wiki(details["language"] or "en", tuple(map(tuple, details["namespaces"])))
+    elsewhere = details.get("continuations", {})
     for page in _pages(batches, reading):
         revision = Element("revision") if page.newest is None else page.newest
         wikitext = revision.findtext("text", "")
         namespace = (page.namespace or "").strip() or str(wiki.namespace_of(page.title))
-        if namespace != "0":
+        if page.key in elsewhere and page.age < tuple(elsewhere[page.key]):
+            left_out[_OLDER] += 1
+        elif namespace != "0":
             left_out["pages outside the main namespace"] += 1
         elif page.is_redirect or wiki.is_redirect(wikitext):
             left_out["redirects"] += 1
         elif (revision.findtext("model", "").strip() or "wikitext") != "wikitext":
             left_out["pages that are not wikitext"] += 1
+        elif not wikitext and _text_is_missing(revision):
+            left_out["pages without their text, as in a stub dump (pages-articles has it)"] += 1
         elif prose := clean(wikitext, wiki):
             yield Document(page.title, prose)
         else:
             reading.report.add_without_prose(page.title)
 
 
+def _text_is_missing(revision: Element) -> bool:
+    text = revision.find("text")
+    return text is not None and text.get("bytes", "0") != "0" and "deleted" not in text.attrib
+
+
 def _pages(batches: Iterator[Batch], reading: Reading) -> Iterator[_Page]:
     prefix = reading.details["prefix"].encode()
-    page = None
+    page: _Page | None = None
+    held: _Page | None = None  # A whole page, whose history the next may continue.
     for line, data, last in batches:
         if prefix:
             data = data.replace(b"<" + prefix, b"<").replace(b"</" + prefix, b"</")
@@ -131,7 +206,12 @@ def _pages(batches: Iterator[Batch], reading: Reading) -> Iterator[_Page]:
                 _check_gap(data[start : tag.end()] if closes else stretch, line, reading)
             elif closes:
                 if _add_stretch(page, stretch, line, reading):
-                    yield page
+                    if held and held.key == page.key and held.age != page.age:
+                        reading.report.left_out[_OLDER] += 1
+                        page = max(held, page, key=lambda part: part.age)
+                    elif held:
+                        yield held
+                    held = page
             elif not page.is_broken:
                 reading.fault(page.line, f"broken XML: this <page> has no </page>. {_REMEDY}")
             line += data.count(b"\n", start, tag.end())
@@ -144,6 +224,11 @@ def _pages(batches: Iterator[Batch], reading: Reading) -> Iterator[_Page]:
             reading.fault(line, f"the XML is cut short, before its closing tags. {_REMEDY}")
         else:
             _check_gap(rest, line, reading)
+        if held and not (page and page.key == held.key):
+            yield held
+            held = None
+    if held:
+        yield held
 
 
 def _check_gap(gap: bytes, line: int, reading: Reading) -> None:

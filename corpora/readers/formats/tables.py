@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from corpora.document import Document
 from corpora.errors import InputError
@@ -19,23 +19,20 @@ from corpora.readers.formats.records import (
 )
 from corpora.readers.framing import Batch
 from corpora.readers.options import ReadOptions
-from corpora.readers.reading import Reading
+from corpora.readers.reading import IF_PLAIN_TEXT, Reading
 
 _MAX_ROWS_ABOVE_HEADER = 10
+_SENTENCE_ENDS = (".", "!", "?")
 _NAME = re.compile(r"(?:[^\W\d][\w.:/#()%-]*(?: [\w/#()%-]+){0,3}(?<![.:]))?")
-_TABLE_SUFFIX = re.compile(r"\.[ct]sv(?:\.\w+)?$", re.IGNORECASE)
-_TEXT_SUFFIX = re.compile(r"\.txt(?:\.\w+)?$", re.IGNORECASE)
 
 
 def _recognise(head: Head, options: ReadOptions) -> Details | None:
-    if not head.lines:
-        return None
     lines = [line + "\n" for line in head.text.split("\n", 400)[:400]]
     declared = declared_delimiter(head.lines[0])
     wanted = wanted_fields(options)
-    # Only here, where content can leave a doubt between table and prose, does a name count.
-    named_as_table = bool(declared or _TABLE_SUFFIX.search(head.name))
-    readings = {mark: _sample_rows(lines, mark) for mark in declared or DELIMITERS + "|"}
+    named_as_table = bool(declared or options.format or head.has_suffix("[ct]sv"))
+    marks = declared or ("\t" if options.format == "tsv" else DELIMITERS + "|")
+    readings = {mark: _sample_rows(lines, mark) for mark in marks}
     for index in range(_MAX_ROWS_ABOVE_HEADER):
         for delimiter, rows in readings.items():
             if index >= len(rows) or not find_fields(rows[index].cells, wanted):
@@ -45,7 +42,10 @@ def _recognise(head: Head, options: ReadOptions) -> Details | None:
                 # A sentence can list "text" among other things.
                 listing = f"{delimiter} " in lines[header.line - 1]
                 regular = _share_as_wide(rows[index:]) > 0.5
-                fits = (regular or not listing) if index == 0 else (regular and not listing)
+                if listing:
+                    fits = index == 0 and regular and not _are_sentences(rows, delimiter, wanted)
+                else:
+                    fits = index == 0 or regular
             else:
                 fits, delimiter = index == 0 and not options.pretokenised, "\t"
             if fits or named_as_table:
@@ -57,11 +57,38 @@ def _recognise(head: Head, options: ReadOptions) -> Details | None:
         else:
             plain = options.lines_are_sentences or options.lines_are_wrapped
             is_table = not plain and _looks_like_table(head, delimiter, rows)
-            hint = " If the file is plain text, add --lines sentence."
+            hint = f" {IF_PLAIN_TEXT}"
         if is_table and len(rows[0].cells) > 1:
             problem = missing_field(rows[0].cells, options)
             raise InputError(f"{head.name}, line {rows[0].line}: {problem}{hint}")
+    if options.format and (rows := readings[declared or marks[0]]):
+        problem = missing_field(rows[0].cells, options)
+        raise InputError(f"{head.name}, line {rows[0].line}: {problem}")
     return None
+
+
+def _are_sentences(rows: list[Row], delimiter: str, wanted: Sequence[str]) -> bool:
+    """Whether the rows under the first run on across their commas, with no column of labels."""
+    if delimiter not in ",;":
+        return False
+    header = rows[0].cells
+    body = [row.cells for row in rows[1:] if len(row.cells) == len(header)]
+    others = set(range(len(header))) - set(find_fields(header, wanted).values())
+    if len(others) > 1 and all(cells[0].isalpha() and cells[0].istitle() for cells in body):
+        others -= {0}  # "However, ..."
+    if any(all(_is_label(cells[column].strip()) for cells in body) for column in others):
+        return False
+    running_on = sum(
+        any(cell[:1].islower() or cell.startswith("I ") for cell in cells[1:])
+        and not any(cell.endswith(_SENTENCE_ENDS) for cell in cells[:-1])
+        and not any(delimiter in cell or "\n" in cell for cell in cells)
+        for cells in body
+    )
+    return 2 * running_on >= len(body)
+
+
+def _is_label(cell: str) -> bool:
+    return (" " not in cell or cell.istitle()) and not cell.endswith(_SENTENCE_ENDS)
 
 
 def _sample_rows(lines: list[str], delimiter: str) -> list[Row]:
@@ -89,7 +116,7 @@ def _looks_like_table(head: Head, delimiter: str, rows: list[Row]) -> bool:
     return (
         all(_NAME.fullmatch(cell) for cell in rows[0].cells)
         and _share_as_wide(whole) >= 0.9
-        and (delimiter == "\t" or len(rows) > 2 or not _TEXT_SUFFIX.search(head.name))
+        and (delimiter == "\t" or len(rows) > 2 or not head.has_suffix("txt"))
     )
 
 
@@ -115,9 +142,9 @@ def _read(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
         if len(header) == 1:
             cells = [delimiter.join(cells)]
         if row.quotes_are_broken and delimiter != "\t" and "".join(cells).count('"') % 2:
-            reading.fault(number, UNCLOSED_QUOTE)
+            reading.misfit(number, UNCLOSED_QUOTE)
         elif len(cells) <= max(columns.values()) or any(map(str.strip, cells[len(header) :])):
-            reading.fault(
+            reading.misfit(
                 number,
                 f"the header has {len(header)} fields and this row {len(cells)}. "
                 f"Add what is missing, or put quotes around a text that holds {delimiter!r}.",

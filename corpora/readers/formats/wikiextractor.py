@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from corpora.document import Document
 from corpora.readers.formats.format import Details, Format, Head
-from corpora.readers.formats.json_records import line_records, texts
+from corpora.readers.formats.json_records import first_record, line_records, texts
 from corpora.readers.formats.records import as_document, decode_entities
 from corpora.readers.framing import Batch, Framing
 from corpora.readers.options import ReadOptions
@@ -17,8 +17,33 @@ _OPENING = re.compile(r'<doc(?: \w+=".*)?>\s*$')
 _TITLE = re.compile(r' title="(.*?)"(?: \w+="|>\s*$)')
 _JSON_START = re.compile(r'\s*\{"id": ?"?\d+"?, ?(?:"revid": ?"?\d*"?, ?)?"url": ?"')
 _PLACEHOLDER = re.compile(r"\b(?:formula|codice)_\d+\b")
-_LINK_TAG = re.compile(r'<a href="[^"\n]{0,2000}">|</a>')
+# Only MediaWiki's tags, and attributes only with a value: "<int>" and "a<b and c>d" are text.
+_ATTRIBUTES = r"""(?:\s[\w\s:-]{0,100}=[^<>\n]{0,2000}+|\s*+/?\s*+)>"""
+_NOT_PROSE = (
+    "ce|chem|gallery|graph|hiero|imagemap|includeonly|indicator|inputbox|mapframe|maplink|math"
+    "|references|score|source|syntaxhighlight|templatedata|timeline"
+)
+_PARTING = "blockquote|br|caption|center|d[dlt]|div|h[1-6r]|li|[ou]l|p|poem|pre|t[dhr]|table|tbody"
+_INLINE = (
+    "a|abbr|b|bd[io]|big|cite|code|del|dfn|em|font|i|ins|kbd|mark|noinclude|nowiki|onlyinclude|q"
+    "|r[bpt]|ref|ruby|s|samp|section|small|span|strike|strong|su[bp]|templatestyles|tt|u|var|wbr"
+)
+# A note ends on its line, so that the halves of two broken ones do not take the prose between.
+_HIDDEN = re.compile(
+    rf"<({_NOT_PROSE}){_ATTRIBUTES}(?<!/>)(?:[^<]++|<(?!/?\1\b))*+</\1\s*>"
+    rf"|<ref{_ATTRIBUTES}(?<!/>)(?:[^<\n]++|<(?!/?ref\b))*+</ref\s*>",
+    re.IGNORECASE,
+)
+_INLINE_TAG = re.compile(rf"</?(?:{_INLINE}|{_NOT_PROSE}){_ATTRIBUTES}", re.IGNORECASE)
+_PARTING_TAGS = re.compile(rf"(?:</?(?:{_PARTING}){_ATTRIBUTES} *)+", re.IGNORECASE)
 _UNCLOSED = "this <doc> has no </doc>. Extract or copy the file again."
+
+
+def _gap(tags: re.Match[str]) -> str:
+    """A space, where the tags were all that parted two words."""
+    before = tags.string[max(tags.start() - 1, 0) : tags.start()]
+    after = tags.string[tags.end() : tags.end() + 1]
+    return " " if before.strip() and after.strip() else ""
 
 
 def _document(title: str, text: str, reading: Reading) -> Iterator[Document]:
@@ -26,8 +51,8 @@ def _document(title: str, text: str, reading: Reading) -> Iterator[Document]:
     text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
     if "formula_" in text or "codice_" in text:
         text = _PLACEHOLDER.sub("", text)
-    if "</a>" in text:
-        text = _LINK_TAG.sub("", text)
+    if "<" in text:
+        text = _PARTING_TAGS.sub(_gap, _INLINE_TAG.sub("", _HIDDEN.sub("", text)))
     if text.strip():
         yield from as_document(decode_entities(title), text, reading)
     else:
@@ -35,7 +60,18 @@ def _document(title: str, text: str, reading: Reading) -> Iterator[Document]:
 
 
 def _recognise_docs(head: Head, options: ReadOptions) -> Details | None:
-    return {} if head.lines and _OPENING.match(head.lines[0]) else None
+    if options.format:
+        return None if head.lines[0].startswith("{") else {}
+    return {} if _OPENING.match(head.lines[0]) else None
+
+
+def _recognise_json(head: Head, options: ReadOptions) -> Details | None:
+    if options.format or _JSON_START.match(head.text):
+        return {}
+    # Under Python 2 the fields came in any order.
+    record = first_record(head)
+    has_fields = record.keys() - {"revid"} == {"id", "url", "title", "text"}
+    return {} if has_fields and "?curid=" in str(record["url"]) else None
 
 
 def _read_docs(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
@@ -52,7 +88,7 @@ def _read_docs(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]
                 opened, title, lines, stray = number, match[1] if match else "", [], False
             elif opened is None:
                 if not stray:
-                    reading.fault(number, "text outside any <doc>. Remove it.")
+                    reading.misfit(number, "text outside any <doc>. Remove it.")
                 stray = True
             elif line.strip() == "</doc>":
                 if lines and decode_entities(lines[0].strip()) == decode_entities(title):
@@ -62,7 +98,7 @@ def _read_docs(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]
             else:
                 lines.append(line)
         if opened is not None:
-            reading.fault(opened, _UNCLOSED)
+            reading.misfit(opened, _UNCLOSED)
 
 
 def _read_json(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
@@ -73,4 +109,4 @@ def _read_json(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]
 
 
 DOCS = Format(_recognise_docs, _read_docs, lambda options: _FRAMING)
-JSON_LINES = Format(lambda head, options: {} if _JSON_START.match(head.text) else None, _read_json)
+JSON_LINES = Format(_recognise_json, _read_json)

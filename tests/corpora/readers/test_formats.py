@@ -1,11 +1,15 @@
 import codecs
 import gzip
+from html import escape
+from pathlib import Path
 
 import pytest
 
+from corpora.errors import InputError
 from corpora.readers.formats import plain
 from tests.corpora.readers.samples import WRITERS, articles, json_lines, paragraphs_of
 
+FAULTS = Path(__file__).parents[2] / "faults"
 PAIRS = articles(12)
 SAVINGS = {
     "as it is": str.encode,
@@ -154,3 +158,107 @@ def test_cirrus_keeps_articles_without_their_footnotes(read):
     found = read(json_lines(line for entry in entries for line in ({"index": {}}, entry)))
     assert (found.paragraphs, found.plan.language) == (["Es gilt x ^ y."], "de")
     assert found.report.left_out.total() == 2
+
+
+def cirrus(**fields):
+    return json_lines([{"index": {}}, {"namespace": 0, "title": "A", **fields}])
+
+
+def test_cirrus_drops_redirects_and_unmarked_references(read, read_paths):
+    found = read_paths(FAULTS / "cirrus.json")
+    assert (found.paragraphs, found.report.left_out) == (["Cardiff is a city."], {"redirects": 1})
+    redirect = cirrus(language="de", text="Weiterleitung", source_text="#WEITERLEITUNG [[B]]")
+    found = read(redirect + cirrus(text="It is.", redirect=[{"namespace": 0, "title": "B"}]))
+    assert (found.paragraphs, found.report.left_out) == (["It is."], {"redirects": 1})
+
+
+def test_cirrus_is_read_from_its_wikitext(read):
+    record = cirrus(
+        language="fi",
+        text="Oulu on kaupunki. Se on suuri. Kirja kaupungista",
+        source_text="[[Tiedosto:O.jpg|pienoiskuva|Kuva]]\nOulu on kaupunki.<ref>Kirja kaupungista"
+        "</ref>\n\nSe on [[suuri]].\n<references/>\n[[Luokka:Suomen kaupungit]]",
+        category=["Suomen kaupungit"],
+    )
+    assert read(record).paragraphs == ["Oulu on kaupunki.", "Se on suuri."]
+    assert read(record, text_fields=("text",)).paragraphs[0].endswith("Kirja kaupungista")
+    called_in = cirrus(text="It was late, and the mill was shut.", source_text="{{:Mill}}")
+    assert read(called_in).paragraphs == ["It was late, and the mill was shut."]
+
+
+@pytest.mark.parametrize(
+    ("prose", "references"),
+    [
+        ("It is old.", '"Mills of the vale". BBC News. Retrieved May 3, 2011. Official Site'),
+        ("He left.", "Lee, Ann B.; Roy, C. (2001). A history of mills. Penguin. p. 4. ISBN 0-14."),
+        ("Die Stadt hat Mühlen.", "Abgerufen am 3. Mai 2011."),
+        ("La ville est belle.", "« Moulins », sur insee.fr (consulté le 3 mai 2011)."),
+        ("東京は都市である。", "ISBN 978-4-00."),
+        ("In Paris, Smith wrote Odd Feats (2001). It sold well.", ""),
+        ("Smith, J. (2001) argued for it. Retrieved 30 years later, it was intact.", ""),
+        ('"Yesterday". That was the song. The book has the ISBN 0-14 on its cover.', ""),
+    ],
+)
+def test_cirrus_without_wikitext_loses_citations_and_no_prose(read, prose, references):
+    assert read(cirrus(text=f"{prose} {references}")).paragraphs == [prose]
+    if references:
+        after = "The mill was shut in that year."
+        text = f'{prose} "Mills". Retrieved 3 May 2011. {after}'
+        assert read(cirrus(text=text)).paragraphs == [f"{prose} {after}"]
+
+
+@pytest.mark.parametrize(
+    ("text", "paragraphs"),
+    [
+        ('<templatestyles src="A/styles.css" />It is.', ["It is."]),
+        ("One<br>two<BR />three.<br>\nFour.", ["One two three.", "Four."]),
+        ('<poem style="a:b">Roses\nare red</poem>', ["Roses", "are red"]),
+        ('It<ref name="a/b" /> is.<ref name=c>Lee, p. <i>4</i></ref> So.', ["It is. So."]),
+        ("One.<ref>\nTwo.\nThree.</ref>", ["One.", "Two.", "Three."]),
+        ("Ship<nowiki>'</nowiki>s <onlyinclude>mast</onlyinclude>.", ["Ship's mast."]),
+        ("A tune.<score>\nc d e\n</score><section end=a />", ["A tune."]),
+        ("If a<b and c>d, use List<int>.", ["If a<b and c>d, use List<int>."]),
+    ],
+)
+def test_wikiextractor_tags_are_dropped_in_every_layout(read, text, paragraphs):
+    for body in text, escape(text, False):
+        record = {"id": "1", "url": "https://w/wiki?curid=1", "title": "A", "text": body}
+        for content in (
+            f'<doc id="1" url="u" title="A">\nA\n\n{body}\n</doc>\n',
+            json_lines([record]),
+            json_lines([dict(reversed(record.items()))]),
+        ):
+            assert read(content).paragraphs == paragraphs
+
+
+@pytest.mark.parametrize("size", [40, 10_000])
+@pytest.mark.parametrize(
+    "columns",
+    [
+        "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC PARSEME:MWE",
+        "ID LEMMA FORM UPOS XPOS FEATS HEAD DEPREL DEPS MISC",
+        "LEMMA UPOS FORM ID",
+        "FORM LEMMA",
+        "ID FORM UPOS",
+        "FORM",
+    ],
+)
+def test_conllu_plus_is_read_by_its_columns(read, shard_size, columns, size):
+    shard_size(size)
+    words = [{"ID": "1", "FORM": "Dogs", "LEMMA": "dog"}, {"ID": "2", "FORM": "#", "LEMMA": "#"}]
+    names = columns.split()
+    spans = [{"ID": "1-2", "FORM": "Dogs#"}] * ("ID" in names)
+    rows = ["\t".join(word.get(name, "_") for name in names) + "\n" for word in spans + words]
+    found = read(f"# global.columns = {columns}\n" + f"# sent_id = 1\n{''.join(rows)}\n" * 9)
+    expected = [(word["FORM"], word["LEMMA"] * ("LEMMA" in names)) for word in words]
+    assert [document.annotated for document in found.documents] == [[expected]] * 9
+    assert (len(found.plan.shards) > 1) == (size == 40)
+
+
+def test_conllu_plus_needs_forms_and_one_set_of_columns(read):
+    plus = (FAULTS / "plus.conllup").read_text()
+    assert read(plus * 2).paragraphs == ["Dogs run"] * 2
+    with pytest.raises(InputError, match="line 1: global.columns names no FORM"):
+        read("# global.columns = ID UPOS\n1\tNOUN\n")
+    with pytest.raises(InputError, match="line 7: the columns change"):
+        read(plus + plus.replace("FORM LEMMA", "LEMMA FORM"))

@@ -1,12 +1,13 @@
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from corpora.errors import InputError
 from corpora.readers.formats import mediawiki
 from corpora.readers.report import NO_PROSE
-from tests.corpora.readers.samples import FOOTER, HEADER, page, revision
+from tests.corpora.readers.samples import FOOTER, HEADER, PACKERS, page, revision
 
 
 @pytest.mark.parametrize(
@@ -100,3 +101,59 @@ def test_limits(read, monkeypatch):
     assert "line 8: the page has more than 100 XML tags" in found.report.first_faults[0]
     assert "this page is longer than 1 MiB" in found.report.first_faults[1]
     assert found.report.skipped == 2
+
+
+def history(number, *years):
+    revisions = (
+        revision(f"Page {number} is of {year}.", f"<id>{year}</id><timestamp>{year}</timestamp>")
+        for year in years
+    )
+    return f"<page><title>P{number}</title><ns>0</ns><id>{number}</id>{''.join(revisions)}</page>\n"
+
+
+PARTS = [
+    HEADER + pages + FOOTER
+    for pages in (
+        history(1, 2001) + history(9, 2001, 2002),
+        history(9, 2003, 2004),
+        history(9, 2005, 2006) + history(10, 2001),
+        history(10, 2002) + history(11, 2001),
+    )
+]
+NEWEST = ["Page 1 is of 2001.", "Page 9 is of 2006.", "Page 10 is of 2002.", "Page 11 is of 2001."]
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2, 3), (3, 1, 0, 2)])
+@pytest.mark.parametrize(("packer", "size"), [("plain", 70), ("gz", 70), ("bz2", 10_000)])
+def test_a_history_over_parts_gives_its_newest_revision(
+    tmp_path, read_paths, shard_size, packer, size, order
+):
+    shard_size(size)
+    for name, index in enumerate(order):
+        (tmp_path / f"part{name}").write_bytes(PACKERS[packer](PARTS[index].encode()))
+    found = read_paths(tmp_path)
+    assert sorted(found.paragraphs) == sorted(NEWEST)
+    assert found.report.left_out == {"older parts of a page's history": 3}
+
+
+def test_a_history_over_many_small_parts(tmp_path, read_paths):
+    for year in range(2000, 2020):
+        (tmp_path / f"part{year}").write_text(HEADER + history(9, year) + FOOTER)
+    (tmp_path / "welsh").write_text(HEADER.replace('"en"', '"cy"') + history(9, 1999) + FOOTER)
+    assert read_paths(tmp_path).paragraphs == ["Page 9 is of 2019.", "Page 9 is of 1999."]
+
+
+@pytest.mark.parametrize("size", [5, 37, 200, 10_000])
+def test_a_history_whose_parts_were_joined(read, shard_size, size):
+    shard_size(size)
+    assert read("".join(PARTS)).paragraphs == NEWEST
+
+
+def test_a_stub_dump_is_called_one(tmp_path, read, read_paths):
+    stub = (Path(__file__).parents[2] / "faults" / "stub.xml").read_text()
+    old, bare = (re.sub("<text .*/>", tag, stub) for tag in ('<text id="5"/>', '<text bytes="9"/>'))
+    for content in bare, old, stub:
+        with pytest.raises(InputError, match="stub dump.*pages-articles"):
+            read(content).report.check()
+    (tmp_path / "real").write_text(HEADER + page("A", "It is.") + FOOTER)
+    assert read_paths(tmp_path).paragraphs == ["It is."]

@@ -119,3 +119,12 @@ def test_a_file_that_packs_unusually_well_is_still_split(read, shard_size, packe
     found = read(PACKERS[packer](f"{line}\n".encode() * (1_000_000 // len(line))))
     assert len(found.plan.shards) >= 4
     assert found.paragraphs == [line] * (1_000_000 // len(line))
+
+
+@pytest.mark.parametrize("size", [40_000, 10_000_000])
+@pytest.mark.parametrize("packer", ["gz", "bz2"])
+def test_line_ends_after_streams_are_passed(read, shard_size, packer, size):
+    shard_size(size)
+    streams = [HEADER, pages(MANY[:200]), pages(MANY[200:400]), FOOTER]
+    found = read(b"".join(PACKERS[packer](stream.encode()) + b"\r\n" for stream in streams))
+    assert found.paragraphs == paragraphs_of(MANY[:400])
