@@ -7,7 +7,6 @@ import zipfile
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 
 from corpora.errors import InputError
 from vectors.formats import load_vectors
@@ -60,6 +59,7 @@ SAVED = {
     "binary without line ends": binary(ending=b""),
     "gz": gzip.compress(binary()),
     "bz2": bz2.compress(WORD2VEC.encode()),
+    "gz and a line end": gzip.compress(GLOVE.encode()) + b"\n",
     "xz": lzma.compress(GLOVE.encode()),
 }
 
@@ -91,7 +91,7 @@ def test_a_zip_of_one_file_and_a_plain_npz(tmp_path):
 @pytest.mark.parametrize("options", [{}, {"binary": True}, {"write_header": False}])
 def test_reads_what_gensim_writes(tmp_path, monkeypatch, options, width):
     monkeypatch.setattr(loading, "_CHUNK_BYTES", 997)
-    written = KeyedVectors(width)
+    written = pytest.importorskip("gensim").models.KeyedVectors(width)
     keys = ["new_york", "naïve", "nan", "%20", '"', *(f"w{number}" for number in range(300))]
     written.add_vectors(keys, np.random.default_rng(0).normal(size=(len(keys), width)))
     written.save_word2vec_format(tmp_path / "v", **options)
@@ -116,6 +116,15 @@ def test_odd_tokens_stay_whole(load, key, header):
     rows = load(f"{header}a 1 2\n{key} 3 4\nb 5 6\n")
     assert (rows.keys, rows.word_count) == (["a", key, "b"], 3)
     assert table(rows).tolist() == [[1, 2], [3, 4], [5, 6]]
+
+
+@pytest.mark.parametrize("separator", " \t,;")
+@pytest.mark.parametrize("width", [255, 256, 257, 600])
+def test_wide_rows_with_odd_keys(load, separator, width):
+    values = np.arange(2 * width).reshape(2, width).tolist()
+    rows = zip(["1999", "a 1_0"], values, strict=True)
+    loaded = load("".join(separator.join(map(str, [key, *row])) + "\n" for key, row in rows))
+    assert (loaded.keys, table(loaded).tolist()) == (["1999", "a 1_0"], values)
 
 
 def test_the_first_of_duplicates_wins(load):
@@ -147,6 +156,12 @@ BAD = {
     "huge promise": (binary().replace(b"4 3", b"999999999999 3", 1), "row 5.*truncated"),
     "binary nan": (binary(values=VALUES * np.float32("nan")), "row 1.*not a finite"),
     "cut gzip": (gzip.compress(GLOVE.encode())[:-9], "cut short"),
+    "sparse": ("2 5\nmill 0:0.5 3:0.1\nrye 1:0.2\n", "line 2: these are sparse.*index:value"),
+    "sparse counts": ("mill\t0:5\t3:1\nrye\t1:2\n", "line 1: these are sparse"),
+    "a time of day": ("We met at 12:30\n", "line 1: expected a word and its values"),
+    "endless row": (GLOVE + "w" + " 1" * 1_100_000, "line 5: more than 1,000,000 fields"),
+    "endless prose": ("a," * 1_100_000 + "\n", "line 1: more than 1,000,000 fields"),
+    "endless binary row": (binary().replace(b"4 3", b"4 999999999", 1), "line 1.*the limit is"),
     "pickle": (pickle.dumps(KEYS), "a pickle"),
     "fasttext model": (b"\xba\x16\x4f\x2f" + bytes(99), "fastText model"),
 }

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from corpora.errors import InputError
-from vectors.formats.reading.text import HEADER
+from vectors.formats.reading.text import HEADER, MAX_WIDTH
 
 MAX_KEY_BYTES = 1 << 20
 _NEVER_IN_NUMBERS = re.compile(rb"[^\t\n\r -~]")
@@ -33,6 +33,11 @@ def is_binary(head: bytes) -> bool:
 def read_binary(chunks: Iterator[bytes], name: str) -> tuple[list[bytes], np.ndarray]:
     first, _, data = next(chunks).partition(b"\n")
     count, width = map(int, re.findall(rb"\d+", first))
+    if width > MAX_WIDTH:
+        raise InputError(
+            f"{name}, line 1: the header says that a row has {width:,} values, and the limit is "
+            f"{MAX_WIDTH:,}. Correct the header: the number of rows, then of values."
+        )
     keys: list[bytes] = []
     values = bytearray()
     start = 0

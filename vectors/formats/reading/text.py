@@ -16,9 +16,13 @@ from corpora.errors import InputError
 
 HEADER = re.compile(rb'\s*"?(\d{1,18})[ \t,;]+(\d{1,9})"?[\s,;]*')
 MAX_LINE_BYTES = 1 << 26
+MAX_WIDTH = 1_000_000
 _BLOCK_BYTES = 1 << 22
+_FIELDS_AT_ONCE = 256
 _OPENING_LINES = 20
 _BLANK = b" \t\r\n"
+# A fraction, or two pairs: one pair of whole numbers may be a time of day.
+_SPARSE_CELLS = re.compile(rb"[ \t,;]\d+: ?(?:[-+]?\d*[.e][-\d]|[-+]?\d+[ \t,;]+\d+:)")
 _KEY_COLUMN_NAMES = (b"word", b"token", b"key", b"term", b"index")
 
 Line = tuple[int, bytes]
@@ -60,21 +64,33 @@ def read_text(chunks: Iterator[bytes], name: str) -> tuple[list[bytes], np.ndarr
 
 
 def _lines(chunks: Iterator[bytes], name: str) -> Iterator[Line]:
-    number, rest, ending = 0, b"", b""
+    number, rest, ending = 0, bytearray(), b""
     for chunk in chunks:
         ending = ending or (b"\r" if b"\r" in chunk[:-1] and b"\n" not in chunk else b"\n")
-        *complete, rest = (rest + chunk).split(ending)
+        *complete, unfinished = chunk.split(ending)
+        if complete:
+            complete[0], rest = bytes(rest) + complete[0], bytearray()
+        rest += unfinished
         for line in complete:
             number += 1
             if line.lstrip(_BLANK + b",;"):
-                yield number, line
+                yield _within_limits(number, line, name)
         if len(rest) > MAX_LINE_BYTES:
-            raise InputError(
-                f"{name}, line {number + 1}: longer than {MAX_LINE_BYTES >> 20} MB. "
-                "A vector file has one word and its values on each line."
-            )
-    if rest.strip():
-        yield number + 1, rest
+            break
+    if len(rest) > MAX_LINE_BYTES or rest.strip():
+        yield _within_limits(number + 1, bytes(rest), name)
+
+
+def _within_limits(number: int, line: bytes, name: str) -> Line:
+    if len(line) > MAX_LINE_BYTES:
+        problem = f"longer than {MAX_LINE_BYTES >> 20} MB"
+    elif len(line) > MAX_WIDTH and max(map(line.count, b" \t,;")) > MAX_WIDTH + 1:
+        problem = f"more than {MAX_WIDTH:,} fields"
+    else:
+        return number, line
+    raise InputError(
+        f"{name}, line {number}: {problem}. A vector file has one word and its values on each line."
+    )
 
 
 def _blocks(lines: Iterable[Line]) -> Iterator[list[Line]]:
@@ -95,6 +111,7 @@ def _find_layout(opening: list[Line], name: str) -> tuple[_Layout, list[Line]]:
         raise InputError(f"{name} is empty. Give a file of vectors, or a space's directory.")
     separators = [_best_separator(line) for _, line in opening]
     widths = [len(_split(line, s)[1]) for (_, line), s in zip(opening, separators, strict=True)]
+    _refuse_sparse_rows(opening, widths, name)
     for index, (number, line) in enumerate(opening):
         header = HEADER.fullmatch(line)
         later = max(widths[index + 1 :], default=0)
@@ -121,19 +138,33 @@ def _find_layout(opening: list[Line], name: str) -> tuple[_Layout, list[Line]]:
     )
 
 
+def _refuse_sparse_rows(opening: list[Line], widths: list[int], name: str) -> None:
+    rows = zip(opening, widths, strict=True)
+    if any(width and not HEADER.fullmatch(line) for (_, line), width in rows):
+        return
+    for number, line in opening:
+        if _SPARSE_CELLS.search(line[:1000]):
+            raise InputError(
+                f"{name}, line {number}: these are sparse vectors, written as index:value, which "
+                "cannot be read. Save them dense: each word with all its values, the zeros too."
+            )
+
+
 def _refuse_damaged_row(line: bytes, separator: bytes, width: int, place: str) -> None:
     """A first row with one bad value must not pass for a title, or for a shorter row."""
     fields = line.replace(separator, b" ").split()[1:]
-    bad = [field for field in fields if not _is_number(field)]
-    if len(fields) == width > 1 and len(bad) == 1 and (width > 2 or _is_number(fields[0])):
+    if not len(fields) == width > 1:
+        return
+    bad = list(islice((field for field in fields if not _is_number(field)), 2))
+    if len(bad) == 1 and (width > 2 or _is_number(fields[0])):
         raise InputError(f"{place}: {_shown(bad[0])} is not a number. Correct the row.")
 
 
 def _names_columns(key: bytes, values: list[bytes], separator: bytes) -> bool:
     """True of the header that pandas writes: "word,0,1,2"."""
-    counting = [b"%d" % column for column in range(len(values))]
+    counts = (value == b"%d" % column for column, value in enumerate(values))
     is_label = not key or (separator != b" " and key.lower() in _KEY_COLUMN_NAMES)
-    return is_label and len(values) > 1 and values == counting
+    return is_label and len(values) > 1 and all(counts)
 
 
 def _best_separator(line: bytes) -> bytes:
@@ -148,18 +179,22 @@ def _split(line: bytes, separator: bytes) -> tuple[bytes, list[bytes]]:
     line = line.rstrip(_BLANK + separator)
     if separator == b"\t" and b"\t" in line:
         key, _, rest = line.partition(b"\t")
-        if all(map(_is_number, values := rest.split())):
+        if _are_plain_numbers(values := rest.split()):
+            return _unquoted_if_doubled(key), values
+        if all(map(_is_number, values)):
             return _unquoted_if_doubled(key), list(map(_bare, values))
     if separator in b" \t":
         separator, line = b" ", line.replace(b"\t", b" ")
     fields = line.split(separator)
     start = len(fields)
+    while start > 1 and _are_plain_numbers(fields[max(start - _FIELDS_AT_ONCE, 1) : start]):
+        start = max(start - _FIELDS_AT_ONCE, 1)
     while start > 1 and (
         _is_number(fields[start - 1]) or (separator == b" " and not fields[start - 1])
     ):
         start -= 1
     key = separator.join(fields[:start])
-    values = [_bare(field) for field in fields[start:] if field]
+    values = [field.strip(b'" ') for field in fields[start:] if field]
     return key.strip(b" ") if separator == b" " else _unquoted(key), values
 
 
@@ -177,6 +212,17 @@ def _unquoted_if_doubled(key: bytes) -> bytes:
 
 def _bare(field: bytes) -> bytes:
     return field.strip(b'" ')
+
+
+def _are_plain_numbers(fields: list[bytes]) -> bool:
+    """A quick test that suffices. What it denies may still pass `_is_number`."""
+    # Python takes "1_0" for a number. Here such a field falls in two.
+    numbers = b"_".join(fields).replace(b",", b".").split(b"_")
+    try:
+        sum(map(float, numbers))
+    except ValueError:
+        return False
+    return len(numbers) == len(fields)
 
 
 def _is_number(field: bytes) -> bool:
