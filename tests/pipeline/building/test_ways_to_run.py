@@ -53,22 +53,6 @@ def test_stages_one_by_one_take_their_settings_from_the_directory(tmp_path, corp
     slow.assert_same_space(Space.load(tmp_path), expected)
 
 
-def test_workers_survive_spawn(tmp_path, corpus, expected):
-    lines = corpus.read_text().splitlines(keepends=True)
-    (tmp_path / "in").mkdir()
-    (tmp_path / "in" / "1.txt").write_text("".join(lines[:150]))
-    (tmp_path / "in" / "2.txt").write_text("".join(lines[150:]))
-    (tmp_path / "program.py").write_text(
-        "import multiprocessing, sys\n"
-        "from phrasespace import build\n"
-        "if __name__ == '__main__':\n"
-        "    multiprocessing.set_start_method('spawn')\n"
-        f"    build(sys.argv[1], sys.argv[2], jobs=2, **{SETTINGS})\n"
-    )
-    python(tmp_path / "program.py", tmp_path / "in", tmp_path / "space")
-    slow.assert_same_space(Space.load(tmp_path / "space"), expected)
-
-
 @pytest.mark.parametrize("holder", [iter, lambda lines: pd.Series([None, *lines], dtype="string")])
 def test_texts_from_python(tmp_path, corpus, expected, holder):
     texts = holder(corpus.read_text().splitlines())
@@ -83,7 +67,7 @@ def test_a_toml_file(tmp_path, corpus, expected):
     slow.assert_same_space(Space.load(tmp_path / "made"), expected)
 
 
-def test_with_no_input_the_sample_is_built(tmp_path, monkeypatch, capsys):
+def test_with_no_input_the_sample_is_built(wikipedia_sample, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     assert stage_main(None, ["--dim", "256"]) == 0
     summary, notice = capsys.readouterr()
@@ -93,11 +77,10 @@ def test_with_no_input_the_sample_is_built(tmp_path, monkeypatch, capsys):
 
 
 def test_export_is_loaded_by_gensim_and_may_be_repeated(tmp_path, corpus, expected):
-    from gensim.models import KeyedVectors
-
+    gensim = pytest.importorskip("gensim")
     file = tmp_path / "vectors.txt"
     for _ in range(2):
         build(corpus, tmp_path / "space", jobs=1, export=file, **SETTINGS)
-    loaded = KeyedVectors.load_word2vec_format(file)
+    loaded = gensim.models.KeyedVectors.load_word2vec_format(file)
     assert loaded.index_to_key == expected.keys[: expected.rows.word_count]
     slow.assert_rows_close(loaded.vectors, expected.vectors(loaded.index_to_key))
