@@ -1,21 +1,29 @@
 """From a corpus to vectors for words, phrases and sentences. These names are the public API."""
 
 import importlib
+import runpy
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from corpora.errors import PhrasespaceError
+    from corpora.version import __version__
     from pipeline.engine.api import build
     from vectors.space import Space
     from vectors.transformer import SentenceVectors
 
-__all__ = ["PhrasespaceError", "SentenceVectors", "Space", "build"]
+__all__ = ["PhrasespaceError", "SentenceVectors", "Space", "__version__", "build"]
+
+runpy.run_path(
+    str(Path(__file__).parent / "corpora" / "shadowing.py"), {"IS_COMMAND": __name__ == "__main__"}
+)
 
 # Each is imported when first used: scikit-learn alone takes a second.
 _HOMES = {
     "PhrasespaceError": "corpora.errors",
     "SentenceVectors": "vectors.transformer",
     "Space": "vectors.space",
+    "__version__": "corpora.version",
     "build": "pipeline.engine.api",
 }
 

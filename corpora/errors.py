@@ -13,6 +13,16 @@ class MissingFileError(InputError, FileNotFoundError):
     """A path that names nothing."""
 
 
+class DamagedError(InputError):
+    """A file of a space that is not as it was written. The arguments are its path and the cause."""
+
+    def __str__(self) -> str:
+        return (
+            f"{self.args[0]} is damaged ({self.args[1]}). Run `phrasespace verify` on the space: "
+            "it finds all damage, and says how to mend it."
+        )
+
+
 class UnknownKeyError(PhrasespaceError, KeyError):
     """A word or phrase that has no vector."""
 

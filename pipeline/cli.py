@@ -5,6 +5,7 @@ import importlib
 import sys
 from collections.abc import Sequence
 
+from corpora.version import __version__
 from pipeline.console import guarded
 
 # By sub-package of `pipeline.commands`.
@@ -45,6 +46,7 @@ def _dispatch(arguments: list[str]) -> int | None:
         description="From a corpus to vectors for words, phrases and sentences.",
         epilog="`phrasespace COMMAND --help` lists a command's options.",
     )
+    parser.add_argument("--version", action="version", version=f"phrasespace {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     parsers = {
         name: commands.add_parser(name, help=summary, description=summary.capitalize() + ".")

@@ -2,15 +2,19 @@
 
 import errno
 import io
+import logging
 import os
 import sys
 from collections.abc import Callable
 
 from corpora.errors import PhrasespaceError
+from corpora.printable import printable
 
 
 def guarded(command: Callable[[], int | None]) -> int:
     """Run a command, and turn what a user can mend into one message and an exit status."""
+    _fill_closed_streams()
+    logging.lastResort = _Saying(logging.WARNING)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -30,6 +34,20 @@ def guarded(command: Callable[[], int | None]) -> int:
         return 1
 
 
+def _fill_closed_streams() -> None:
+    """Or else the next file to be opened would take a closed stream's place."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            nowhere = open(os.devnull, mode, encoding="utf-8")  # noqa: SIM115
+            os.set_inheritable(nowhere.fileno(), True)
+            setattr(sys, name, nowhere)
+
+
+class _Saying(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
 def describe(error: BaseException) -> str:
     if isinstance(error, PhrasespaceError):
         return str(error)
@@ -47,7 +65,12 @@ def describe(error: BaseException) -> str:
 
 def say(message: str) -> None:
     """Talk on standard error, which leaves standard output to results."""
-    print(message, file=sys.stderr, flush=True)
+    print(printable(message), file=sys.stderr, flush=True)  # noqa: T201
+
+
+def show(result: str) -> None:
+    """Every result is printed here, so that no control character in it reaches the terminal."""
+    print(printable(result), flush=True)  # noqa: T201
 
 
 def readable_size(size: float) -> str:

@@ -10,7 +10,7 @@ from pipeline.engine.stage import Job, Result, Stage, Step
 from pipeline.settings import Settings
 from pipeline.steps.blocks import block_bounds, block_count, plan_blocks
 from pipeline.steps.projecting import plan_vectors, projecting_memory, write_vectors
-from vectors.store.layout import save_arrays
+from vectors.store.arrays import save_arrays
 
 _LEAST_CELLS = 1 << 22
 _MOST_CELLS = 1 << 27

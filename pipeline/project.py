@@ -12,7 +12,7 @@ from pipeline.steps.blocks import block_bounds, block_count
 from pipeline.steps.decomposing import decomposing_steps, decomposition, merging_memory
 from pipeline.steps.projecting import plan_vectors, projecting_memory, write_vectors
 from vectors.projection.random_indexing import random_matrix, random_permutation
-from vectors.store.layout import save_arrays
+from vectors.store.arrays import save_arrays
 from vectors.store.parts import MATRIX_STEP
 
 

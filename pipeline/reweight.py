@@ -8,7 +8,7 @@ import numpy as np
 from corpora.errors import InputError
 from pipeline.engine.entry import stage_main
 from pipeline.engine.stage import Job, Result, Stage, Step
-from vectors.store.layout import map_array, save_arrays
+from vectors.store.arrays import map_array, save_arrays
 from vectors.store.parts import TOTALS_STEP
 
 

@@ -55,6 +55,7 @@ STAGE = Stage(
         "encoding",
         "on_error",
     ),
+    later_settings=("format",),
     needs=(),
     steps=_steps,
 )

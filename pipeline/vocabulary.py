@@ -7,7 +7,7 @@ from corpora.errors import InputError
 from corpora.text import stop_words
 from pipeline.engine.entry import stage_main
 from pipeline.engine.stage import Job, Result, Stage, Step
-from vectors.store.layout import save_arrays
+from vectors.store.arrays import save_arrays
 from vectors.store.vocabulary import CHOOSE_STEP, choose_contexts, count_frequent, stop_lemmas
 
 
@@ -17,7 +17,7 @@ def _choose(job: Job, _: int, out: Path) -> Result:
     if not words:
         raise InputError(
             f"No word occurs {settings.min_count:,} times (--min-count). The corpus has "
-            f"{tokens.statistics['tokens']:,} tokens, and its most frequent word, "
+            f"{tokens.statistics.tokens:,} tokens, and its most frequent word, "
             f"{tokens.lemmas[0]!r}, occurs {tokens.lemma_counts[0]:,} times. Lower --min-count."
         )
     listed = stop_words(tokens.rules.language) if settings.stopwords is None else settings.stopwords

@@ -5,6 +5,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from vectors.store.records import Methods
+
 VIEWS = ("counts", "weighted", "projected")
 
 
@@ -18,6 +20,10 @@ class Rows(Protocol):
     @property
     def settings(self) -> Mapping[str, Any]:
         """What the space was built with. Empty for a vector file."""
+
+    @property
+    def methods(self) -> Methods:
+        """Those that are used when none is named."""
 
     @property
     def keys(self) -> list[str]:

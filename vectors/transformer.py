@@ -16,6 +16,8 @@ from vectors.rows import Rows
 from vectors.space import Space
 from vectors.store.opening import open_rows
 
+_SAMPLED_FEATURES = 64
+
 
 class SentenceVectors(TransformerMixin, BaseEstimator):
     """Turn texts into one float32 row each. A text with nothing to compose gives zeros.
@@ -42,13 +44,14 @@ class SentenceVectors(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any = None, y: Any = None) -> "SentenceVectors":
         rows = self._rows()
-        self.method_ = self._composer(rows).name
+        self.method_ = self._composer(rows, self.method or default_vector_method(rows)).name
+        self.features_ = _features(rows, self.method_)
         self.sample_ = _sample(rows)
         return self
 
     def transform(self, X: Iterable[str]) -> np.ndarray:
         rows = self._rows()
-        if hasattr(self, "sample_") and not _is_same(self.sample_, _sample(rows)):
+        if not self._is_as_fitted(rows):
             raise InputError(
                 f"{rows.name} has other vectors than when this model was fitted. "
                 "Restore the space, or fit again."
@@ -74,8 +77,16 @@ class SentenceVectors(TransformerMixin, BaseEstimator):
         marker = path / "space.json" if path.is_dir() else path
         return _opened(path, marker.stat().st_mtime_ns if marker.exists() else None)
 
-    def _composer(self, rows: Rows) -> Composer:
-        name = self.method or default_vector_method(rows)
+    def _is_as_fitted(self, rows: Rows) -> bool:
+        """A model of the first release has no `features_`."""
+        if hasattr(self, "sample_") and not _is_same(self.sample_, _sample(rows)):
+            return False
+        return not hasattr(self, "features_") or _is_same(
+            self.features_, _features(rows, self.method_)
+        )
+
+    def _composer(self, rows: Rows, name: str | None = None) -> Composer:
+        name = name or self.method or getattr(self, "method_", None) or default_vector_method(rows)
         composer = Composer(rows, name, {"max_n": self.max_n})
         if not composer.method.gives_vector:
             makers = ", ".join(name for name, method in METHODS.items() if method.gives_vector)
@@ -114,6 +125,12 @@ def _opened(path: Path, modified: int | None) -> Rows:
 def _sample(rows: Rows) -> np.ndarray:
     """One vector, by which to know the space again."""
     return np.array(rows.matrix(np.array([rows.word_count // 2]), "projected")[0])
+
+
+def _features(rows: Rows, method: str) -> np.ndarray:
+    """The start of that vector in the method's own view, which an export may not hold."""
+    view = METHODS[method].view or "projected"
+    return np.array(rows.matrix(np.array([rows.word_count // 2]), view)[0, :_SAMPLED_FEATURES])
 
 
 def _is_same(first: np.ndarray, second: np.ndarray) -> bool:

@@ -1,7 +1,7 @@
 """The published evaluation sets, and users' own files of pairs."""
 
 from corpora.datasets.catalogue import AVERAGED, DATASETS, GROUPS, expand, find_name
-from corpora.datasets.download import cache_folder, fetch
+from corpora.datasets.download import cache_folder, fetch, files_in
 from corpora.datasets.loading import load, load_all
 from corpora.datasets.pairs import Pairs
 from corpora.datasets.user_files import read_pairs
@@ -14,6 +14,7 @@ __all__ = [
     "cache_folder",
     "expand",
     "fetch",
+    "files_in",
     "find_name",
     "load",
     "load_all",

@@ -41,6 +41,11 @@ def cache_folder() -> Path:
     return (Path(chosen).expanduser() if chosen else user_cache_path("phrasespace")) / "datasets"
 
 
+def files_in(folder: str | Path | None) -> list[Path]:
+    """Where every set's files would lie. None is the user's cache."""
+    return [Path(folder or cache_folder(), file) for file in pins()]
+
+
 def fetch(names: Sequence[str], folder: Path, say: Callable[[str], None], force: bool) -> int:
     """Download what `folder` lacks of these sets and their licences, and count the files.
 

@@ -4,6 +4,7 @@ import itertools
 import json
 import multiprocessing
 import os
+import re
 import shutil
 import signal
 import threading
@@ -20,8 +21,9 @@ from corpora.readers.report import ReadReport
 from corpora.readers.shards import Shard, read_shard
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
-# JSON allows these raw, but many tools end a line at them.
-_LINE_BREAKS = {"\x85": r"\u0085", "\u2028": r"\u2028", "\u2029": r"\u2029"}
+# JSON allows these raw, but terminals obey the first, and many tools end a line at the rest.
+_UPPER_CONTROL = re.compile(rb"\xc2([\x80-\x9f])")
+_LINE_BREAKS = {"\u2028": r"\u2028", "\u2029": r"\u2029"}
 _SHARDS_AHEAD_PER_JOB = 3
 
 
@@ -87,5 +89,5 @@ def _write(shard: Shard, options: ReadOptions, scratch: Path, out: IO[bytes]) ->
         line = f'{{"title": {title}, "text": {text}}}\n'
         for character, escape in _LINE_BREAKS.items():
             line = line.replace(character, escape)
-        out.write(line.encode())
+        out.write(_UPPER_CONTROL.sub(lambda match: rb"\u%04x" % match[1][0], line.encode()))
     return report

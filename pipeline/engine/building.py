@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
+from pipeline.console import show
 from pipeline.engine import reporting
-from pipeline.engine.requests.inputs import SPOOL
 from pipeline.engine.requests.planning import Plan, make_plan
 from pipeline.engine.requests.preparing import settle
 from pipeline.engine.requests.record import BuildRecord
@@ -21,11 +21,12 @@ from pipeline.engine.storage.vector_file import check_vector_file, write_vector_
 from pipeline.engine.work.rounds import Executor, Share, StageRunner
 from pipeline.executors.local import LocalExecutor
 from pipeline.executors.slurm.chain import clear_dead_chain
+from vectors.store.layout import SPOOL
+from vectors.store.records import stage_record
 
 
 def run_build(request: Request) -> bool:
     """Whether the directory now holds the space that was asked for."""
-    check_vector_file(request)
     directory.check_ours(request.out)
     if request.options.dry_run:
         _show_plan(request)
@@ -42,9 +43,15 @@ def held(lock: Lock) -> Iterator[Lock]:
         yield lock
 
 
+def _checked_plan(request: Request, spool_root: Path) -> Plan:
+    plan = make_plan(request, settle(request, spool_root))
+    check_vector_file(request, plan.record)
+    return plan
+
+
 def _run_alone(request: Request) -> bool:
     with held(Lock(request.root)) as lock:
-        plan = make_plan(request, settle(request, request.root))
+        plan = _checked_plan(request, request.root)
         on_slurm = request.options.executor == "slurm" and bool(plan.jobs)
         taken = (_run_on_slurm if on_slurm else _run_here)(request, plan, lock)
         if on_slurm and request.options.detach:
@@ -54,7 +61,7 @@ def _run_alone(request: Request) -> bool:
         if "export" in request.stages and not on_slurm:
             lock.now()
             publish(request.root, plan.record)
-            write_vector_file(request)
+            write_vector_file(request, plan.record)
         _summarise(request, plan.record, taken)
     return "export" in request.stages
 
@@ -82,13 +89,13 @@ def _run_on_slurm(request: Request, plan: Plan, lock: Lock) -> dict[str, float]:
     plan.apply()
     reporting.announce(request, plan.record)
     run_on_slurm(request, plan, stages, lock)
-    records = {job.stage: directory.stage_record(job.folder()) for job in plan.jobs}
-    return {stage: record["seconds"] for stage, record in records.items() if record}
+    records = {job.stage: stage_record(job.folder()) for job in plan.jobs}
+    return {stage: record.seconds for stage, record in records.items() if record}
 
 
 def _run_task(request: Request) -> bool:
     """One of several commands that share a stage. Only tasks of the same build are let in."""
-    options, record = request.options, settle(request, request.root)
+    options, record = request.options, _checked_plan(request, request.root).record
     task, tasks = options.task or 0, options.tasks or 1
     with held(Lock(request.root, record.key)) as lock:
         plan = make_plan(request, record)
@@ -107,7 +114,7 @@ def _run_task(request: Request) -> bool:
         if request.stage == "export":
             with turn(lock):
                 if publish(request.root, record) or options.task is None:
-                    write_vector_file(request)
+                    write_vector_file(request, record)
         reporting.tell(request, f"The {request.stage} stage is done.")
         if options.task is None:
             _summarise(request, record, {j.stage: time.perf_counter() - started for j in plan.jobs})
@@ -132,13 +139,13 @@ def _summarise(request: Request, record: BuildRecord, taken: dict[str, float]) -
 
 def _show_plan(request: Request) -> None:
     with tempfile.TemporaryDirectory() as spool_root:
-        plan = make_plan(request, settle(request, Path(spool_root)))
+        plan = _checked_plan(request, Path(spool_root))
     if not plan.jobs:
-        print(f"Nothing would run: {request.out} holds these stages already.")
+        show(f"Nothing would run: {request.out} holds these stages already.")
     elif request.options.executor == "slurm":
         from pipeline.executors.slurm.submitting import describe_submission, lay_out
 
-        print("\n".join(describe_submission(request, plan, lay_out(request, plan))))
+        show("\n".join(describe_submission(request, plan, lay_out(request, plan))))
     else:
         for job in plan.jobs:
-            print(f"{job.stage:<12}would run, in at least --memory {as_flag(memory_for([job]))}")
+            show(f"{job.stage:<12}would run, in at least --memory {as_flag(memory_for([job]))}")

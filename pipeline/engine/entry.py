@@ -9,6 +9,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from corpora.version import __version__
 from pipeline.console import guarded
 
 UNIT_THREAD = "phrasespace unit"
@@ -61,5 +62,6 @@ def _parser(stage: str | None) -> argparse.ArgumentParser:
         epilog="With no INPUT, the inputs and settings are those of DIR's last build; if it has "
         "none, a small sample of Wikipedia is built.",
     )
+    parser.add_argument("--version", action="version", version=f"phrasespace {__version__}")
     add_build_arguments(parser)
     return parser

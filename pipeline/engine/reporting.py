@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from pipeline.console import readable_size, say
+from pipeline.console import readable_size, say, show
 from pipeline.engine.requests.record import BuildRecord
 from pipeline.engine.requests.request import Request
 from pipeline.engine.requests.sample import Sample, sample_among
@@ -53,7 +53,7 @@ class Progress:
 
 def tell(request: Request, message: str) -> None:
     if not request.options.quiet:
-        print(message, flush=True)
+        show(message)
 
 
 def tell_of_share(request: Request) -> None:
@@ -69,7 +69,7 @@ def tell_of_share(request: Request) -> None:
 def summarise(request: Request, record: BuildRecord, seconds: Mapping[str, float | None]) -> None:
     """`seconds` is None for a stage that was already finished."""
     if not request.options.quiet:
-        print("\n".join(_summary(request, record, seconds)), flush=True)
+        show("\n".join(_summary(request, record, seconds)))
 
 
 def _summary(
@@ -78,7 +78,7 @@ def _summary(
     last, out = request.stages[-1], shlex.quote(str(request.out))
     parts = record.job(request.root, last).parts()
     statistics = parts.tokens.statistics
-    counts = {name: statistics[name] for name in ("documents", "sentences", "tokens")}
+    counts = {name: getattr(statistics, name) for name in ("documents", "sentences", "tokens")}
     if last != "tokenise":
         counts["words"] = parts.vocabulary.word_count
     if last in ("ngrams", "export"):
@@ -86,7 +86,7 @@ def _summary(
     yield f"Built {request.out}" if last == "export" else f"Finished {last} in {request.out}"
     yield "  " + ", ".join(f"{count:,} {name}" for name, count in counts.items())
     if "tokenise" in seconds:
-        yield from (f"  {note}" for note in statistics["notes"])
+        yield from (f"  {note}" for note in statistics.notes)
     for stage, taken in seconds.items():
         yield f"  {stage:<12}" + ("  reused" if taken is None else f"{taken:6.1f} s")
     size = sum(stat.st_size for stat in file_stats(request.root))

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.settings import Settings
-from vectors.store.layout import read_unit, unit_folder
+from vectors.store.arrays import StageFiles
+from vectors.store.layout import UNIT_RECORD, unit_name
 from vectors.store.parts import Parts
+from vectors.store.records import InputFile, UnitRecord, read_record
 
 MB = 2**20
 
@@ -20,16 +22,22 @@ class Job:
 
     root: Path
     settings: Settings
-    inputs: tuple[str, ...]
+    inputs: tuple[InputFile, ...]  # by absolute paths
+    versions: Mapping[str, str]
     folders: Mapping[str, str]
     stage: str
     cores: int = 1  # how many a unit may use; it must not change what the unit writes
 
     def parts(self) -> Parts:
         """The finished stages' outputs."""
-        settings, folders = self.settings, {stage: self.folder(stage) for stage in self.folders}
+        settings = self.settings
         return Parts(
-            folders, settings.blocks, settings.weighting_rule, settings.max_n, settings.dim
+            {stage: StageFiles(self.folder(stage)) for stage in self.folders},
+            settings.blocks,
+            settings.weighting_rule,
+            settings.max_n,
+            settings.dim,
+            settings.projection == "svd",
         )
 
     def folder(self, stage: str | None = None) -> Path:
@@ -37,11 +45,11 @@ class Job:
 
     def output(self, step: str, index: int | None = None, stage: str | None = None) -> Path:
         """The folder that a finished unit wrote. A single step has no index."""
-        return unit_folder(self.folder(stage), step, index)
+        return self.folder(stage) / unit_name(step, index)
 
     def result(self, step: str, index: int | None = None, stage: str | None = None) -> Result:
         """What a finished unit returned."""
-        return read_unit(self.output(step, index, stage))["result"]
+        return read_record(self.output(step, index, stage) / UNIT_RECORD, UnitRecord).result
 
 
 @dataclass(frozen=True)
@@ -77,3 +85,5 @@ class Stage:
     settings: tuple[str, ...]
     needs: tuple[str, ...]
     steps: Callable[[Settings], list[Step]]
+    # Those that came after a release. Left at None, they keep its fingerprints.
+    later_settings: tuple[str, ...] = ()

@@ -1,6 +1,5 @@
 """Run a step's units on this machine: on threads, with helper processes where the GIL binds."""
 
-import os
 import queue
 import threading
 from collections import deque
@@ -53,7 +52,7 @@ class LocalExecutor:
         first, *later = steps_of(job)
         if step.name != first.name or not (later and later[0].holds_gil):
             return 0
-        worthwhile = sum(map(os.path.getsize, job.inputs)) // _INPUT_A_HELPER
+        worthwhile = sum(file.size for file in job.inputs) // _INPUT_A_HELPER
         return min(self._budget.workers(later[0]) - 1, worthwhile)
 
     def _keep_helpers(self, count: int) -> None:

@@ -1,38 +1,49 @@
 """Every setting of a space, with its default and its help; and the presets."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from corpora.readers.options import ERROR_POLICIES, LINE_MEANINGS
+from corpora.readers.options import ERROR_POLICIES, FORMAT_NAMES, LINE_MEANINGS
 from corpora.text import LEMMATISERS
 from pipeline.settings.blocks import JOIN, SUBSAMPLE, WINDOW, parse_block
 from pipeline.settings.kinds import SWITCH, choice, number, option, text, texts, whole
 from pipeline.settings.stop_list import STOP_LIST
 from vectors.counting.blocks import ContextBlock, column_edges
+from vectors.store.records import Methods
 from vectors.weighting.rules import WEIGHTINGS, WeightingRule
 
 STAGES = ("tokenise", "vocabulary", "count", "reweight", "project", "ngrams", "export")
 SVD_DIM = 300
 
-# Each lists what differs from the defaults, which are the paper's.
-PRESETS: dict[str, dict[str, Any]] = {
-    "paper": {},
-    "best": {
-        "min_count": 20,
-        "ngram_min_count": 51,
-        "contexts": 30_000,
-        "skip_top": 0,
-        "stop_contexts": True,
-        "window": 5,
-        "distance_weights": True,
-        "subsample": 1e-4,
-        "weighting": "root-cca",
-        "smoothing": 1.0,
-        "projection": "svd",
-        "dim": 800,
-        "singular_power": 0.25,
-        "svd_rounds": 5,
-    },
+
+class Preset(NamedTuple):
+    """`settings` are those that differ from the defaults, which are the paper's."""
+
+    methods: Methods
+    settings: dict[str, Any]
+
+
+PRESETS = {
+    "paper": Preset(Methods(scores="sum", vectors="sum"), {}),
+    "best": Preset(
+        Methods(scores="blend", vectors="blend-sum"),
+        {
+            "min_count": 20,
+            "ngram_min_count": 51,
+            "contexts": 30_000,
+            "skip_top": 0,
+            "stop_contexts": True,
+            "window": 5,
+            "distance_weights": True,
+            "subsample": 1e-4,
+            "weighting": "root-cca",
+            "smoothing": 1.0,
+            "projection": "svd",
+            "dim": 800,
+            "singular_power": 0.25,
+            "svd_rounds": 5,
+        },
+    ),
 }
 
 
@@ -42,6 +53,9 @@ class Settings:
 
     preset: str = option("paper", choice(*PRESETS), "presets", "the defaults to start from")
 
+    format: str | None = option(
+        None, choice(*FORMAT_NAMES), "input", "of the inputs; by default told from their content"
+    )
     text_fields: tuple[str, ...] = option(
         (), texts("NAME"), "input", "a field or column that holds the text", flag="text-field"
     )

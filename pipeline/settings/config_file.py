@@ -18,7 +18,7 @@ _PATHS = ("stopwords", "source", "export")
 
 
 def read_config(path: str | os.PathLike[str]) -> dict[str, Any]:
-    """Checked options, with `inputs` and `out` where the file has them.
+    """Checked options and `config`, with `inputs` and `out` where the file has them.
 
     Tables only group keys. A relative path starts at the file's folder.
     """
@@ -33,7 +33,7 @@ def read_config(path: str | os.PathLike[str]) -> dict[str, Any]:
             f"{path} is not valid TOML: {error}. Write one setting a line, as in dim = 300 or "
             "weighting = 'ppmi', with Windows paths in single quotes."
         ) from None
-    options: dict[str, Any] = {}
+    options: dict[str, Any] = {"config": path}
     for key, value in _flattened(table):
         place = _place(path, source, key)
         name = _PLACES.get(key.lower()) or option_name(key, place)
@@ -53,7 +53,8 @@ def _value(name: str, value: Any, folder: Path, place: str) -> Any:
         raise InputError(f"{place}{name} must be a path in quotes, not {value!r:.80}.") from None
     if name in _PATHS and isinstance(value, str) and value.lower() != "none":
         value = str(folder / value)
-    return check_option(name, value, place)
+    check_option(name, value, place)
+    return value
 
 
 def _flattened(table: dict[str, Any]) -> Iterator[tuple[str, Any]]:

@@ -17,6 +17,7 @@ class Kind:
     expected: str
     metavar: str = "N"
     repeatable: bool = False
+    reads_file: bool = False  # a string is a path, and the value is what the file holds
 
 
 def option(default: Any, kind: Kind, group: str, about: str, flag: str | None = None) -> Any:

@@ -53,6 +53,13 @@ def check_option(name: str, value: Any, place: str = "") -> Any:
         ) from None
 
 
+def names_a_file(key: str, value: Any) -> bool:
+    """Whether checking this option would read a file."""
+    field = OPTIONS.get(_SPELLINGS.get(_plain(key), ""))
+    is_path = isinstance(value, str | os.PathLike) and str(value).lower() != "none"
+    return is_path and field is not None and field.metadata["kind"].reads_file
+
+
 def split_options(options: Mapping[str, Any]) -> tuple[dict[str, Any], RunOptions]:
     """The settings that were given, checked; and the run's options. None means not given."""
     named = {option_name(key): value for key, value in options.items()}
@@ -66,7 +73,7 @@ def split_options(options: Mapping[str, Any]) -> tuple[dict[str, Any], RunOption
 def resolve_settings(given: Mapping[str, Any]) -> Settings:
     """The given settings over their preset's."""
     given, _ = split_options(given)
-    values = {**PRESETS[given.get("preset", "paper")], **given}
+    values = {**PRESETS[given.get("preset", "paper")].settings, **given}
     if values.get("projection") == "svd":
         values.setdefault("dim", SVD_DIM)
     if values.get("pretokenised"):

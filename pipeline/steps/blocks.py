@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from pipeline.engine.stage import Job, Result
-from vectors.store.layout import map_array, save_arrays
+from vectors.store.arrays import map_array, save_arrays
 from vectors.store.matrices import split_rows
 
 # Enough blocks to keep many workers level, once there is enough work to share.

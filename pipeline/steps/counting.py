@@ -9,7 +9,7 @@ import numpy as np
 from pipeline.engine.stage import MB, Job, Result, Step
 from pipeline.steps.blocks import block_bounds, block_count, chunk_count, plan_blocks
 from vectors.counting.targets import Targets
-from vectors.store.layout import map_array, save_arrays
+from vectors.store.arrays import map_array, save_arrays
 from vectors.store.parts import Parts
 
 _BLOCK_ENTRIES = 1 << 24

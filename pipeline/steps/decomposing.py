@@ -13,7 +13,7 @@ from pipeline.settings import Settings
 from pipeline.steps.blocks import block_bounds, block_count
 from pipeline.steps.projecting import projecting_memory, weighted_block
 from vectors.projection import svd
-from vectors.store.layout import map_array, save_arrays
+from vectors.store.arrays import map_array, save_arrays
 from vectors.store.matrices import CountRows
 
 if TYPE_CHECKING:

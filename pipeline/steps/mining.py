@@ -8,7 +8,7 @@ import numpy as np
 
 from pipeline.engine.stage import Job, Result, Step
 from pipeline.steps.blocks import chunk_count
-from vectors.store.layout import map_array, save_arrays
+from vectors.store.arrays import map_array, save_arrays
 from vectors.store.parts import table_step
 from vectors.store.vocabulary import count_frequent
 

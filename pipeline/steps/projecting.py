@@ -8,7 +8,7 @@ import numpy as np
 from pipeline.engine.stage import MB, Result
 from pipeline.settings import Settings
 from pipeline.steps.blocks import plan_blocks
-from vectors.store.layout import save_arrays
+from vectors.store.arrays import save_arrays
 from vectors.store.matrices import CountMatrix
 from vectors.store.parts import Parts
 

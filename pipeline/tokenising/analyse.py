@@ -11,7 +11,7 @@ from pipeline.engine.stage import Job, Result
 from pipeline.tokenising.dedupe import kept_output
 from pipeline.tokenising.partitions import piece_partitions, stretch
 from pipeline.tokenising.plan import planned_rules, shard_count
-from vectors.store.layout import map_array, save_arrays
+from vectors.store.arrays import map_array, save_arrays
 from vectors.store.strings import map_packed, save_packed
 
 

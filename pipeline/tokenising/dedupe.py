@@ -8,7 +8,7 @@ from corpora.text.packed import offsets_of
 from corpora.text.scanning import SENTENCE_END, count_pieces
 from pipeline.engine.stage import Job, Result
 from pipeline.tokenising.partitions import shard_part
-from vectors.store.layout import map_array, save_arrays
+from vectors.store.arrays import map_array, save_arrays
 
 
 def dedupe(job: Job, index: int, out: Path) -> Result:

@@ -7,6 +7,7 @@ from corpora.readers import ReadReport
 from corpora.text import MAX_SENTENCE_TOKENS
 from pipeline.engine.stage import Job, Result
 from pipeline.tokenising.plan import shard_count
+from vectors.store.records import InputFile
 from vectors.store.tokens import STREAM_STEP
 
 _INPUTS_NAMED = 3
@@ -48,6 +49,8 @@ def index(job: Job, index: int, out: Path) -> Result:
     return {"rules": job.result("plan")["rules"], "statistics": statistics, "chunks": chunks}
 
 
-def _named(inputs: tuple[str, ...]) -> str:
+def _named(inputs: tuple[InputFile, ...]) -> str:
     more = len(inputs) - _INPUTS_NAMED
-    return ", ".join(inputs[:_INPUTS_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+    return ", ".join(file.path for file in inputs[:_INPUTS_NAMED]) + (
+        f" and {more:,} more" if more > 0 else ""
+    )

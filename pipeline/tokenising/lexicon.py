@@ -10,7 +10,7 @@ from corpora.text.interning import Interner
 from corpora.text.packed import PackedStrings, offsets_of
 from pipeline.engine.stage import Job, Result
 from pipeline.tokenising.analyse import analysed_folders
-from vectors.store.layout import map_array, save_arrays
+from vectors.store.arrays import map_array, save_arrays
 from vectors.store.strings import map_packed, write_strings
 
 

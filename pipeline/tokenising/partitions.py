@@ -6,7 +6,7 @@ import numpy as np
 
 from pipeline.engine.stage import Job
 from pipeline.tokenising.plan import shard_count
-from vectors.store.layout import map_array
+from vectors.store.arrays import map_array
 
 BUCKETS = 64
 

@@ -10,6 +10,7 @@ from corpora.readers import ReadOptions, plan_shards
 from corpora.text import TextRules, stop_words
 from corpora.text.languages import WITHOUT_SPACES, language_code
 from corpora.text.lemmas import require_lemmatiser
+from pipeline.engine.requests.inputs import installed_versions, unchanging
 from pipeline.engine.stage import Job, Result
 from pipeline.settings import Settings
 
@@ -18,7 +19,8 @@ def plan(job: Job, index: int, out: Path) -> Result:
     options = read_options(job.settings)
     if job.settings.language:  # refuse before any input is unpacked
         _rules(job.settings, job.settings.language)
-    planned = plan_shards(list(job.inputs), options, out, job.cores)
+    with unchanging(job.inputs):
+        planned = plan_shards([file.path for file in job.inputs], options, out, job.cores)
     rules = _rules(job.settings, job.settings.language or planned.language or "en")
     return {"rules": asdict(rules), "shards": planned.shards}
 
@@ -30,10 +32,18 @@ def read_options(settings: Settings) -> ReadOptions:
         encoding=settings.encoding,
         on_error=settings.on_error,
         pretokenised=settings.pretokenised,
+        format=settings.format,
     )
 
 
 def planned_rules(job: Job) -> TextRules:
+    """For a unit that applies them, which may run days later or on another host."""
+    for name, found in installed_versions(job.settings).items():
+        if found != (wanted := job.versions.get(name)):
+            raise InputError(
+                f"This build was begun with {name} {wanted}, but a worker has {found}. Install one "
+                "version on every machine, then run the same command again."
+            )
     return TextRules(**job.result("plan")["rules"])
 
 

@@ -8,7 +8,7 @@ from corpora.text.packed import offsets_of
 from pipeline.engine.stage import Job, Result
 from pipeline.tokenising.partitions import paragraph_partitions, stretch
 from pipeline.tokenising.plan import shard_count
-from vectors.store.layout import map_array, save_arrays
+from vectors.store.arrays import map_array, save_arrays
 
 
 def repeats(job: Job, index: int, out: Path) -> Result:

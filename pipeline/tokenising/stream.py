@@ -13,7 +13,7 @@ from pipeline.engine.stage import Job, Result
 from pipeline.tokenising.analyse import analysed_folders
 from pipeline.tokenising.dedupe import kept_output
 from pipeline.tokenising.partitions import shard_part
-from vectors.store.layout import map_array, save_arrays
+from vectors.store.arrays import map_array, save_arrays
 from vectors.store.tokens import CHUNK_SIZE, LEXICON_STEP
 
 

@@ -12,6 +12,7 @@ from corpora.text import MAX_SENTENCE_TOKENS, TextRules, lemmatise, split_words
 from pipeline import build
 from pipeline.cli import main
 from pipeline.tokenising import partitions, stream
+from vectors.store.arrays import StageFiles
 from vectors.store.tokens import TokenStore
 
 WORDS = "the a dog dogs cat's ran runs don't Paris café well-known 3.5 1914–18 — mice houses"
@@ -31,7 +32,7 @@ def tokenise(tmp_path):
             if isinstance(source, str | bytes):
                 paths[-1].write_bytes(source.encode() if isinstance(source, str) else source)
         build(paths, folder / "space", until="tokenise", quiet=True, **{"jobs": 1, **options})
-        return TokenStore(next((folder / "space").rglob("lexicon")).parent)
+        return TokenStore(StageFiles(next((folder / "space").rglob("lexicon")).parent))
 
     return run
 
@@ -86,20 +87,15 @@ def test_the_store_equals_a_slow_count(tokenise, small_units):
     assert list(zip(store.lemmas, store.lemma_counts, strict=True)) == ranked
     assert [store.lemmas[i] for i in store.form_lemmas] == lemmatise(store.forms, TextRules())
     assert [store.lemmas.find(lemma) for lemma in store.lemmas] == list(range(len(ranked)))
-    assert store.statistics["tokens"] == lemma_counts.total()
-    assert store.statistics["sentences"] == len(lemmas)
-
-
-def test_a_chunk_can_be_relabelled(tokenise):
-    chunk = tokenise("b a b", lemmatiser="none").chunk(0, np.array([7, -1], np.int16))
-    assert (chunk.tokens.tolist(), chunk.tokens.dtype) == ([7, -1, 7], np.int16)
+    assert store.statistics.tokens == lemma_counts.total()
+    assert store.statistics.sentences == len(lemmas)
 
 
 def test_no_sentence_crosses_a_paragraph_or_a_document(tokenise):
     records = ["Dr. Who ran. Dogs bark\ncats purr", "mice\r\n\r\n...\u2029hide"]
     store = tokenise("\n".join(json.dumps({"text": text}) for text in records))
     assert sentences_of(store) == ["dr who run", "dog bark", "cat purr", "mouse", "hide"]
-    assert store.statistics["documents"] == 2
+    assert store.statistics.documents == 2
 
 
 def test_a_file_as_people_save_it_gives_the_same_tokens(tokenise):
@@ -112,8 +108,8 @@ def test_long_sentences_are_cut_and_counted(tokenise):
     lengths = [MAX_SENTENCE_TOKENS, MAX_SENTENCE_TOKENS + 1, 3 * MAX_SENTENCE_TOKENS]
     store = tokenise("\n".join("ab " * length for length in lengths), pretokenised=True)
     assert np.diff(store.chunk(0).sentences).tolist() == [1000, 1000, 1, 1000, 1000, 1000]
-    assert store.statistics["cut_sentences"] == 2
-    assert store.statistics["notes"] == ["Sentences cut into parts of 1,000 tokens: 2."]
+    assert store.statistics.cut_sentences == 2
+    assert store.statistics.notes == ["Sentences cut into parts of 1,000 tokens: 2."]
 
 
 @pytest.mark.parametrize("files", [1, 7])
@@ -132,7 +128,7 @@ def test_dedupe_keeps_each_first_paragraph_however_the_input_is_split(tokenise, 
     assert sentences_of(store) == sentences_of(expected)
     assert store.forms.tolist() == expected.forms.tolist()
     assert store.form_counts.tolist() == expected.form_counts.tolist()
-    assert store.statistics["repeated_paragraphs"] == len(lines) - len(distinct)
+    assert store.statistics.repeated_paragraphs == len(lines) - len(distinct)
 
 
 def test_conllu_keeps_its_sentences_and_lemmas(tokenise):

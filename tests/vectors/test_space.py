@@ -67,11 +67,21 @@ def test_a_space_goes_to_a_worker_as_its_path(space):
     assert len(sent) < 1000 and np.array_equal(pickle.loads(sent).vector("a"), space.vector("a"))
 
 
-def test_a_space_that_was_rebuilt_underneath_says_so(tmp_path):
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda space: space.vector("the"),
+        lambda space: space.neighbours("w1 w2 w3", among="all"),
+        lambda space: space.similarity("w1", "W2"),
+        lambda space: space.phrase_vectors(["w1 w2"]),
+        lambda space: space.contexts,
+    ],
+)
+def test_a_space_that_was_rebuilt_underneath_says_so(tmp_path, use):
     first = slow.build_small(tmp_path, slow.random_sentences(0))
-    slow.build_small(tmp_path, slow.random_sentences(0), dim=4)
+    slow.build_small(tmp_path, slow.random_sentences(1))
     with pytest.raises(PhrasespaceError, match="load it again"):
-        first.vector("the")
+        use(first)
 
 
 def test_a_wrong_view_or_path_is_explained(space, tmp_path):

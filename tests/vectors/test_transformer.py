@@ -1,4 +1,5 @@
 import pickle
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
 from corpora.errors import InputError
+from tests import slow
 from vectors import Space
 from vectors.transformer import SentenceVectors
 
@@ -63,6 +65,32 @@ def test_a_fitted_model_refuses_other_vectors(vector_file):
     vector_file.write_text("dog 1 0 0\ncat 0 1 0\ncar 0 0 1\nbus 1 1 1\n", encoding="utf-8")
     with pytest.raises(InputError, match="fit again"):
         pickle.loads(saved).transform(TEXTS)
+
+
+def test_a_fitted_model_gives_the_same_features_from_an_export(tmp_path):
+    space = slow.build_small(tmp_path, slow.random_sentences(0), preset="best")
+    texts = ["w1 w2 w30", "w3 w3 unheard"]
+    model = SentenceVectors(space).fit(texts)
+    expected = model.transform(texts)
+    for name in ("words.npz", "words.txt"):
+        space.export(tmp_path / name)
+        fresh = SentenceVectors(tmp_path / name)
+        for moved in (model.set_params(space=tmp_path / name), fresh):
+            np.testing.assert_allclose(moved.transform(texts), expected, atol=1e-6)
+        assert Space.load(tmp_path / name).similarity(*texts) == space.similarity(*texts)
+    # With no description the file's default is another, but a fitted model keeps its own.
+    (tmp_path / "words.txt.phrasespace.json").unlink()
+    bare = shutil.copy(tmp_path / "words.txt", tmp_path / "bare.txt")
+    by_name = SentenceVectors(bare, "blend-sum").transform(texts)
+    np.testing.assert_allclose(model.set_params(space=bare).transform(texts), by_name)
+
+
+def test_a_fitted_model_refuses_an_export_that_lacks_its_view(tmp_path):
+    space = slow.build_small(tmp_path, slow.random_sentences(0), contexts=16, dim=16)
+    space.export(tmp_path / "words.npz")
+    model = SentenceVectors(space).fit().set_params(space=tmp_path / "words.npz")
+    with pytest.raises(InputError, match="fit again"):
+        model.transform(["w1"])
 
 
 def test_a_data_frame_gives_its_texts_not_its_column_names(vector_file):

@@ -3,7 +3,10 @@
 scripts/tune_sentences.py chooses the values of both recipes.
 """
 
+import math
+from collections.abc import Iterable, KeysView
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -99,17 +102,31 @@ def _is_number(word: str) -> bool:
     return any(map(str.isdigit, word))
 
 
-def _spellings(words: list[str], width: int) -> np.ndarray:
-    """Unit vectors whose cosines estimate the overlap of the words' letter trigrams.
+@lru_cache(1 << 16)
+def _trigrams(word: str) -> KeysView[str]:
+    """A number is one piece: its digits say little of its likeness to another."""
+    marked = f"<{word}>"
+    pieces = [marked] if _is_number(word) else (marked[at : at + 3] for at in range(len(word)))
+    return dict.fromkeys(pieces).keys()
 
-    A number is one piece: its digits say little of its likeness to another.
-    """
+
+def spelt_alike(left: Iterable[str], right: Iterable[str]) -> bool:
+    """Whether two of their words have more letters in common than hashing gives by chance."""
+    theirs = [_trigrams(word) for word in set(right)]
+    return any(
+        len(ours & other) > _CHANCE_LIKENESS * math.sqrt(len(ours) * len(other))
+        for ours in map(_trigrams, set(left))
+        for other in theirs
+        if not ours.isdisjoint(other)
+    )
+
+
+def _spellings(words: list[str], width: int) -> np.ndarray:
+    """Unit vectors whose cosines estimate the overlap of the words' letter trigrams."""
     hashed: dict[str, np.ndarray] = {}
     table = np.zeros((len(words), width), np.float32)
     for row, word in zip(table, words, strict=True):
-        marked = f"<{word}>"
-        pieces = [marked] if _is_number(word) else (marked[at : at + 3] for at in range(len(word)))
-        for piece in dict.fromkeys(pieces):
+        for piece in _trigrams(word):
             if piece not in hashed:
                 hashed[piece] = hashed_vector(piece, width)
             row += hashed[piece]

@@ -1,7 +1,7 @@
-"""The table of sentence methods, and each preset's choice among them."""
+"""The table of sentence methods."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,7 @@ class Method:
     # Whether it takes the terms one by one, in order, rather than as a bag.
     stepwise: bool = False
     unit_rows: bool = False
+    by_spelling: bool = False
 
     @property
     def gives_vector(self) -> bool:
@@ -76,20 +77,22 @@ METHODS = {
     "sif": _unit_sum("a sum that favours rare words", matching.sif),
     "dynamax": _matcher("the overlap of fuzzy sets of words", matching.dynamax),
     "align": _matcher("each word matched with its nearest in the other text", matching.align),
-    "blend": _matcher("alignment and soft cosine, by meaning and spelling", blending.blend),
-    "blend-sum": _unit_sum("a weighted sum of meanings and spellings", blending.blend_sum),
+    "blend": replace(
+        _matcher("alignment and soft cosine, by meaning and spelling", blending.blend),
+        by_spelling=True,
+    ),
+    "blend-sum": replace(
+        _unit_sum("a weighted sum of meanings and spellings", blending.blend_sum), by_spelling=True
+    ),
 }
-
-# For each preset: its method for similarities, and its method for vectors. None is a vector file.
-_DEFAULTS = {"paper": ("sum", "sum"), "best": ("blend", "blend-sum"), None: ("average", "average")}
 
 
 def default_method(rows: Rows) -> str:
-    return _DEFAULTS[rows.settings.get("preset")][0]
+    return rows.methods.scores
 
 
 def default_vector_method(rows: Rows) -> str:
-    return _DEFAULTS[rows.settings.get("preset")][1]
+    return rows.methods.vectors
 
 
 def choose(name: str, given: Mapping[str, Any]) -> tuple[Method, Options]:

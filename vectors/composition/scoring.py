@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from corpora.errors import InputError
-from vectors.composition import matching
+from vectors.composition import blending, matching
 from vectors.composition.batches import Batch, RowCache, batch_spans
 from vectors.composition.methods import METHODS, choose, default_method, default_vector_method
 from vectors.composition.terms import Lexicon
@@ -83,7 +83,7 @@ class Composer:
         if self.method.view is None:
             return np.array([matching.lexical_overlap(terms[a], terms[b]) for a, b in pairs])
         scores = np.zeros(len(pairs))
-        live = np.flatnonzero(comparable(terms, pairs, lexicon))
+        live = np.flatnonzero(self.comparable(terms, pairs, lexicon))
         sizes = np.array([self._size(text) for text in terms])[pairs[live]].sum(axis=1)
         for span in batch_spans(sizes.tolist(), self.cache.width):
             texts, local = np.unique(pairs[live[span]].ravel(), return_inverse=True)
@@ -91,6 +91,18 @@ class Composer:
             batch = Batch.load(chosen, self.cache, lexicon, bag=not self.method.stepwise)
             scores[live[span]] = self._score_batch(batch, local.reshape(-1, 2))
         return scores
+
+    def comparable(self, terms: list[list[str]], pairs: np.ndarray, lexicon: Lexicon) -> np.ndarray:
+        """Which pairs can score other than 0: both texts have a known term, or two terms match."""
+        with_row = {term for term in set().union(*terms) if lexicon[term] is not None}
+        known = ~np.fromiter(map(with_row.isdisjoint, terms), bool, len(terms))
+        found = known[pairs].all(axis=1)
+        for index in np.flatnonzero(~found):
+            left, right = (terms[text] for text in pairs[index])
+            found[index] = not set(left).isdisjoint(right) or (
+                self.method.by_spelling and blending.spelt_alike(left, right)
+            )
+        return found
 
     def _score_batch(self, batch: Batch, pairs: np.ndarray) -> np.ndarray:
         if self.method.match is not None:
@@ -102,17 +114,6 @@ class Composer:
     def _size(self, terms: list[str]) -> int:
         """How many vectors a text takes up while it is composed."""
         return len(terms) + self.options.rank
-
-
-def comparable(terms: list[list[str]], pairs: np.ndarray, lexicon: Lexicon) -> np.ndarray:
-    """Which pairs can score other than 0: both texts have a known term, or they share a term."""
-    with_row = {term for term in set().union(*terms) if lexicon[term] is not None}
-    known = ~np.fromiter(map(with_row.isdisjoint, terms), bool, len(terms))
-    found = known[pairs].all(axis=1)
-    for index in np.flatnonzero(~found):
-        left, right = pairs[index]
-        found[index] = not set(terms[left]).isdisjoint(terms[right])
-    return found
 
 
 def chunks(items: Iterable[Item]) -> Iterator[list[Item]]:

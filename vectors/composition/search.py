@@ -8,7 +8,7 @@ import numpy as np
 from vectors.composition.batches import unit
 from vectors.composition.methods import default_vector_method
 from vectors.composition.options import require_count
-from vectors.composition.scoring import CHUNK_ITEMS, Composer, checked_texts, chunks, comparable
+from vectors.composition.scoring import CHUNK_ITEMS, Composer, checked_texts, chunks
 from vectors.composition.terms import Lexicon
 from vectors.rows import Rows
 
@@ -88,17 +88,14 @@ class _VectorScores:
             for first in range(0, len(self.asked), _QUERIES_AT_ONCE):
                 span = slice(first, first + _QUERIES_AT_ONCE)
                 scores = np.clip(self.vectors[span] @ vectors.T, -1, 1)
-                yield first, first_text, scores * _comparable(self.asked[span], block, lexicon)
+                pairs = _every_pair(*scores.shape)
+                live = self.composer.comparable(self.asked[span] + block, pairs, lexicon)
+                yield first, first_text, scores * live.reshape(scores.shape)
             first_text += len(vectors)
 
 
 def _every_pair(queries: int, texts: int) -> np.ndarray:
     return np.indices((queries, texts)).reshape(2, -1).T + (0, queries)
-
-
-def _comparable(asked: list[list[str]], terms: list[list[str]], lexicon: Lexicon) -> np.ndarray:
-    pairs = _every_pair(len(asked), len(terms))
-    return comparable(asked + terms, pairs, lexicon).reshape(len(asked), len(terms))
 
 
 def _pair_scores(

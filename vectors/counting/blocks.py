@@ -1,13 +1,14 @@
 """What counts as a context. A space's columns are one or more such blocks, side by side."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import accumulate
-from typing import NamedTuple
 
 WIDEST_WINDOW = 100
 
 
-class ContextBlock(NamedTuple):
+@dataclass(frozen=True)
+class ContextBlock:
     """A `window` of 0 is the whole sentence. The other fields shape a window."""
 
     window: int = 0
@@ -16,11 +17,16 @@ class ContextBlock(NamedTuple):
     subsample: float = 0.0
     seed: int = 0
 
+    def __post_init__(self) -> None:
+        in_range = 0 <= self.window <= WIDEST_WINDOW and 0 <= self.subsample <= 1
+        if not (in_range and 0 <= self.seed < 2**63):
+            raise ValueError("a block of contexts is out of range")
+
     def normalised(self, seed: int) -> "ContextBlock":
         """With the seed if it is used, and without the fields that have no effect."""
         if not self.window:
             return ContextBlock()
-        return self._replace(seed=seed if self.subsample else 0)
+        return replace(self, seed=seed if self.subsample else 0)
 
     @property
     def sides(self) -> tuple[str, ...]:

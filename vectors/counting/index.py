@@ -43,7 +43,7 @@ class Columns:
         if not block.window:
             return streams.sentence_stream(chunk.tokens, chunk.sentences, self.context_of)
         chances = streams.keep_chances(
-            self.tokens.lemma_counts, self.tokens.statistics["tokens"], block.subsample
+            self.tokens.lemma_counts, self.tokens.statistics.tokens, block.subsample
         )
         kept = streams.survivors(chunk.tokens, chunk.first_token, chances, block.seed)
         return streams.window_stream(chunk.tokens, chunk.sentences, self.context_of, kept)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 WORD_BITS = 32
-_WORD_MASK = (1 << WORD_BITS) - 1
+WORD_MASK = (1 << WORD_BITS) - 1
 
 
 class Occurrences(NamedTuple):
@@ -91,7 +91,7 @@ class Ngrams:
         for depth in reversed(range(len(self.codes))):
             reaching = depths >= depth
             codes = self.codes[depth][places[reaching]]
-            words[reaching, depth + 1] = codes & _WORD_MASK
+            words[reaching, depth + 1] = codes & WORD_MASK
             places[reaching] = codes >> WORD_BITS
         words[:, 0] = places
         return words

@@ -9,10 +9,12 @@ import numpy as np
 
 from corpora.errors import InputError
 from corpora.files import new_file
+from corpora.printable import one_line
 from vectors.composition.batches import unit
 from vectors.exploring.lookup import require_row
 from vectors.formats.selection import distinct_keys
 from vectors.rows import Rows
+from vectors.store.layout import require_harmless
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,6 +31,7 @@ def draw_map(
     suffix = Path(path).suffix.lower()
     if suffix not in _PICTURES:
         raise InputError(f"{path}: end the picture's name with {', '.join(_PICTURES)}.")
+    require_harmless([path], [rows.name])
     labels = distinct_keys(keys)
     if not 2 <= len(labels) <= MOST_KEYS:
         raise InputError(f"A map takes 2 to {MOST_KEYS} different keys, not {len(labels):,}.")
@@ -71,7 +74,7 @@ def _label(axes: "Axes", labels: list[str], places: np.ndarray) -> None:
     taken = np.hstack([points - 2.5, points + 2.5])
     for label, place, point in zip(labels, places, points, strict=True):
         text = axes.annotate(
-            label[:_LONGEST_LABEL],
+            one_line(label[:_LONGEST_LABEL]),
             place,
             (0, 0),
             textcoords="offset points",

@@ -16,12 +16,13 @@ import numpy as np
 from corpora.errors import InputError
 from corpora.files import new_file
 from vectors.formats import writers
-from vectors.formats.description import COMPRESSED, Description, side_file
+from vectors.formats.description import COMPRESSED, Description, side_file, source_files
 from vectors.formats.file_rows import FileRows
 from vectors.formats.keys import spelt_for_files
 from vectors.formats.npz import write_npz
 from vectors.formats.selection import Selection, select
 from vectors.rows import Rows
+from vectors.store.layout import AnyPath, require_harmless
 
 Writer = Callable[[IO[bytes], Selection], None]
 
@@ -121,10 +122,12 @@ class Export:
             written = buffer.tell()
         return written * len(self.selection.keys) // len(sample.keys)
 
-    def write(self, force: bool = False) -> None:
-        """No file takes its name until all are complete."""
+    def write(self, force: bool = False, inputs: Iterable[AnyPath | None] = ()) -> None:
+        """No file takes its name until all are complete, and none takes an input's."""
         from tqdm import tqdm
 
+        source = source_files(self.selection.rows.name)
+        require_harmless(self.paths, [*source[:2], *inputs])
         with ExitStack() as stack:
             files = {
                 path: stack.enter_context(new_file(path, force, binary=True)) for path in self.paths
@@ -200,7 +203,8 @@ def _describe(selection: Selection) -> Description:
     if selection.keys != selection.own_keys:
         # Keys in the user's spelling would not be found by their lemmas.
         rules = None
-    return Description(rules, stop_words, False, rows.token_count, _frequencies(selection))
+    frequencies = _frequencies(selection)
+    return Description(rules, stop_words, False, rows.token_count, frequencies, None, rows.methods)
 
 
 def _frequencies(selection: Selection) -> list[int] | None:

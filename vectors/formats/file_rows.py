@@ -10,6 +10,7 @@ import numpy as np
 from corpora.errors import InputError
 from corpora.text import TextRules, lemmatise, split_words, stop_words
 from vectors.formats.description import Description
+from vectors.store.records import Methods
 
 
 class FileRows:
@@ -21,6 +22,7 @@ class FileRows:
         self.name = name
         self.description = description
         self.settings: Mapping[str, Any] = {}
+        self.methods = description.methods or Methods("average", "average")
         self.contexts: list[str] = []
         self.token_count = description.token_count
         self._frequencies = np.array(description.frequencies or [], np.int64)

@@ -23,12 +23,17 @@ def _earlier_figures(folder: Path) -> list[Path]:
     return [path for pattern in _FIGURES for path in (folder / "figures").glob(pattern)]
 
 
+def outputs(folder: Path) -> list[Path]:
+    """The files that a report would replace."""
+    return [folder / PAGE, folder / NUMBERS, folder / TABLES, *_earlier_figures(folder)]
+
+
 def check_folder(folder: Path, force: bool) -> None:
     """Refuse before the work what would be refused after it."""
     for place in (folder, folder / "figures"):
         if place.exists() and not place.is_dir():
             raise InputError(f"{place} is a file. Name a folder for the report.")
-    for path in (folder / PAGE, folder / NUMBERS, folder / TABLES, *_earlier_figures(folder)):
+    for path in outputs(folder):
         if path.exists() and not force:
             raise InputError(f"{path} exists. Choose another folder, or add --force to replace it.")
 

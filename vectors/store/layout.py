@@ -1,85 +1,106 @@
-"""Where a unit's files lie inside its stage's folder, and how they are read and written."""
+"""What lies where in a space's directory, and the guards that keep reads and writes in place.
 
-import json
-import math
-import mmap
+A space may come from a stranger. So no stored name may lead out of it, and nothing in it may be a
+link. No output may take the place of a part of a space, or of a file that is being read.
+"""
+
 import os
+import re
 import uuid
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
-from tokenize import TokenError
-from typing import Any
 
-import numpy as np
+from corpora.errors import InputError
 
-from corpora.errors import InputError, MissingFileError
-
+MANIFEST = "space.json"
+BUILD_RECORD = "build.json"
+STAGE_RECORD = "stage.json"
 UNIT_RECORD = "unit.json"
-TEMPORARY = ".tmp"
+EXPORT_RECEIPT = "exported.json"
+SPOOL = "spooled-input"  # holds texts from Python and from pipes until they are tokenised
+STAGE_FOLDER = re.compile(r"([a-z]+)-[0-9a-f]{12}")
+TEMPORARY_NAME = re.compile(r"\..+\.[0-9a-f]{12}\.tmp")
+
+_OWN_FOLDER = re.compile(f"{STAGE_FOLDER.pattern}|{SPOOL}")
+_OWN_NAME = re.compile(
+    rf"{_OWN_FOLDER.pattern}|{MANIFEST}|{BUILD_RECORD}|{EXPORT_RECEIPT}|\.lock\..*"
+    r"|slurm-jobs\.json|slurm-[0-9a-f]{8}"
+)
+_PLAIN_PATH = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*", re.ASCII)
+
+AnyPath = str | os.PathLike[str]
 
 
-def unit_folder(stage_folder: Path, step: str, index: int | None = None) -> Path:
-    return stage_folder / step if index is None else stage_folder / step / f"{index:05d}"
-
-
-def read_unit(folder: Path) -> dict[str, Any]:
-    """A finished unit's record: its `result`, its `files` and its `seconds`."""
-    return read_json(folder / UNIT_RECORD)
-
-
-def read_json(path: Path) -> Any:
-    try:
-        return json.loads(path.read_bytes())
-    except (ValueError, RecursionError) as error:
-        raise _damaged(path, error) from None
+def unit_name(step: str, index: int | None = None) -> str:
+    """A unit's folder, from its stage's."""
+    return step if index is None else f"{step}/{index:05d}"
 
 
 def temporary_name(path: Path) -> Path:
     """A name beside `path` that no other process, on any host, will choose."""
-    return path.with_name(f".{path.name}.{uuid.uuid4().hex[:12]}{TEMPORARY}")
+    return path.with_name(f".{path.name}.{uuid.uuid4().hex[:12]}.tmp")
 
 
-def replace_json(path: Path, data: Any) -> None:
-    """Write a file that readers see whole or not at all."""
-    temporary = temporary_name(path)
-    try:
-        with open(temporary, "w", encoding="utf-8") as file:
-            json.dump(data, file, indent=1)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(temporary, path)
-    finally:
-        temporary.unlink(missing_ok=True)
-
-
-def save_arrays(folder: Path, **arrays: np.ndarray) -> None:
-    """Write each array as NAME.npy."""
-    for name, array in arrays.items():
-        array = np.ascontiguousarray(array)
-        with open(folder / f"{name}.npy", "wb") as file:
-            np.lib.format.write_array_header_1_0(
-                file, np.lib.format.header_data_from_array_1_0(array)
+def require_inside(record: Path, names: Iterable[str]) -> None:
+    """Refuse a record that names anything but a plain path downwards."""
+    for name in names:
+        if not _PLAIN_PATH.fullmatch(name):
+            raise InputError(
+                f"{record} names the path {name!r:.200}, which may lead outside the space. It is "
+                "damaged or was tampered with. Get a sound copy, or build in a new directory."
             )
-            # np.save would report a full disk without its error number.
-            file.write(array.reshape(-1).view(np.uint8).data)
 
 
-def map_array(folder: Path, name: str) -> np.ndarray:
-    """NAME.npy, memory-mapped and read-only."""
-    path = folder / f"{name}.npy"
+def require_no_links(root: Path) -> None:
+    """Refuse a space with a link, a pipe or a device among its own files."""
+    folders = [os.fspath(root)]
+    while folders:
+        # A running build removes its scratch meanwhile.
+        with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folders.pop()) as entries:
+            for entry in entries:
+                on_top = Path(entry.path).parent == root
+                if on_top and not _OWN_NAME.fullmatch(entry.name):
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    folders += [entry.path] * bool(not on_top or _OWN_FOLDER.fullmatch(entry.name))
+                elif not entry.is_file(follow_symlinks=False):
+                    raise InputError(
+                        f"{entry.path} is a link or a special file, which may lead outside the "
+                        "space. If you trust it, copy the space with `cp -rL`, and use the copy."
+                    )
+
+
+def require_harmless(
+    outputs: Iterable[AnyPath | None],
+    inputs: Iterable[AnyPath | None] = (),
+    building: Path | None = None,
+) -> None:
+    """Refuse an output that is one of the inputs, or a part of any space.
+
+    `building` is a directory that is about to be a space. "-" is a standard stream.
+    """
+    inputs = [path for path in inputs if path]
+    for output in (path for path in outputs if path and path != "-"):
+        real = Path(os.path.realpath(output))
+        if real.is_file() and any(_is_same_file(real, path) for path in inputs):
+            raise InputError(f"{output} is also an input. Choose another name.")
+        for part in (real, *real.parents):
+            if _OWN_NAME.fullmatch(part.name.lower()) and _is_space(part.parent, building):
+                raise InputError(
+                    f"{output} would replace or spoil a part of the space {part.parent}. "
+                    "Choose another name."
+                )
+
+
+def _is_same_file(output: Path, source: AnyPath) -> bool:
     try:
-        # np.load would take several times as long, and a query may open hundreds of files.
-        with open(path, "rb") as file:
-            np.lib.format.read_magic(file)
-            shape, _, dtype = np.lib.format.read_array_header_1_0(file)
-            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-            return np.frombuffer(mapped, dtype, math.prod(shape), file.tell()).reshape(shape)
-    except (ValueError, EOFError, SyntaxError, TokenError) as error:
-        raise _damaged(path, error) from None
-    except FileNotFoundError:
-        raise MissingFileError(
-            f"{path} is gone. If the space was rebuilt or moved since it was loaded, load it again."
-        ) from None
+        return os.path.samestat(output.stat(), os.stat(0 if source == "-" else source))
+    except OSError:
+        return False
 
 
-def _damaged(path: Path, cause: Exception) -> InputError:
-    return InputError(f"{path} is damaged ({cause}). Restore it from a copy, or build again.")
+def _is_space(folder: Path, building: Path | None) -> bool:
+    if building and folder == building.resolve():
+        return True
+    return any(STAGE_FOLDER.fullmatch(path.name) for path in folder.glob("tokenise-*"))

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from vectors.store.layout import map_array, save_arrays, unit_folder
+from vectors.store.arrays import StageFiles, are_below, are_offsets, save_arrays
+from vectors.store.layout import unit_name
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 SLAB_CELLS = 1 << 18
 # A mapped file stays open, and macOS allows a process 256.
 _MOST_KEPT_MAPS = 40
+# Far past any product of two rows of raw counts.
+_WILD = 1e30
 
 
 def split_rows(shares: np.ndarray) -> np.ndarray:
@@ -69,22 +72,23 @@ class CountRows(NamedTuple):
 class _Blocks:
     """A stage's step `plan` holds the bounds of the blocks, and its step `rows` the blocks."""
 
-    def __init__(self, stage_folder: Path) -> None:
-        self._folder = stage_folder
+    def __init__(self, files: StageFiles, height: int, width: int) -> None:
+        self._files, self._height, self.width = files, height, width
 
     @cached_property
     def bounds(self) -> np.ndarray:
-        return np.array(map_array(unit_folder(self._folder, "plan"), "bounds"))
+        bounds = self._files.array("plan", "bounds", holds=lambda b: are_offsets(b, self._height))
+        return bounds.astype(np.int64)
 
     def __len__(self) -> int:
-        return int(self.bounds[-1])
+        return self._height
 
     @property
     def block_count(self) -> int:
         return len(self.bounds) - 1
 
-    def _map(self, block: int, name: str) -> np.ndarray:
-        return map_array(unit_folder(self._folder, "rows", block), name)
+    def _size(self, block: int) -> int:
+        return int(self.bounds[block + 1] - self.bounds[block])
 
     def _by_block(self, rows: np.ndarray) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
         """Each block that holds some of the rows, their places in `rows`, and in the block."""
@@ -95,15 +99,22 @@ class _Blocks:
 
 
 class CountMatrix(_Blocks):
-    def __init__(self, stage_folder: Path, width: int) -> None:
-        super().__init__(stage_folder)
-        self.width = width
+    def _indptr(self, block: int) -> np.ndarray:
+        shape = (self._size(block) + 1,)
+        return self._files.array(unit_name("rows", block), "indptr", shape, np.int64, are_offsets)
 
     def _block(self, block: int) -> CountRows:
-        return CountRows(*(self._map(block, name) for name in CountRows._fields))
+        indptr, unit = self._indptr(block), unit_name("rows", block)
+        cells = (self._files.array(unit, name, (indptr[-1],)) for name in ("indices", "data"))
+        return CountRows(indptr, *cells)
+
+    def _as_scipy(self, rows: CountRows, block: int) -> "sparse.csr_array":
+        if not are_below(rows.indices, self.width):
+            raise self._files.damage(unit_name("rows", block), "indices")
+        return rows.as_scipy(self.width)
 
     def row_sizes(self) -> np.ndarray:
-        sizes = [np.diff(self._map(block, "indptr")) for block in range(self.block_count)]
+        sizes = [np.diff(self._indptr(block)) for block in range(self.block_count)]
         return np.concatenate([np.zeros(0, np.int64), *sizes])
 
     def slabs(self, start: int, stop: int) -> Iterator["sparse.csr_array"]:
@@ -112,14 +123,14 @@ class CountMatrix(_Blocks):
             if max(start, first) < min(stop, end):
                 rows = self._block(block).between(max(start, first) - first, min(stop, end) - first)
                 for bounds in pairwise(split_rows(np.diff(rows.indptr) / SLAB_CELLS)):
-                    yield rows.between(*bounds).as_scipy(self.width)
+                    yield self._as_scipy(rows.between(*bounds), block)
 
     def take(self, rows: np.ndarray) -> "sparse.csr_array":
         from scipy import sparse
 
         parts, order = [sparse.csr_array((0, self.width), dtype=np.int64)], [rows[:0]]
         for block, places, local in self._by_block(rows):
-            parts.append(self._block(block).picked(local).as_scipy(self.width))
+            parts.append(self._as_scipy(self._block(block).picked(local), block))
             order.append(places)
         if len(parts) <= 2:
             return parts[-1]
@@ -129,31 +140,43 @@ class CountMatrix(_Blocks):
 class DenseMatrix(_Blocks):
     """Each block holds `vectors` and their `norms`, or the norms alone."""
 
-    def __init__(self, stage_folder: Path, width: int) -> None:
-        super().__init__(stage_folder)
-        self.width = width
+    def __init__(self, files: StageFiles, height: int, width: int) -> None:
+        super().__init__(files, height, width)
         self._maps: dict[int, np.ndarray] = {}
 
     def _block(self, block: int) -> np.ndarray:
         vectors = self._maps.get(block)
         if vectors is None:
-            vectors = self._map(block, "vectors")
+            unit, shape = unit_name("rows", block), (self._size(block), self.width)
+            vectors = self._files.array(unit, "vectors", shape, np.float32, in_part=True)
             if len(self._maps) < _MOST_KEPT_MAPS:
                 self._maps[block] = vectors
         return vectors
 
     @cached_property
     def norms(self) -> np.ndarray:
-        norms = [np.array(self._map(block, "norms")) for block in range(self.block_count)]
+        norms = [
+            self._files.array(
+                unit_name("rows", block), "norms", (self._size(block),), np.floating
+            ).copy()
+            for block in range(self.block_count)
+        ]
         return np.concatenate([np.zeros(0, np.float32), *norms])
 
     def take(self, rows: np.ndarray) -> np.ndarray:
         taken = np.empty((len(rows), self.width), np.float32)
         for block, places, local in self._by_block(rows):
-            taken[places] = self._block(block)[local]
+            taken[places] = self._sane(self._block(block)[local], block)
         return taken
 
     def dots(self, query: np.ndarray) -> np.ndarray:
         query = query.astype(np.float32)
-        dots = [self._block(block) @ query for block in range(self.block_count)]
-        return np.concatenate([query[:0], *dots])
+        with np.errstate(all="ignore"):
+            dots = [self._block(block) @ query for block in range(self.block_count)]
+        return np.concatenate([query[:0], *(self._sane(d, at) for at, d in enumerate(dots))])
+
+    def _sane(self, values: np.ndarray, block: int) -> np.ndarray:
+        """The vectors are too many to sum for one look-up, but wild values must go no further."""
+        if not (values.min(initial=0) > -_WILD and values.max(initial=0) < _WILD):
+            raise self._files.damage(unit_name("rows", block), "vectors")
+        return values

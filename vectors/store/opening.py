@@ -5,7 +5,7 @@ from pathlib import Path
 
 from corpora.errors import MissingFileError
 from vectors.rows import Rows
-from vectors.store.manifest import MANIFEST
+from vectors.store.layout import MANIFEST
 
 
 def open_rows(path: str | os.PathLike[str]) -> Rows:

@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from vectors.counting.blocks import ContextBlock, column_edges
-from vectors.counting.targets import Ngrams
-from vectors.store.layout import map_array, unit_folder
+from vectors.counting.targets import WORD_BITS, WORD_MASK, Ngrams
+from vectors.store.arrays import StageFiles, are_below
 from vectors.store.matrices import CountMatrix, DenseMatrix
 from vectors.store.tokens import TokenStore
 from vectors.store.vocabulary import Vocabulary
@@ -33,19 +32,20 @@ def table_step(length: int) -> str:
 class Parts:
     """Stages read the earlier stages through this, as a finished space does."""
 
-    folders: Mapping[str, Path]
+    stages: Mapping[str, StageFiles]
     blocks: Sequence[ContextBlock]
     weighting: WeightingRule
     max_n: int
     dim: int
+    by_svd: bool
 
     @cached_property
     def tokens(self) -> TokenStore:
-        return TokenStore(self.folders["tokenise"])
+        return TokenStore(self.stages["tokenise"])
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.folders["vocabulary"])
+        return Vocabulary(self.stages["vocabulary"], self.tokens)
 
     @cached_property
     def edges(self) -> list[int]:
@@ -63,28 +63,44 @@ class Parts:
 
     @cached_property
     def word_counts(self) -> CountMatrix:
-        return CountMatrix(self.folders["count"], self.width)
+        return CountMatrix(self.stages["count"], self.vocabulary.word_count, self.width)
 
     @cached_property
     def weighter(self) -> "Weighter":
         from vectors.weighting.weighter import Weighter
 
-        return Weighter(self.weighting, self._map("reweight", TOTALS_STEP, "columns"), self.edges)
+        totals = self.stages["reweight"].array(TOTALS_STEP, "columns", (self.width,))
+        return Weighter(self.weighting, totals, self.edges)
 
     @cached_property
     def projection(self) -> np.ndarray:
-        return self._map("project", MATRIX_STEP, "matrix")
+        return self.stages["project"].array(
+            MATRIX_STEP, "matrix", (self.width, self.dim), np.float32
+        )
 
     @cached_property
     def permutation(self) -> np.ndarray:
-        return np.array(self._map("project", MATRIX_STEP, "permutation"))
+        files, dim = self.stages["project"], self.dim
+        return files.array(
+            MATRIX_STEP, "permutation", (dim,), holds=lambda at: are_below(at, dim)
+        ).copy()
 
     @cached_property
     def word_vectors(self) -> DenseMatrix:
-        return DenseMatrix(self.folders["project"], self.dim)
+        return DenseMatrix(self.stages["project"], self.vocabulary.word_count, self.dim)
 
     def ngrams_up_to(self, length: int) -> Ngrams:
-        return Ngrams([self._map("ngrams", table_step(n), "codes") for n in range(2, length + 1)])
+        files, lemmas = self.stages["ngrams"], len(self.tokens.lemma_counts)
+        levels: list[np.ndarray] = []
+        for step in map(table_step, range(2, length + 1)):
+            codes = files.array(step, "codes", dtype=np.int64)
+            prefixes, words = codes >> WORD_BITS, codes & WORD_MASK
+            if not are_below(words, lemmas) or not are_below(
+                prefixes, len(levels[-1]) if levels else lemmas
+            ):
+                raise files.damage(step, "codes")
+            levels.append(codes)
+        return Ngrams(levels)
 
     @cached_property
     def ngrams(self) -> Ngrams:
@@ -92,18 +108,21 @@ class Parts:
 
     @cached_property
     def ngram_frequencies(self) -> np.ndarray:
-        steps = map(table_step, range(2, self.max_n + 1))
-        frequencies = [self._map("ngrams", step, "frequencies") for step in steps]
+        frequencies = [
+            self.stages["ngrams"].array(table_step(length), "frequencies", codes.shape)
+            for length, codes in enumerate(self.ngrams.codes, start=2)
+        ]
         return np.concatenate([np.zeros(0, np.int64), *frequencies])
 
     @cached_property
     def ngram_counts(self) -> CountMatrix:
-        return CountMatrix(self.folders["ngrams"], self.width)
+        return CountMatrix(self.stages["ngrams"], len(self.ngrams), self.width)
 
     @cached_property
     def search_table(self) -> DenseMatrix:
         """Under SVD, the n-grams' vectors. Under random indexing, all weighted rows' norms."""
-        return DenseMatrix(self.folders["export"], self.dim)
+        words = 0 if self.by_svd else self.vocabulary.word_count
+        return DenseMatrix(self.stages["export"], words + len(self.ngrams), self.dim)
 
     def project(self, rows: "Weighted") -> np.ndarray:
         from vectors.projection.products import project
@@ -112,7 +131,5 @@ class Parts:
 
     @cached_property
     def _term_offsets(self) -> np.ndarray:
-        return np.array(self._map("project", MATRIX_STEP, "offsets"))
-
-    def _map(self, stage: str, step: str, name: str) -> np.ndarray:
-        return map_array(unit_folder(self.folders[stage], step), name)
+        shape = (len(self.weighter.column_terms), self.dim)
+        return self.stages["project"].array(MATRIX_STEP, "offsets", shape, np.float32).copy()

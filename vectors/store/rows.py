@@ -5,18 +5,19 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from corpora.errors import InputError
-from vectors.counting.blocks import ContextBlock, column_names
+from corpora.errors import DamagedError, InputError
+from vectors.counting.blocks import column_names
 from vectors.rows import VIEWS
-from vectors.store.manifest import read_manifest
+from vectors.store.arrays import StageFiles
+from vectors.store.layout import MANIFEST
 from vectors.store.matrices import CountMatrix
 from vectors.store.parts import Parts
+from vectors.store.records import read_manifest, size_faults
 from vectors.store.tokens import TokenStore
-from vectors.weighting.rules import WeightingRule
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -28,21 +29,38 @@ _REMEMBERED_WORDS = 1 << 16
 class StoredRows:
     def __init__(self, root: Path) -> None:
         self.name, self.root = str(root), root.absolute()
-        self.manifest = read_manifest(root)
-        self.settings: dict[str, Any] = self.manifest["settings"]
-        self.statistics: dict[str, Any] = self.manifest["statistics"]
-        self.word_count: int = self.statistics["words"]
-        self.row_count: int = self.word_count + self.statistics["ngrams"]
-        self.token_count: int = self.statistics["tokens"]
+        while True:
+            self.manifest = read_manifest(root)
+            try:
+                self._open()
+                return
+            except InputError:
+                # A build that published just now has removed the files that were listed.
+                if read_manifest(root) == self.manifest:
+                    raise
+
+    def _open(self) -> None:
+        manifest, self.settings = self.manifest, self.manifest.settings
+        if fault := next(size_faults(self.root, manifest.files), None):
+            raise DamagedError(self.name, fault)
+        self.methods, stated = manifest.default_methods, manifest.statistics
+        self.word_count, self.row_count = stated.words, stated.words + stated.ngrams
+        self.token_count: int = stated.tokens
         self.max_n: int = self.settings["max_n"]
-        self.parts = Parts(
-            {stage: self.root / folder for stage, folder in self.manifest["stages"].items()},
-            [ContextBlock(**block) for block in self.manifest["blocks"]],
-            WeightingRule(**self.manifest["weighting"]),
+        self.parts = parts = Parts(
+            {
+                stage: StageFiles(self.root / folder, manifest.files_of(stage))
+                for stage, folder in manifest.stages.items()
+            },
+            manifest.blocks,
+            manifest.weighting,
             self.max_n,
             self.settings["dim"],
+            self.settings["projection"] == "svd",
         )
-        self._stores_ngram_vectors = self.settings["projection"] == "svd"
+        found = parts.tokens.statistics.tokens, parts.vocabulary.word_count, len(parts.ngrams)
+        if (stated.tokens, stated.words, stated.ngrams, stated.contexts) != (*found, parts.width):
+            raise DamagedError(self.root / MANIFEST, "its statistics are not those of its files")
 
     def __reduce__(self) -> tuple[type, tuple[Path]]:
         return StoredRows, (self.root,)
@@ -117,7 +135,7 @@ class StoredRows:
         is_word = rows < self.word_count
         matrix[is_word] = self.parts.word_vectors.take(rows[is_word])
         ngrams = rows[~is_word] - self.word_count
-        if self._stores_ngram_vectors:
+        if self.parts.by_svd:
             matrix[~is_word] = self.parts.search_table.take(ngrams)
         elif len(ngrams):
             matrix[~is_word] = self.transform(self.parts.ngram_counts.take(ngrams), view)
@@ -156,7 +174,7 @@ class StoredRows:
         return weighted.dense() if view == "weighted" else self.parts.project(weighted)
 
     def search_view(self, among: str) -> str:
-        return "projected" if among == "words" or self._stores_ngram_vectors else "weighted"
+        return "projected" if among == "words" or self.parts.by_svd else "weighted"
 
     def cosines(self, query: np.ndarray, among: str) -> np.ndarray:
         parts = self.parts

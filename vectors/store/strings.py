@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from corpora.text.packed import PackedStrings
-from vectors.store.layout import map_array, save_arrays
+from vectors.store.arrays import StageFiles, are_below, are_offsets, map_array, save_arrays
 
 _BLOCK = 2**16
 
@@ -36,15 +36,14 @@ def map_packed(folder: Path, name: str) -> PackedStrings:
 class StringTable(Sequence[str]):
     """Memory-mapped strings. `find` is a binary search over their stored order."""
 
-    def __init__(self, folder: Path, name: str) -> None:
-        self._source = (folder, name)
-        self.packed = map_packed(folder, name)
+    def __init__(self, files: StageFiles, unit: str, name: str) -> None:
+        text = files.array(unit, f"{name}_text", dtype=np.uint8)
+        offsets = files.array(unit, f"{name}_offsets", holds=lambda at: are_offsets(at, len(text)))
+        size = len(offsets) - 1
+        order = files.array(unit, f"{name}_order", (size,), holds=lambda ids: are_below(ids, size))
+        self.packed = PackedStrings(text, offsets)
         # A memoryview is indexed several times as fast as an array.
-        self._text, self._offsets = self.packed.data.data, self.packed.offsets.data
-        self._order = map_array(folder, f"{name}_order").data
-
-    def __reduce__(self) -> tuple[type, tuple[Path, str]]:
-        return StringTable, self._source
+        self._text, self._offsets, self._order = text.data, offsets.data, order.data
 
     def __len__(self) -> int:
         return len(self._order)

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from corpora.errors import InputError
-from corpora.text import TextRules, lemmatise, split_words
-from vectors.store.layout import map_array, read_unit, unit_folder
+from corpora.text import MAX_SENTENCE_TOKENS, TextRules, lemmatise, split_words
+from vectors.store.arrays import StageFiles, are_below, are_offsets
+from vectors.store.layout import unit_name
+from vectors.store.records import CorpusStatistics, Count, gone
 from vectors.store.strings import StringTable
 
 LEXICON_STEP = "lexicon"
@@ -28,42 +30,51 @@ class Chunk(NamedTuple):
     first_token: int
 
 
+class TokenIndex(Struct):
+    """A chunk is its shard, its number there, and the place of its first token in the corpus."""
+
+    rules: TextRules
+    statistics: CorpusStatistics
+    chunks: list[tuple[Count, Count, Count]]
+
+
 class TokenStore:
     """What the `tokenise` stage wrote. Each file is opened when first needed."""
 
-    def __init__(self, stage_folder: Path) -> None:
-        self.folder = Path(stage_folder)
-        self._lexicon = unit_folder(self.folder, LEXICON_STEP)
-
-    @cached_property
-    def rules(self) -> TextRules:
-        return TextRules(**self._index["rules"])
+    def __init__(self, files: StageFiles) -> None:
+        self._files = files
 
     @property
-    def statistics(self) -> dict[str, Any]:
-        return self._index["statistics"]
+    def rules(self) -> TextRules:
+        return self._index.rules
+
+    @property
+    def statistics(self) -> CorpusStatistics:
+        return self._index.statistics
 
     @cached_property
     def forms(self) -> StringTable:
-        return StringTable(self._lexicon, "forms")
+        return StringTable(self._files, LEXICON_STEP, "forms")
 
     @cached_property
     def lemmas(self) -> StringTable:
         """By falling frequency, ties by code point."""
-        return StringTable(self._lexicon, "lemmas")
+        return StringTable(self._files, LEXICON_STEP, "lemmas")
 
     @cached_property
     def form_counts(self) -> np.ndarray:
-        return map_array(self._lexicon, "form_counts")
+        return self._files.array(LEXICON_STEP, "form_counts", (len(self.forms),))
 
     @cached_property
     def lemma_counts(self) -> np.ndarray:
-        return map_array(self._lexicon, "lemma_counts")
+        return self._files.array(LEXICON_STEP, "lemma_counts")
 
     @cached_property
     def form_lemmas(self) -> np.ndarray:
         """Each form's lemma id: the commonest, where the corpus brought its own lemmas."""
-        return map_array(self._lexicon, "form_lemmas")
+        return self._files.array(
+            LEXICON_STEP, "form_lemmas", (len(self.forms),), holds=self._are_lemmas
+        )
 
     def analyse(self, texts: Iterable[str]) -> list[list[str]]:
         """The lemmas of each text, as the corpus would have had them."""
@@ -75,24 +86,31 @@ class TokenStore:
 
     @property
     def chunk_count(self) -> int:
-        return len(self._index["chunks"])
+        return len(self._index.chunks)
 
-    def chunk(self, index: int, relabel: np.ndarray | None = None) -> Chunk:
-        """The chunk's lemma ids, or `relabel` of them, in arrays of their own."""
-        shard, part, first_token = self._index["chunks"][index]
-        folder = unit_folder(self.folder, STREAM_STEP, shard)
-        if not (folder / f"tokens_{part}.npy").exists():
+    def chunk(self, index: int) -> Chunk:
+        """The chunk's lemma ids, in arrays of their own."""
+        shard, part, first_token = self._index.chunks[index]
+        unit, folder = unit_name(STREAM_STEP, shard), self._files.folder
+        if not folder.exists():
+            raise gone(folder)
+        if not (folder / STREAM_STEP).exists():
             raise InputError(
-                f"The tokens in {self.folder} were removed, and this job needs them. "
+                f"The tokens in {folder} were removed, and this job needs them. "
                 "Build the space again from its inputs."
             )
-        tokens = map_array(folder, f"tokens_{part}")
-        tokens = tokens.astype(np.int32) if relabel is None else relabel.take(tokens)
-        return Chunk(tokens, map_array(folder, f"sentences_{part}").astype(np.int64), first_token)
+        tokens = self._files.array(unit, f"tokens_{part}", holds=self._are_lemmas)
+        sentences = self._files.array(
+            unit, f"sentences_{part}", holds=lambda starts: _are_sentences(starts, len(tokens))
+        )
+        return Chunk(tokens.astype(np.int32), sentences.astype(np.int64), first_token)
 
     @cached_property
-    def _index(self) -> dict[str, Any]:
-        return read_unit(unit_folder(self.folder, INDEX_STEP))["result"]
+    def _index(self) -> TokenIndex:
+        return self._files.result(INDEX_STEP, TokenIndex)
+
+    def _are_lemmas(self, ids: np.ndarray) -> bool:
+        return are_below(ids, len(self.lemma_counts))
 
     def _stored_lemma(self, form: str) -> str:
         """The lemma of a form that the corpus holds; else ""."""
@@ -114,3 +132,8 @@ class TokenStore:
             cases = (str, str.lower, str.capitalize, str.upper)
             words = tuple(case(word) for word in words for case in cases)
         return next((found for found in map(table.find, words) if found is not None), None)
+
+
+def _are_sentences(starts: np.ndarray, tokens: int) -> bool:
+    fit = are_offsets(starts, tokens) and tokens + len(starts) - 1 <= CHUNK_SIZE
+    return fit and are_below(np.diff(starts) - 1, MAX_SENTENCE_TOKENS)

@@ -3,12 +3,13 @@
 from collections.abc import Collection, Set
 from functools import cached_property
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
+from msgspec import Struct
 
 from corpora.text import split_words
-from vectors.store.layout import map_array, read_unit, unit_folder
+from vectors.store.arrays import StageFiles, are_below
+from vectors.store.records import Count
 from vectors.store.tokens import TokenStore
 
 CHOOSE_STEP = "choose"
@@ -36,16 +37,22 @@ def choose_contexts(tokens: TokenStore, skip_top: int, barred: Set[str], most: i
     return np.fromiter(islice(allowed, most), np.int64)
 
 
+class _Chosen(Struct):
+    words: Count
+    stop_words: frozenset[str]
+
+
 class Vocabulary:
     """What the `vocabulary` stage wrote. A word's row is its lemma id."""
 
-    def __init__(self, stage_folder: Path) -> None:
-        self._folder = unit_folder(stage_folder, CHOOSE_STEP)
-        chosen = read_unit(self._folder)["result"]
-        self.word_count: int = chosen["words"]
-        self.stop_words = frozenset(chosen["stop_words"])
+    def __init__(self, files: StageFiles, tokens: TokenStore) -> None:
+        self._files, self._tokens = files, tokens
+        chosen = files.result(CHOOSE_STEP, _Chosen)
+        self.word_count, self.stop_words = chosen.words, chosen.stop_words
 
     @cached_property
     def contexts(self) -> np.ndarray:
         """Their lemma ids."""
-        return np.array(map_array(self._folder, "contexts"))
+        lemmas = self._tokens.lemma_counts.size
+        ids = self._files.array(CHOOSE_STEP, "contexts", holds=lambda ids: are_below(ids, lemmas))
+        return ids.astype(np.int64)

@@ -6,19 +6,24 @@ With f a count, r its row's total, c its column's and T the whole's, every formu
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 Array = np.ndarray
 
 
-class WeightingRule(NamedTuple):
+@dataclass(frozen=True)
+class WeightingRule:
     name: str = "ttest"
     smoothing: float = 0.75
     shift: float = 1.0
     top_contexts: int = 0
     block_weights: tuple[float, ...] = (1.0,)
+
+    def __post_init__(self) -> None:
+        in_range = 0 <= self.smoothing <= 1 and self.shift >= 1 and self.top_contexts >= 0
+        if self.name not in WEIGHTINGS or not in_range:
+            raise ValueError("the weighting is not one that this release knows")
 
 
 @dataclass(frozen=True)

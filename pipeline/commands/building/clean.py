@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from corpora.errors import InputError
-from pipeline.console import readable_size
+from pipeline.console import readable_size, show
 from pipeline.engine.building import held
 from pipeline.engine.requests.record import (
     BuildRecord,
@@ -47,11 +47,11 @@ def run(arguments: argparse.Namespace) -> None:
         report = _report(root, paths + tokens, arguments.dry_run)
         if not arguments.dry_run:
             _remove(root, paths, tokens, published if arguments.unfinished else None)
-    print(report)
+    show(report)
     if tokens:
-        print(_WITHOUT_TOKENS)
+        show(_WITHOUT_TOKENS)
     if unfinished and not arguments.unfinished:
-        print("The unfinished build's work is kept, so that it can go on. --unfinished removes it.")
+        show("The unfinished build's work is kept, so that it can go on. --unfinished removes it.")
 
 
 def _remove(root: Path, paths: list[Path], tokens: list[Path], back_to: BuildRecord | None) -> None:

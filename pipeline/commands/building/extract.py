@@ -13,9 +13,10 @@ from corpora.errors import InputError
 from corpora.files import new_file
 from corpora.readers import ReadOptions, ReadReport, find_inputs, plan_shards, spool_streams
 from corpora.readers.extraction import write_shards
-from corpora.readers.options import ERROR_POLICIES, LINE_MEANINGS
+from corpora.readers.options import ERROR_POLICIES, FORMAT_NAMES, LINE_MEANINGS
 from pipeline.console import say
 from pipeline.engine.resources.limits import usable_cores
+from vectors.store.layout import require_harmless
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="a field or column that holds the text; repeatable (default: text)",
     )
+    add("--format", type=str.lower, choices=FORMAT_NAMES, help="default: told from the content")
     add("--lines", choices=LINE_MEANINGS, default="paragraph", help="what a line end means")
     add("--encoding", metavar="NAME", help="of files that are not Unicode")
     add("--on-error", choices=ERROR_POLICIES, default="stop", help="what to do at bad input")
@@ -47,14 +49,14 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.encoding,
         arguments.on_error,
         arguments.pretokenised,
+        arguments.format,
     )
     jobs = usable_cores() if arguments.jobs is None else arguments.jobs
     if jobs < 1:
         raise InputError(f"--jobs cannot be {jobs}. Give 1 or more.")
     target = None if arguments.out == "-" else arguments.out
     paths = find_inputs(arguments.inputs, exclude=target)
-    if target and Path(target).resolve() in (Path(path).resolve() for path in paths):
-        raise InputError(f"{target} is also an input. Choose another name.")
+    require_harmless([target], paths)
     with ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
             # Being killed must not leave a corpus's worth of temporary files behind.

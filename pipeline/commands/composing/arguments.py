@@ -1,16 +1,21 @@
 """The arguments that the commands on sentences share."""
 
 import argparse
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from corpora.errors import InputError
+from corpora.files.spreadsheets import Cell, write_cells
+from corpora.printable import printable
 from corpora.stimuli import has_columns, has_text_header, numbered_texts, read_stimuli
 from pipeline.console import say
 from vectors.composition import METHODS
 from vectors.composition.options import Options
+from vectors.formats.description import source_files
+from vectors.store.layout import require_harmless
 
 
 def add_space(parser: argparse.ArgumentParser) -> None:
@@ -50,6 +55,15 @@ def add_table(parser: argparse.ArgumentParser, summary: str, required: bool = Fa
     )
     parser.add_argument("--no-header", action="store_true", help="the first row holds texts too")
     parser.add_argument("--encoding", help="the file's encoding, unless it is UTF-8 or UTF-16")
+
+
+def require_harmless_output(arguments: argparse.Namespace) -> None:
+    require_harmless([arguments.out], [arguments.file, *source_files(arguments.space)])
+
+
+def show_cells(rows: Iterable[Sequence[Cell]], delimiter: str) -> None:
+    shown = ([printable(c) if isinstance(c, str) else c for c in row] for row in rows)
+    write_cells(sys.stdout, shown, delimiter)
 
 
 def add_lines(parser: argparse.ArgumentParser) -> None:

@@ -1,7 +1,6 @@
 """`phrasespace compose`: vectors for a file of sentences, or scores for a file of pairs."""
 
 import argparse
-import sys
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -13,7 +12,7 @@ import numpy as np
 from corpora.datasets import read_pairs
 from corpora.errors import InputError
 from corpora.files import new_file
-from corpora.files.spreadsheets import Cell, write_cells, write_table
+from corpora.files.spreadsheets import Cell, write_table
 from pipeline.commands.composing import arguments as shared
 from pipeline.console import say
 from vectors.composition import Composer, default_method, default_vector_method
@@ -38,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if arguments.lines and (arguments.pairs or arguments.columns):
         raise InputError("--lines takes each line whole. Leave out --pairs and --columns.")
+    shared.require_harmless_output(arguments)
     named = arguments.columns
     if arguments.pairs or (len(named) > 1 if named else shared.looks_like_table(arguments)):
         _score_pairs(arguments)
@@ -97,7 +97,7 @@ def _wants_array(arguments: argparse.Namespace) -> bool:
 
 def _write_rows(arguments: argparse.Namespace, rows: Iterable[Sequence[Cell]]) -> None:
     if arguments.out in (None, "-"):
-        write_cells(sys.stdout, rows, "\t")
+        shared.show_cells(rows, "\t")
     else:
         write_table(arguments.out, rows, arguments.force, for_excel=False)
 

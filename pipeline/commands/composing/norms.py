@@ -1,12 +1,11 @@
 """`phrasespace norms`: a user's table of stimuli, with frequencies and similarities added."""
 
 import argparse
-import sys
 from itertools import chain, count
 from pathlib import Path
 
 from corpora.errors import InputError
-from corpora.files.spreadsheets import write_cells, write_table
+from corpora.files.spreadsheets import write_table
 from corpora.stimuli import read_stimuli
 from pipeline.commands.composing import arguments as shared
 from pipeline.console import say
@@ -36,6 +35,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(f"--columns takes at most {MOST_COLUMNS}. Name fewer at a time.")
     if Path(arguments.out or "").suffix.lower() in (".xlsx", ".xls", ".ods"):
         raise InputError(f"Cannot write {arguments.out}. Name a .csv file: Excel opens it.")
+    shared.require_harmless_output(arguments)
     table = read_stimuli(
         arguments.file, arguments.columns, not arguments.no_header, arguments.encoding
     )
@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
     body = ([*row, *cells] for row, *cells in zip(table.rows, *added.values(), strict=True))
     rows = chain([[*table.header, *_distinct(list(added), table.header)]], body)
     if arguments.out in (None, "-"):
-        write_cells(sys.stdout, rows, ";" if arguments.decimal_comma else ",")
+        shared.show_cells(rows, ";" if arguments.decimal_comma else ",")
     else:
         write_table(arguments.out, rows, arguments.force, arguments.decimal_comma)
     gaps = sum(None in cells for cells in zip(*added.values(), strict=True))

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from corpora.errors import InputError
 from corpora.stimuli import numbered_texts
 from pipeline.commands.composing import arguments as shared
-from pipeline.console import say
+from pipeline.console import say, show
 from vectors.composition import nearest_texts
 from vectors.store.opening import open_rows
 
@@ -49,9 +49,9 @@ def run(arguments: argparse.Namespace) -> None:
             say(f"Nothing matches {query[:60]!r}. `similarity --explain` shows its unknown words.")
         if arguments.json:
             listed = [{"line": lines[at], "score": score, "text": t} for at, score, t in matches]
-            print(json.dumps({"query": query, "matches": listed}))
+            show(json.dumps({"query": query, "matches": listed}))
             continue
         if len(queries) > 1:
-            print(f"# {query}")
+            show(f"# {query}")
         for position, score, text in matches:
-            print(f"{score:.4f}\t{lines[position]}\t{' '.join(text.split())}")
+            show(f"{score:.4f}\t{lines[position]}\t{' '.join(text.split())}")

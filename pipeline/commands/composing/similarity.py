@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict
 
 from pipeline.commands.composing.arguments import add_method, add_space, method_options
-from pipeline.console import say
+from pipeline.console import say, show
 from vectors.composition import Segment, default_method, explain, similarities
 from vectors.store.opening import open_rows
 
@@ -27,11 +27,11 @@ def run(arguments: argparse.Namespace) -> None:
     explained = [(text, explain(rows, text, method, **options)) for text in arguments.texts]
     if arguments.json:
         texts = [{"text": text, "segments": list(map(asdict, parts))} for text, parts in explained]
-        print(json.dumps({"similarity": score, "method": method, "texts": texts}, indent=2))
+        show(json.dumps({"similarity": score, "method": method, "texts": texts}, indent=2))
         return
-    print(f"{score:.4f}")
+    show(f"{score:.4f}")
     if arguments.explain:
-        print(f"method: {method}")
+        show(f"method: {method}")
     for text, segments in explained:
         if arguments.explain:
             _print_segments(text, segments)
@@ -41,10 +41,10 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _print_segments(text: str, segments: list[Segment]) -> None:
     width = max(len("segment"), *(len(each.key) for each in segments), 0)
-    print(f"\n{text}\n  {'segment':<{width}}  {'frequency':>11}")
+    show(f"\n{text}\n  {'segment':<{width}}  {'frequency':>11}")
     for each in segments:
         frequency = "-" if each.frequency is None else f"{each.frequency:,}"
-        print(f"  {each.key:<{width}}  {frequency:>11}  {_use(each)}".rstrip())
+        show(f"  {each.key:<{width}}  {frequency:>11}  {_use(each)}".rstrip())
 
 
 def _use(segment: Segment) -> str:

@@ -33,5 +33,5 @@ def run(arguments: argparse.Namespace) -> None:
     shape = f"{len(export.selection.keys):,} rows of {export.selection.width:,} values"
     say(f"{shape} take about {readable_size(export.size)} as {export.format}.")
     if not arguments.dry_run:
-        export.write(arguments.force)
+        export.write(arguments.force, [arguments.keys])
         say(f"Wrote {', '.join(map(str, export.paths))}.")

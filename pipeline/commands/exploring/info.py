@@ -4,7 +4,7 @@ import argparse
 import json
 from typing import Any
 
-from pipeline.console import readable_size
+from pipeline.console import readable_size, show
 from vectors.rows import Rows
 from vectors.store.opening import open_rows
 from vectors.store.rows import StoredRows
@@ -18,13 +18,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     facts = _facts(open_rows(arguments.space))
     if arguments.json:
-        print(json.dumps(facts, indent=2, ensure_ascii=False))
+        show(json.dumps(facts, indent=2, ensure_ascii=False))
         return
     for name, value in facts.items():
         if not isinstance(value, dict | list):
-            print(f"{name:<20}{readable_size(value) if name == 'size' else _shown(value)}")
+            show(f"{name:<20}{readable_size(value) if name == 'size' else _shown(value)}")
         elif value:
-            print(name, *_lines(value), sep="\n  ")
+            show("\n  ".join([name, *_lines(value)]))
 
 
 def _facts(rows: Rows) -> dict[str, Any]:
@@ -37,11 +37,12 @@ def _facts(rows: Rows) -> dict[str, Any]:
     if isinstance(rows, StoredRows):
         manifest = rows.manifest
         for name in ("contexts", "documents", "sentences", "tokens", "lemmas"):
-            facts[name] = rows.statistics[name]
-        facts["size"] = sum(file["size"] for file in manifest["files"].values())
-        facts["format_version"] = manifest["format_version"]
-        facts["inputs"] = [file["path"] for file in manifest["build"]["inputs"]]
-        facts.update({name: rows.statistics[name] for name in ("notes", "seconds")})
+            facts[name] = getattr(manifest.statistics, name)
+        facts["size"] = sum(file.size for file in manifest.files.values())
+        facts["format_version"] = manifest.format_version
+        facts["versions"] = manifest.versions
+        facts["inputs"] = [file.path for file in manifest.build.inputs]
+        facts.update({name: getattr(manifest.statistics, name) for name in ("notes", "seconds")})
         facts["settings"] = rows.settings
     return facts
 
@@ -58,7 +59,7 @@ def _shown(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, list):
-        return "; ".join(value)
+        return "; ".join(map(str, value))
     if isinstance(value, float):
         return f"{value:.4g}"
     return f"{value:,}" if isinstance(value, int) else str(value)

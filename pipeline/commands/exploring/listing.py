@@ -4,6 +4,9 @@ import argparse
 import json
 from collections.abc import Sequence
 
+from corpora.printable import one_line
+from pipeline.console import show
+
 
 def add_listing_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-k", "--top", type=int, default=10, help="how many to list (default: 10)")
@@ -12,8 +15,9 @@ def add_listing_options(parser: argparse.ArgumentParser) -> None:
 
 def print_listing(scored: Sequence[tuple[str, float]], as_json: bool) -> None:
     if as_json:
-        print(json.dumps(scored, ensure_ascii=False))
+        show(json.dumps(scored, ensure_ascii=False))
         return
+    scored = [(one_line(key), score) for key, score in scored]
     width = max((len(key) for key, _ in scored), default=0)
     for key, score in scored:
-        print(f"{key:<{width}}  {score if isinstance(score, int) else format(score, '#.4g')}")
+        show(f"{key:<{width}}  {score if isinstance(score, int) else format(score, '#.4g')}")

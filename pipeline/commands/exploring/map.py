@@ -5,6 +5,7 @@ import argparse
 from pipeline.console import say
 from vectors.exploring import draw_map
 from vectors.formats.keys import read_key_list
+from vectors.store.layout import require_harmless
 from vectors.store.opening import open_rows
 
 
@@ -19,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    require_harmless([arguments.out], [arguments.keys])
     keys = arguments.words + (read_key_list(arguments.keys) if arguments.keys else [])
     places = draw_map(open_rows(arguments.space), keys, arguments.out, arguments.force)
     say(f"Drew {len(places)} keys in {arguments.out}.")

@@ -6,6 +6,7 @@ from corpora.errors import InputError
 from pipeline.console import say
 from pipeline.engine.resources.limits import usable_cores
 from vectors.baselines import MODELS, Training, baseline_path, train_baseline
+from vectors.store.layout import require_harmless
 from vectors.store.opening import open_rows
 
 _SETTINGS = {
@@ -40,6 +41,7 @@ def run(arguments: argparse.Namespace) -> None:
     training = Training(**{name: getattr(arguments, name) for name in (*_SETTINGS, "min_count")})
     models = [model.strip() for model in arguments.models.split(",")]
     paths = {model: baseline_path(arguments.out, model) for model in models}
+    require_harmless(paths.values())
     for path in paths.values():
         if path.exists() and not arguments.force:
             raise InputError(f"{path} exists. Leave it out of --models, or add --force.")

@@ -1,9 +1,7 @@
 """`phrasespace evaluate`: score spaces against human judgements."""
 
 import argparse
-import sys
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,12 +10,14 @@ from corpora import datasets
 from corpora.datasets import DATASETS, Pairs
 from corpora.errors import InputError
 from corpora.files import new_file
-from pipeline.console import say
+from pipeline.console import say, show
 from vectors.evaluation import System, describe, evaluate, output, text_system, word_system
 from vectors.evaluation.models import baseline_model, doc2vec_system, sentence_model_system
 from vectors.evaluation.remembering import remembering
 from vectors.evaluation.systems import is_tuned
+from vectors.formats.description import source_files
 from vectors.rows import Rows
+from vectors.store.layout import require_harmless
 from vectors.store.opening import open_rows
 
 MOST_RESAMPLES = 100_000
@@ -68,7 +68,13 @@ def run(arguments: argparse.Namespace) -> None:
     if not 0 <= arguments.resamples <= MOST_RESAMPLES or arguments.seed < 0:
         raise InputError(f"Give --resamples from 0 to {MOST_RESAMPLES}, and --seed of 0 or more.")
     path = arguments.output
-    with new_file(path, arguments.force) if path else nullcontext(sys.stdout) as out:
+    if not path:
+        show(_evaluate(arguments).removesuffix("\n"))
+        return
+    vector_files = (file for space in arguments.spaces for file in source_files(space))
+    own = [*arguments.pairs, *arguments.datasets, arguments.gold]
+    require_harmless([path], [*vector_files, *own, *datasets.files_in(arguments.data)])
+    with new_file(path, arguments.force) as out:
         out.write(_evaluate(arguments))
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from corpora import datasets
 from pipeline.commands.scoring.evaluate import comma_list
-from pipeline.console import say
+from pipeline.console import say, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +29,7 @@ def run(arguments: argparse.Namespace) -> None:
 def _list(names: list[str]) -> None:
     width = max(map(len, names))
     for dataset in (datasets.DATASETS[name] for name in names):
-        print(f"{dataset.name:{width}}  {dataset.kind:9}  {dataset.credit} ({dataset.licence})")
-    print("\nGroups:")
+        show(f"{dataset.name:{width}}  {dataset.kind:9}  {dataset.credit} ({dataset.licence})")
+    show("\nGroups:")
     for group, members in datasets.GROUPS.items():
-        print(f"{group:9}  {', '.join(members)}")
+        show(f"{group:9}  {', '.join(members)}")

@@ -5,14 +5,16 @@ from pathlib import Path
 
 from corpora import datasets
 from corpora.errors import InputError
+from corpora.printable import one_line
 from pipeline.commands.composing.arguments import add_space
 from pipeline.commands.scoring.evaluate import add_shared_arguments
-from pipeline.console import say
+from pipeline.console import say, show
 from vectors import report
 from vectors.baselines import MODELS, baseline_path
 from vectors.evaluation.models import sentence_model_system
 from vectors.report.measuring import CLIPPED, OWN
 from vectors.report.writing import PAGE
+from vectors.store.layout import require_harmless
 from vectors.store.opening import open_rows
 
 
@@ -37,6 +39,7 @@ def run(arguments: argparse.Namespace) -> None:
     folder, model = arguments.output, arguments.sentence_model
     report.check_folder(folder, arguments.force)
     paths = _other_vectors(arguments.vectors, arguments.baselines)
+    require_harmless(report.outputs(folder), [arguments.space, *paths.values()])
     rows = open_rows(arguments.space)
     others = {name: open_rows(path) for name, path in paths.items()}
     sets = datasets.load_all(report.DATASETS, arguments.data, say)
@@ -44,7 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     measured = report.measure(sources, {pairs.name: pairs for pairs in sets}, say)
     for claim in report.write_report(measured, folder, arguments.force):
-        print(f"{claim.verdict:13}  {claim.statement}")
+        show(f"{claim.verdict:13}  {claim.statement}")
     say(f"Wrote {folder / PAGE}.")
 
 
@@ -64,5 +67,5 @@ def _other_vectors(named: list[str], baselines: Path | None) -> dict[str, Path]:
         if name in (*paths, OWN, CLIPPED):
             raise InputError(f"The name {name!r} is taken. Give each --vectors a name of its own.")
         # A shell leaves the ~ of NAME=~/file alone.
-        paths[name] = Path(file).expanduser()
+        paths[one_line(name)] = Path(file).expanduser()
     return paths

@@ -1,52 +1,48 @@
-"""A build's input files, known by their content."""
+"""What the tokens come from: the input files, known by their content, and the programs."""
 
 import json
 import os
 import shutil
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from importlib.metadata import version
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from corpora.errors import InputError, MissingFileError
 from corpora.readers import spool_streams
-from vectors.store.layout import temporary_name
-from vectors.store.manifest import checksum
+from pipeline.settings import Settings
+from vectors.store.layout import SPOOL, temporary_name
+from vectors.store.records import InputFile, checksum
 
-# Holds texts from Python and from pipes until they are tokenised.
-SPOOL = "spooled-input"
+# Of our own readers and token rules. Raise it when they would give other tokens.
+_TOKENISER = "2"
+_LEMMATISER_PACKAGES = {"simplemma": "simplemma", "snowball": "nltk", "wordnet": "nltk"}
 
-
-@dataclass(frozen=True)
-class InputFile:
-    """The path is absolute, or for a spooled file relative to the build directory."""
-
-    path: str
-    size: int
-    modified: int
-    checksum: str
+_Stamp = tuple[int, int, int]
 
 
-def describe_file(path: str, known: dict[str, InputFile]) -> InputFile:
-    """A file whose size and time are as `known` has them is not read again."""
-    try:
-        stat = os.stat(path)
-    except FileNotFoundError:
-        raise MissingFileError(f"{path}: no such file. Check the path.") from None
-    earlier = known.get(path)
-    if earlier and (earlier.size, earlier.modified) == (stat.st_size, stat.st_mtime_ns):
-        return earlier
-    return InputFile(path, stat.st_size, stat.st_mtime_ns, checksum(Path(path)))
+def installed_versions(settings: Settings) -> dict[str, str]:
+    """Of all that decides the tokens, beside the inputs and the settings."""
+    splitter = None if settings.pretokenised else "sentencex"
+    packages = filter(None, (splitter, _LEMMATISER_PACKAGES.get(settings.lemmatiser)))
+    return {"tokeniser": _TOKENISER, **{package: version(package) for package in packages}}
 
 
 def gather_inputs(
-    paths: Sequence[str], texts: Iterable[str] | None, root: Path, earlier: Iterable[InputFile]
+    paths: Sequence[str], texts: Iterable[str] | None, root: Path, trusted: Iterable[InputFile]
 ) -> tuple[InputFile, ...]:
-    """Describe the files, after copying what can be read only once into the build directory."""
-    known = {file.path: file for file in earlier}
+    """Describe the files, after copying what can be read only once into the build directory.
+
+    A `trusted` file is not read again if nothing has touched it.
+    """
+    known = {file.path: file for file in trusted}
     staging = temporary_name(root / SPOOL)
     try:
         files = spool_streams(paths, staging) if texts is None else [_spool_texts(texts, staging)]
-        described = [describe_file(path, known) for path in files]
+        described = [_describe(path, known.get(path)) for path in files]
         return tuple(
             _keep_spooled(file, root) if Path(file.path).parent == staging else file
             for file in described
@@ -55,26 +51,74 @@ def gather_inputs(
         shutil.rmtree(staging, ignore_errors=True)
 
 
-def check_unchanged(inputs: Iterable[InputFile], root: Path, again: bool) -> None:
+def check_unchanged(inputs: Iterable[InputFile], again: bool) -> None:
     """Before tokenising files that an earlier command named; `again` if it tokenised them too."""
     need = "The removed tokens must be made again" if again else "The corpus must be tokenised"
     for file in inputs:
-        path = root / file.path
-        if (
-            not path.is_file()
-            or describe_file(str(path), {file.path: file}).checksum != file.checksum
-        ):
+        if not _is_as_described(file, _stamp(file.path)):
             raise InputError(
                 f"{need}, but the input {file.path} has changed or is gone. "
                 "Name the inputs in the command."
             )
 
 
+@contextmanager
+def unchanging(inputs: Iterable[InputFile]) -> Iterator[None]:
+    """Fail unless the files hold what the build was begun with, from the block's start to its end."""
+    before = {file: _stamp(file.path) for file in inputs}
+    for file, stamp in before.items():
+        if not _is_as_described(file, stamp):
+            raise _changed(file)
+    try:
+        yield
+    finally:
+        # This comes before any fault that reading a half-written file gave.
+        for file, stamp in before.items():
+            if _stamp(file.path) != stamp:
+                raise _changed(file) from None
+
+
+def _changed(file: InputFile) -> InputError:
+    return InputError(
+        f"{file.path} changed or went while it was being tokenised. Wait until nothing writes to "
+        "it, then run the command again with its inputs."
+    )
+
+
+def _stamp(path: str) -> _Stamp | None:
+    """An editor can put a file's size and time back, but not the time of its inode."""
+    if not os.path.isfile(path):
+        return None
+    stat = os.stat(path)
+    return stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+
+def _is_as_described(file: InputFile, stamp: _Stamp | None) -> bool:
+    if stamp is None or stamp[0] != file.size:
+        return False
+    return stamp[1:] == (file.modified, file.changed) or _sum(file.path, stamp) == file.checksum
+
+
+@lru_cache(1024)
+def _sum(path: str, stamp: _Stamp) -> str:
+    """A file that was only touched is read once in a process, not once in each unit."""
+    return checksum(Path(path))
+
+
+def _describe(path: str, trusted: InputFile | None) -> InputFile:
+    if (stamp := _stamp(path)) is None:
+        raise MissingFileError(f"{path}: no such file. Check the path.")
+    if trusted and stamp == (trusted.size, trusted.modified, trusted.changed):
+        return trusted
+    size, modified, changed = stamp
+    return InputFile(path, size, modified, checksum(Path(path)), changed)
+
+
 def _keep_spooled(file: InputFile, root: Path) -> InputFile:
     path = f"{SPOOL}/{file.checksum}/{Path(file.path).name}"
     (root / path).parent.mkdir(parents=True, exist_ok=True)
     os.replace(file.path, root / path)
-    return InputFile(path, file.size, file.modified, file.checksum)
+    return replace(file, path=path, changed=(root / path).stat().st_ctime_ns)
 
 
 def _spool_texts(texts: Iterable[str], folder: Path) -> str:

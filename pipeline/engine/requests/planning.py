@@ -1,10 +1,10 @@
 """Which stages a build must run, and what must change in its directory before they can."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from corpora.errors import InputError
-from pipeline.engine.requests.inputs import check_unchanged
+from pipeline.engine.requests.inputs import check_unchanged, installed_versions
 from pipeline.engine.requests.preparing import too_early
 from pipeline.engine.requests.record import BuildRecord, load_stage, published_record, read_record
 from pipeline.engine.requests.request import Request
@@ -60,7 +60,10 @@ def make_plan(request: Request, record: BuildRecord) -> Plan:
     if found["tokenise"] and directory.lacks_tokens(found["tokenise"]):
         pending = [*_tokenise_again(request, pending), *pending]
     if "tokenise" in pending and not request.has_corpus:
-        check_unchanged(record.inputs, root, again=bool(found["tokenise"]))
+        check_unchanged(record.job(root, "tokenise").inputs, again=bool(found["tokenise"]))
+    if "tokenise" in pending and record.versions != (now := installed_versions(record.settings)):
+        # Tokens from other versions must not be mixed in, so all starts afresh.
+        return make_plan(request, replace(record, versions=now))
     for stage in _needed(request.stages):
         if stage not in request.stages and not found[stage]:
             raise too_early(request, stage)

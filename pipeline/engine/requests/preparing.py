@@ -4,7 +4,7 @@ from pathlib import Path
 
 from corpora.errors import InputError, MissingFileError
 from corpora.readers import find_inputs
-from pipeline.engine.requests.inputs import gather_inputs
+from pipeline.engine.requests.inputs import gather_inputs, installed_versions
 from pipeline.engine.requests.record import (
     BuildRecord,
     last_record,
@@ -15,6 +15,7 @@ from pipeline.engine.requests.record import (
 from pipeline.engine.requests.request import Request
 from pipeline.engine.requests.sample import find_sample
 from pipeline.settings import resolve_settings
+from vectors.store.layout import require_no_links
 
 
 def settle(request: Request, spool_root: Path) -> BuildRecord:
@@ -34,11 +35,13 @@ def settle(request: Request, spool_root: Path) -> BuildRecord:
     if base is None and not request.has_corpus:
         sample, path = find_sample()
         given, paths = {**sample.settings, **given}, [path]
-    resolve_settings(given)
+    settings = resolve_settings(given)
     if base is not None and not request.has_corpus:
-        return BuildRecord(given, base.inputs)
-    known = [file for record in (last, base) if record for file in record.inputs]
-    record = BuildRecord(given, gather_inputs(paths, request.texts, spool_root, known))
+        return BuildRecord(given, base.inputs, base.versions)
+    # A thousand tasks must not each read the whole corpus, merely to know it again.
+    trusted = last.inputs if last and request.options.by_hand else ()
+    inputs = gather_inputs(paths, request.texts, spool_root, trusted)
+    record = BuildRecord(given, inputs, base.versions if base else installed_versions(settings))
     # A task that repeats an unfinished build's inputs need not repeat its settings.
     unfinished = request.options.by_hand and not request.given and unfinished_record(root)
     return unfinished if unfinished and unfinished.files == record.files else record
@@ -55,6 +58,7 @@ def too_early(request: Request, first: str) -> InputError:
 
 
 def _source_record(source: Path) -> BuildRecord:
+    require_no_links(source)
     record = published_record(source) or read_record(source)
     if record is None:
         raise MissingFileError(f"--from {source}: no space was built there. Check the path.")

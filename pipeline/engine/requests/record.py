@@ -3,20 +3,20 @@
 import hashlib
 import importlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import astuple, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from corpora.errors import InputError, MissingFileError
-from pipeline.engine.requests.inputs import InputFile
+from msgspec.structs import replace
+
+from corpora.errors import DamagedError, InputError, MissingFileError
 from pipeline.engine.stage import Job, Stage, Step
 from pipeline.settings import Settings, resolve_settings
 from pipeline.settings.catalogue import STAGES
-from vectors.store.layout import read_json, replace_json
-from vectors.store.manifest import HEADER, MANIFEST, read_own_json
-
-BUILD_RECORD = "build.json"
+from pipeline.settings.resolving import names_a_file
+from vectors.store.layout import BUILD_RECORD, MANIFEST, require_no_links
+from vectors.store.records import InputFile, Manifest, StoredRequest, read_if_whole, write_record
 
 
 def load_stage(name: str) -> Stage:
@@ -28,15 +28,21 @@ def steps_of(job: Job) -> list[Step]:
 
 
 def _fingerprint(facts: object) -> str:
-    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:12]
+    return hashlib.sha256(json.dumps(facts, sort_keys=True, default=astuple).encode()).hexdigest()[
+        :12
+    ]
 
 
 @dataclass(frozen=True)
 class BuildRecord:
-    """`given` holds only the settings that the user chose, so a later preset can fill the rest."""
+    """`given` holds only the settings that the user chose, so a later preset can fill the rest.
+
+    `versions` are of the programs that tokenise. The first release recorded none.
+    """
 
     given: dict[str, Any]
     inputs: tuple[InputFile, ...]
+    versions: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def settings(self) -> Settings:
@@ -47,12 +53,11 @@ class BuildRecord:
         """Each stage's folder, named by a fingerprint of all that its output depends on."""
         folders: dict[str, str] = {}
         for stage in map(load_stage, STAGES):
+            later = [name for name in stage.later_settings if getattr(self.settings, name)]
+            named = {name: getattr(self.settings, name) for name in (*stage.settings, *later)}
             sources = [folders[need] for need in stage.needs]
-            facts = [
-                stage.version,
-                {name: getattr(self.settings, name) for name in stage.settings},
-                sources or [file.checksum for file in self.inputs],
-            ]
+            facts = [stage.version, named, sources or [file.checksum for file in self.inputs]]
+            facts += [self.versions] if self.versions and not sources else []
             folders[stage.name] = f"{stage.name}-{_fingerprint(facts)}"
         return folders
 
@@ -67,40 +72,40 @@ class BuildRecord:
         return _fingerprint([self.folders, self.files])
 
     def job(self, root: Path, stage: str) -> Job:
-        paths = tuple(str(root / file.path) for file in self.inputs)
-        return Job(root, self.settings, paths, self.folders, stage)
+        inputs = tuple(replace(file, path=str(root / file.path)) for file in self.inputs)
+        return Job(root, self.settings, inputs, self.versions, self.folders, stage)
 
-    def as_json(self) -> dict[str, Any]:
-        inputs = [asdict(file) for file in self.inputs]
-        return {**HEADER, "given": self.given, "inputs": inputs}
+    @property
+    def stored(self) -> StoredRequest:
+        return StoredRequest(given=self.given, inputs=self.inputs, versions=self.versions)
 
     def save(self, root: Path) -> None:
-        replace_json(root / BUILD_RECORD, self.as_json())
+        write_record(root / BUILD_RECORD, self.stored)
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "BuildRecord":
-        return cls(data["given"], tuple(InputFile(**file) for file in data["inputs"]))
+    def of(cls, stored: StoredRequest, path: Path) -> "BuildRecord":
+        if any(names_a_file(name, value) for name, value in stored.given.items()):
+            raise DamagedError(path, "a setting names a file in place of its content")
+        try:
+            resolve_settings(stored.given)
+        except InputError as error:
+            raise InputError(
+                f"{path} is damaged, or from a later release: {error} Restore it from a copy, or "
+                "build in a new directory."
+            ) from None
+        return cls(stored.given, stored.inputs, stored.versions)
 
 
 def read_record(root: Path) -> BuildRecord | None:
     """The last request made of this directory."""
-    data = _read_whole(root / BUILD_RECORD)
-    return BuildRecord.from_json(data) if data and data["inputs"] else None
+    stored = read_if_whole(root / BUILD_RECORD, StoredRequest)
+    return BuildRecord.of(stored, root / BUILD_RECORD) if stored and stored.inputs else None
 
 
 def published_record(root: Path) -> BuildRecord | None:
     """The request that the finished space came from."""
-    data = _read_whole(root / MANIFEST)
-    return BuildRecord.from_json(data["build"]) if data and "build" in data else None
-
-
-def _read_whole(path: Path) -> dict[str, Any] | None:
-    """None for a file that is missing or cut short, which the next build replaces."""
-    try:
-        read_json(path)
-    except (InputError, FileNotFoundError, NotADirectoryError):
-        return None
-    return read_own_json(path)
+    manifest = read_if_whole(root / MANIFEST, Manifest)
+    return manifest and BuildRecord.of(manifest.build, root / MANIFEST)
 
 
 def last_record(root: Path) -> BuildRecord | None:
@@ -114,6 +119,7 @@ def unfinished_record(root: Path) -> BuildRecord | None:
 
 
 def require_record(root: Path) -> BuildRecord:
+    require_no_links(root)
     if (record := last_record(root)) is None:
         raise MissingFileError(f"{root}: no build was begun there. Check the path.")
     return record

@@ -9,13 +9,17 @@ from typing import Any
 from corpora.errors import InputError
 from pipeline.settings import RunOptions, split_options
 from pipeline.settings.catalogue import STAGES
+from pipeline.settings.resolving import names_a_file
 
 DEFAULT_OUT = "space"
 
 
 @dataclass(frozen=True)
 class Request:
-    """`given` holds the settings that were named. `stage` is None for a whole build."""
+    """`given` holds the settings that were named, and `setting_files` the files that held some.
+
+    `stage` is None for a whole build.
+    """
 
     inputs: tuple[str, ...]
     texts: Iterable[str] | None
@@ -23,22 +27,26 @@ class Request:
     given: dict[str, Any]
     options: RunOptions
     stage: str | None
+    setting_files: tuple[str, ...]
 
     @classmethod
     def of(cls, arguments: dict[str, Any], stage: str | None = None) -> "Request":
-        """`arguments` holds options, and any of `inputs`, `texts` and `out`."""
+        """`arguments` holds options, and any of `inputs`, `texts`, `out` and `config`."""
         arguments = dict(arguments)
         inputs = tuple(map(os.fspath, arguments.pop("inputs", ())))
         texts, out = arguments.pop("texts", None), arguments.pop("out", DEFAULT_OUT)
         if inputs and texts is not None:
             raise InputError("Give files or texts, not both.")
+        files = [arguments.pop("config", None)]
+        files += [value for name, value in arguments.items() if names_a_file(name, value)]
         given, options = split_options(arguments)
         if options.by_hand and stage is None:
             raise InputError(
                 "--task and --merge divide one stage, not a whole build. Name the stage, as in "
                 "python -m pipeline.tokenise INPUT -o DIR --task 0 --tasks 4"
             )
-        return cls(inputs, texts, Path(out).expanduser(), given, options, stage)
+        setting_files = tuple(os.path.abspath(file) for file in files if file)
+        return cls(inputs, texts, Path(out).expanduser(), given, options, stage, setting_files)
 
     @property
     def root(self) -> Path:

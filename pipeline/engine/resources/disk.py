@@ -18,7 +18,7 @@ _CELL = 4
 def disk_needed(job: Job, last_stage: str = "export") -> int:
     """The most that the stages from `count` to the last one hold at once, scratch included."""
     settings, parts = job.settings, job.parts()
-    tokens, words = parts.tokens.statistics["tokens"], parts.vocabulary.word_count
+    tokens, words = parts.tokens.statistics.tokens, parts.vocabulary.word_count
     block_tokens, vector = tokens * len(settings.blocks), _CELL * settings.dim
     by_svd, with_ngrams = settings.projection == "svd", settings.max_n > 1
 

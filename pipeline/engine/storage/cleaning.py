@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from pipeline.engine.requests.inputs import SPOOL
+from msgspec.structs import replace
+
 from pipeline.engine.requests.record import BuildRecord
 from pipeline.engine.storage import directory
-from vectors.store.layout import replace_json
-from vectors.store.manifest import MANIFEST, FileList, read_own_json
+from vectors.store.layout import MANIFEST, SPOOL, STAGE_RECORD
+from vectors.store.records import FileList, read_manifest, stage_record, write_record
 from vectors.store.tokens import TOKEN_STEPS
 
 
@@ -31,12 +32,12 @@ def unlist_tokens(root: Path) -> None:
 
     They are replaced, never edited: another space may share them by hard links.
     """
-    manifest = read_own_json(root / MANIFEST)
-    name = manifest["stages"]["tokenise"]
-    replace_json(root / MANIFEST, {**manifest, "files": _without_tokens(manifest["files"], name)})
-    if record := directory.stage_record(root / name):
-        kept = {**record, "files": _without_tokens(record["files"]), "removed": TOKEN_STEPS}
-        replace_json(root / name / directory.STAGE_RECORD, kept)
+    manifest = read_manifest(root)
+    name = manifest.stages["tokenise"]
+    write_record(root / MANIFEST, replace(manifest, files=_without_tokens(manifest.files, name)))
+    if record := stage_record(root / name):
+        kept = replace(record, files=_without_tokens(record.files), removed=TOKEN_STEPS)
+        write_record(root / name / STAGE_RECORD, kept)
 
 
 def sizes(paths: Iterable[Path]) -> tuple[int, int]:
@@ -49,7 +50,7 @@ def sizes(paths: Iterable[Path]) -> tuple[int, int]:
 
 
 def _published_folders(root: Path) -> dict[str, str]:
-    return read_own_json(root / MANIFEST)["stages"] if (root / MANIFEST).exists() else {}
+    return read_manifest(root).stages if (root / MANIFEST).exists() else {}
 
 
 def _without_tokens(files: FileList, folder: str = "") -> FileList:

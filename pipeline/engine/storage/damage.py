@@ -5,14 +5,19 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from corpora.errors import InputError
 from pipeline.engine.storage import directory
-from vectors.store.layout import UNIT_RECORD, read_unit
-from vectors.store.manifest import FileList, file_facts, size_faults
+from vectors.store.layout import STAGE_RECORD, UNIT_RECORD
+from vectors.store.records import (
+    FileFacts,
+    FileList,
+    UnitRecord,
+    read_if_whole,
+    size_faults,
+    stage_record,
+)
 
-_NOT_STEPS = {directory.STAGE_RECORD, directory.MARKS}
+_NOT_STEPS = {STAGE_RECORD, directory.MARKS}
 
 
 def faults(folder: Path, files: FileList) -> Iterator[str]:
@@ -21,38 +26,38 @@ def faults(folder: Path, files: FileList) -> Iterator[str]:
         path = folder / name
         if fault := next(size_faults(folder, {name: facts}), None):
             yield fault
-        elif facts.keys() != {"size"} and file_facts(path) != facts:
+        elif facts.xxh3_128 is not None and FileFacts.of(path) != facts:
             yield f"{path} does not match its checksum"
 
 
 def is_sound(folder: Path) -> bool:
     """Whether the stage is finished. Files that are younger than its record are read to see."""
-    record = directory.stage_record(folder)
+    record = stage_record(folder)
     if record is None or not directory.is_finished(folder):
         return False
-    closed = (folder / directory.STAGE_RECORD).stat().st_mtime_ns
-    files = record["files"].items()
+    closed = (folder / STAGE_RECORD).stat().st_mtime_ns
+    files = record.files.items()
     touched = {name: facts for name, facts in files if (folder / name).stat().st_mtime_ns > closed}
     if any(faults(folder, touched)):
         return False
     if touched:
         with suppress(OSError):
-            os.utime(folder / directory.STAGE_RECORD)
+            os.utime(folder / STAGE_RECORD)
     return True
 
 
 def cast_doubt(folder: Path) -> None:
     """Make the next build read all of a stage's files: a failing disk changes no file's time."""
     with suppress(OSError):
-        os.utime(folder / directory.STAGE_RECORD, (0, 0))
+        os.utime(folder / STAGE_RECORD, (0, 0))
 
 
 def reopen(folder: Path) -> None:
     """Make a finished stage unfinished. Its sound units stay, as the space may be in use."""
-    if record := directory.stage_record(folder):
-        units = defaultdict[Path, dict[str, Any]](dict)
-        for name, facts in record["files"].items():
-            step, inside = Path(name).parts[:2]
+    if record := stage_record(folder):
+        units = defaultdict[Path, FileList](dict)
+        for name, facts in record.files.items():
+            step, inside = [*name.split("/"), ""][:2]
             units[Path(step, inside if inside.isdigit() else "")][name] = facts
         for unit, files in units.items():
             if any(faults(folder, files)):
@@ -61,7 +66,7 @@ def reopen(folder: Path) -> None:
         drop_broken_units(folder)
     for path in directory.leftovers(folder):
         directory.remove(path)
-    (folder / directory.STAGE_RECORD).unlink()
+    (folder / STAGE_RECORD).unlink()
 
 
 def drop_broken_units(folder: Path) -> None:
@@ -75,7 +80,5 @@ def drop_broken_units(folder: Path) -> None:
 
 
 def _is_whole(unit: Path) -> bool:
-    try:
-        return not any(faults(unit, read_unit(unit)["files"]))
-    except (InputError, FileNotFoundError, NotADirectoryError, KeyError, TypeError):
-        return False
+    record = read_if_whole(unit / UNIT_RECORD, UnitRecord)
+    return record is not None and not any(faults(unit, record.files))

@@ -7,25 +7,40 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from corpora.errors import InputError
-from pipeline.engine.requests.inputs import SPOOL
-from pipeline.engine.requests.record import BUILD_RECORD, steps_of
+from corpora.errors import DamagedError, InputError
+from pipeline.engine.requests.record import steps_of
 from pipeline.engine.stage import Job
 from pipeline.engine.storage.holders import LOCK_NAME
 from pipeline.settings.catalogue import STAGES
-from vectors.store.layout import TEMPORARY, UNIT_RECORD, read_json, replace_json, temporary_name
-from vectors.store.manifest import MANIFEST, file_facts, read_own_json, size_faults
+from vectors.store.layout import (
+    BUILD_RECORD,
+    MANIFEST,
+    SPOOL,
+    STAGE_RECORD,
+    TEMPORARY_NAME,
+    UNIT_RECORD,
+    require_no_links,
+    temporary_name,
+)
+from vectors.store.records import (
+    FileFacts,
+    Manifest,
+    StageRecord,
+    StoredRequest,
+    UnitRecord,
+    read_record,
+    size_faults,
+    stage_record,
+    write_record,
+)
 
-STAGE_RECORD = "stage.json"
 MARKS = "marks"
 _STAGE_FOLDER = re.compile(rf"({'|'.join(STAGES)})-[0-9a-f]{{12}}")
-_TEMPORARY_NAME = re.compile(rf"\..+\.[0-9a-f]{{12}}{re.escape(TEMPORARY)}")
 _HARMLESS = re.compile(r"\.DS_Store|Thumbs\.db|desktop\.ini|lost\+found|\.gitkeep|\.gitignore")
 _FIRST_FILES = (  # what a build writes before its record, as a task beside this one may be doing
     LOCK_NAME,
-    _TEMPORARY_NAME,
+    TEMPORARY_NAME,
     _STAGE_FOLDER,
     re.compile(f"{SPOOL}|{re.escape(BUILD_RECORD)}"),
 )
@@ -35,9 +50,10 @@ def check_ours(root: Path) -> None:
     """Refuse a path that holds anything but a build that this release can read."""
     if root.exists() and not root.is_dir():
         raise InputError(f"{root} is a file. Name a new or empty directory with -o.")
-    if not root.exists() or any([_is_ours(root / MANIFEST), _is_ours(root / BUILD_RECORD)]):
+    require_no_links(root)
+    if any([_is_ours(root / MANIFEST, Manifest), _is_ours(root / BUILD_RECORD, StoredRequest)]):
         return
-    for name in sorted(os.listdir(root)):
+    for name in sorted(names_in(root)):
         if not any(pattern.fullmatch(name) for pattern in (_HARMLESS, *_FIRST_FILES)):
             raise InputError(
                 f"{root} is not empty and is not a space: it holds {name}. "
@@ -45,25 +61,15 @@ def check_ours(root: Path) -> None:
             )
 
 
-def _is_ours(path: Path) -> bool:
+def _is_ours(path: Path, kind: type) -> bool:
     """A damaged record is ours if stage folders lie beside it, and a build writes it anew."""
     if not path.exists():
         return False
     try:
-        read_json(path)
-    except InputError:
-        if any(map(_STAGE_FOLDER.fullmatch, os.listdir(path.parent))):
-            return True
-    return bool(read_own_json(path))
-
-
-def stage_record(folder: Path) -> dict[str, Any] | None:
-    """The `seconds`, `units` and `files` of a stage that was finished, and any `removed` steps."""
-    try:
-        record = read_json(folder / STAGE_RECORD)
-    except (InputError, FileNotFoundError, NotADirectoryError):
-        return None
-    return record if isinstance(record, dict) and {"seconds", "files"} <= record.keys() else None
+        read_record(path, kind)
+    except DamagedError:
+        return any(map(_STAGE_FOLDER.fullmatch, os.listdir(path.parent)))
+    return True
 
 
 def is_closed(folder: Path) -> bool:
@@ -82,11 +88,11 @@ def names_in(folder: Path) -> set[str]:
 def is_finished(folder: Path) -> bool:
     """Whether the stage was finished, and its files are still there at their sizes."""
     record = stage_record(folder)
-    return record is not None and not any(size_faults(folder, record["files"]))
+    return record is not None and not any(size_faults(folder, record.files))
 
 
 def lacks_tokens(folder: Path) -> bool:
-    return bool((stage_record(folder) or {}).get("removed"))
+    return bool((record := stage_record(folder)) and record.removed)
 
 
 def finish_stage(job: Job, seconds: float) -> None:
@@ -97,11 +103,11 @@ def finish_stage(job: Job, seconds: float) -> None:
         units += len(indices)
         for index in indices if step.keep else ():
             unit = job.output(step.name, index)
-            listed = read_json(unit / UNIT_RECORD)["files"]
-            listed[UNIT_RECORD] = file_facts(unit / UNIT_RECORD)
+            listed = read_record(unit / UNIT_RECORD, UnitRecord).files
+            listed[UNIT_RECORD] = FileFacts.of(unit / UNIT_RECORD)
             prefix = unit.relative_to(folder).as_posix()
             files.update({f"{prefix}/{name}": facts for name, facts in listed.items()})
-    replace_json(folder / STAGE_RECORD, {"seconds": seconds, "units": units, "files": files})
+    write_record(folder / STAGE_RECORD, StageRecord(seconds, units, files))
     for path in leftovers(folder):
         remove(path)
 
@@ -111,11 +117,11 @@ def leftovers(folder: Path) -> list[Path]:
     record = stage_record(folder)
     names = names_in(folder)
     if record is None:
-        staying = {name for name in names if not _TEMPORARY_NAME.fullmatch(name)}
+        staying = {name for name in names if not TEMPORARY_NAME.fullmatch(name)}
     else:
-        staying = {STAGE_RECORD, *(name.partition("/")[0] for name in record["files"])}
+        staying = {STAGE_RECORD, *(name.partition("/")[0] for name in record.files)}
     inside = (folder / step / name for step in staying for name in names_in(folder / step))
-    half_written = (path for path in inside if _TEMPORARY_NAME.fullmatch(path.name))
+    half_written = (path for path in inside if TEMPORARY_NAME.fullmatch(path.name))
     return sorted([*(folder / name for name in names - staying), *half_written])
 
 
@@ -123,7 +129,7 @@ def adopt(source: Path, target: Path) -> None:
     """Take another space's finished stage, by hard links where the disk allows."""
     staging = temporary_name(target)
     try:
-        for name in [*read_json(source / STAGE_RECORD)["files"], STAGE_RECORD]:
+        for name in [*read_record(source / STAGE_RECORD, StageRecord).files, STAGE_RECORD]:
             (staging / name).parent.mkdir(parents=True, exist_ok=True)
             try:
                 os.link(source / name, staging / name)
@@ -149,7 +155,7 @@ def stale_paths(root: Path, wanted: Iterable[str]) -> list[Path]:
     return [path for name in sorted(wanted) for path in leftovers(root / name)] + [
         path
         for path in sorted(root.iterdir())
-        if _TEMPORARY_NAME.fullmatch(path.name)
+        if TEMPORARY_NAME.fullmatch(path.name)
         or (_STAGE_FOLDER.fullmatch(path.name) and path.name not in wanted)
     ]
 

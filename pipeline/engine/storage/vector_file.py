@@ -1,43 +1,52 @@
 """The file that --export asks for."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from corpora.errors import InputError
+from pipeline.engine.requests.record import BuildRecord
 from pipeline.engine.requests.request import Request
-from vectors.store.layout import read_json, replace_json
+from vectors.store.layout import EXPORT_RECEIPT, require_harmless
+from vectors.store.records import read_if_whole, write_record
 
-# Lets the same command run again: it may replace the file that it wrote, if nobody changed it.
-_RECEIPT = "exported.json"
+# A file's path, size and time.
+_Stamp = tuple[str, int, int]
 
 
-def check_vector_file(request: Request) -> None:
+def check_vector_file(request: Request, record: BuildRecord) -> None:
     """Refuse now what would otherwise be refused after the whole build."""
-    path = request.options.export
-    if path and os.path.isdir(path):
+    if not (path := request.options.export):
+        return
+    if os.path.isdir(path):
         raise InputError(f"--export {path} is a folder. Name a file to write.")
-    if path and os.path.isfile(path) and not _may_replace(request, path):
+    require_harmless([path], _inputs(request, record), building=request.root)
+    if not _may_replace(request, [Path(path)]):
         raise InputError(f"{path} exists. Choose another name, or add --force to replace it.")
 
 
-def write_vector_file(request: Request) -> None:
+def write_vector_file(request: Request, record: BuildRecord) -> None:
     if path := request.options.export:
-        from vectors.formats import export
+        from vectors.formats import Export
         from vectors.store.rows import StoredRows
 
-        force = _may_replace(request, path)
-        written = export(StoredRows(request.root), path, request.options.export_format, force=force)
-        receipt = {os.path.abspath(path): [_stamp(file) for file in written]}
-        replace_json(request.root / _RECEIPT, receipt)
+        export = Export(StoredRows(request.root), path, request.options.export_format)
+        export.write(_may_replace(request, export.paths), _inputs(request, record))
+        receipt = {os.path.abspath(path): list(map(_stamp, export.paths))}
+        write_record(request.root / EXPORT_RECEIPT, receipt)
 
 
-def _may_replace(request: Request, path: str) -> bool:
-    receipt = request.root / _RECEIPT
-    stamps = read_json(receipt).get(os.path.abspath(path), []) if receipt.is_file() else []
-    untouched = all(not os.path.exists(stamp[0]) or _stamp(stamp[0]) == stamp for stamp in stamps)
-    return request.options.force or (bool(stamps) and untouched)
+def _inputs(request: Request, record: BuildRecord) -> list[str]:
+    return [*request.inputs, *request.setting_files, *(file.path for file in record.inputs)]
 
 
-def _stamp(path: str | Path) -> list[object]:
-    stat = os.stat(path)
-    return [os.path.abspath(path), stat.st_size, stat.st_mtime_ns]
+def _may_replace(request: Request, paths: Iterable[Path]) -> bool:
+    """The same command can run again: it may replace what it wrote, if nobody changed that."""
+    receipt = read_if_whole(request.root / EXPORT_RECEIPT, dict[str, list[_Stamp]]) or {}
+    written = {stamp for stamps in receipt.values() for stamp in stamps}
+    return request.options.force or all(_stamp(p) in written for p in paths if p.is_file())
+
+
+def _stamp(path: Path) -> _Stamp:
+    stat = path.stat()
+    return os.path.abspath(path), stat.st_size, stat.st_mtime_ns

@@ -9,6 +9,7 @@ from pipeline.engine.stage import Job
 from pipeline.engine.storage import directory
 from pipeline.engine.work import marks
 from pipeline.engine.work.units import pending_units
+from vectors.store.records import stage_record
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def stage_progress(job: Job) -> StageProgress:
             progress.state = "failed"
     if directory.is_closed(folder):
         state = "finished" if directory.is_finished(folder) else "damaged"
-        units = (directory.stage_record(folder) or {}).get("units", 0)
+        units = record.units if (record := stage_record(folder)) else 0
         return StageProgress(job.stage, state, done=units)
     return progress
 

@@ -8,13 +8,13 @@ from typing import Protocol
 
 from corpora.errors import PhrasespaceError
 from pipeline.engine.reporting import Progress
-from pipeline.engine.requests.inputs import SPOOL
 from pipeline.engine.requests.record import steps_of
 from pipeline.engine.stage import Job, Step
 from pipeline.engine.storage import damage, directory
 from pipeline.engine.storage.locks import Lock, pauses, turn
 from pipeline.engine.work.marks import Worker
 from pipeline.engine.work.units import Unit, pending_units
+from vectors.store.layout import SPOOL
 
 
 class Executor(Protocol):

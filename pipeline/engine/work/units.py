@@ -1,6 +1,5 @@
 """Run one work unit, so that its output appears whole or not at all."""
 
-import json
 import shutil
 import time
 from collections.abc import Sequence
@@ -16,7 +15,7 @@ from pipeline.engine.storage.directory import is_closed, names_in
 from pipeline.engine.work import marks
 from pipeline.engine.work.blas import one_blas_thread
 from vectors.store.layout import UNIT_RECORD, temporary_name
-from vectors.store.manifest import file_facts
+from vectors.store.records import FileFacts, UnitRecord, as_json
 
 
 @dataclass(frozen=True)
@@ -105,11 +104,11 @@ def _write(unit: Unit, step: Step) -> None:
     try:
         started = time.perf_counter()
         result = step.run(unit.job, unit.index or 0, out) or {}
-        facts = file_facts if step.keep else _size
+        facts = FileFacts.of if step.keep else _size
         written = sorted(path for path in out.rglob("*") if path.is_file())
         files = {path.relative_to(out).as_posix(): facts(path) for path in written}
-        record = {"result": result, "files": files, "seconds": time.perf_counter() - started}
-        (out / UNIT_RECORD).write_text(json.dumps(record), encoding="utf-8")
+        record = UnitRecord(result, files, time.perf_counter() - started)
+        (out / UNIT_RECORD).write_text(as_json(record, indent=None), encoding="utf-8")
         try:
             out.rename(final)
         except OSError:
@@ -120,5 +119,5 @@ def _write(unit: Unit, step: Step) -> None:
         shutil.rmtree(out, ignore_errors=True)
 
 
-def _size(path: Path) -> dict[str, int]:
-    return {"size": path.stat().st_size}
+def _size(path: Path) -> FileFacts:
+    return FileFacts(path.stat().st_size)

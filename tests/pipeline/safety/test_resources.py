@@ -83,7 +83,7 @@ def test_a_process_costs_more_than_a_thread(holds_gil, workers):
 
 
 def test_the_default_build_keeps_two_workers_within_2g(tmp_path):
-    jobs = [Job(tmp_path, Settings(), (), {}, stage) for stage in STAGES]
+    jobs = [Job(tmp_path, Settings(), (), {}, {}, stage) for stage in STAGES]
     budget = Budget(2, 2048 * MB, True)
     assert memory_for(jobs, workers=2) <= budget.memory
     assert {budget.workers(step) for job in jobs for step in steps_of(job) if step.units} == {2}

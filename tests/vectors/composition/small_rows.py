@@ -4,6 +4,8 @@ import re
 
 import numpy as np
 
+from pipeline.settings import PRESETS
+
 STOP_WORDS = ["the", "a", "of", "is"]
 CONTENT = ["dog", "cat", "runs", "sleeps", "new", "york", "city", "red", "house", "big"]
 NGRAMS = ["new york", "york city", "new york city", "of the", "the big red house", "big red"]
@@ -17,7 +19,7 @@ class SmallRows:
 
     def __init__(self, preset="paper", width=32, ngrams=NGRAMS, seed=0):
         generator = np.random.default_rng(seed)
-        self.settings = {"preset": preset}
+        self.settings, self.methods = {"preset": preset}, PRESETS[preset].methods
         self.words = STOP_WORDS + CONTENT + [f"w{number}" for number in range(80)]
         self.keys = self.words + list(ngrams)
         self.word_count, self.row_count = len(self.words), len(self.keys)

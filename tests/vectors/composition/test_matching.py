@@ -5,7 +5,13 @@ import numpy as np
 import pytest
 
 from tests.vectors.composition.small_rows import SmallRows, cosine, random_pairs
-from vectors.composition import compose, default_method, default_vector_method, similarities
+from vectors.composition import (
+    compose,
+    default_method,
+    default_vector_method,
+    nearest_texts,
+    similarities,
+)
 from vectors.composition.blending import FOR_PAIRS
 
 ROWS = SmallRows(preset="best", width=512)
@@ -106,6 +112,16 @@ def test_spelling_counts_for_words_and_not_for_numbers(method):
     names, numbers = similarities(ROWS, pairs, method)
     assert names > 0.25
     assert numbers < 0.1
+
+
+@pytest.mark.parametrize("method", ["blend", "blend-sum"])
+def test_two_unknown_words_match_by_spelling_alone(method):
+    rows = SmallRows(width=512)
+    pairs = [("Gorbachev", "Gorbachov"), ("housse", "house"), ("Gorbachev", "Yeltsin"), ("", "x")]
+    names, slip, unrelated, empty = similarities(rows, pairs, method)
+    assert names > 0.25 and slip > 0.25 and unrelated == empty == 0
+    found = nearest_texts(rows, ["Gorbachev"], ["the dog", "Gorbachov", "Yeltsin"], 3, method)[0]
+    assert [match.text for match in found] == ["Gorbachov"]
 
 
 def test_spelling_estimates_the_overlap_of_trigrams():

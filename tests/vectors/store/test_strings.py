@@ -1,4 +1,3 @@
-import pickle
 import random
 
 import numpy as np
@@ -6,6 +5,7 @@ import pytest
 
 from corpora.text import packed
 from corpora.text.packed import PackedStrings
+from vectors.store.arrays import StageFiles
 from vectors.store.strings import StringTable, write_strings
 
 
@@ -29,7 +29,7 @@ def test_packed_strings_sort_by_code_point(count, monkeypatch):
 @pytest.mark.parametrize("strings", [[], [""], list(dict.fromkeys(random_strings(500)))])
 def test_a_table_gives_back_and_finds_each_string(strings, tmp_path):
     write_strings(tmp_path, "words", strings)
-    table = StringTable(tmp_path, "words")
+    table = StringTable(StageFiles(tmp_path), "", "words")
     assert table.tolist() == list(table) == [table[i] for i in range(len(table))] == strings
     assert [table.find(string) for string in strings] == list(range(len(strings)))
     assert [table.find(absent) for absent in ("b", "\U0010ffff", "\ud800")] == [None] * 3
@@ -37,7 +37,7 @@ def test_a_table_gives_back_and_finds_each_string(strings, tmp_path):
 
 def test_a_table_behaves_as_a_sequence(tmp_path):
     write_strings(tmp_path, "words", iter(["pear", "fig", "new york"]))
-    table = pickle.loads(pickle.dumps(StringTable(tmp_path, "words")))
+    table = StringTable(StageFiles(tmp_path), "", "words")
     assert (table[-1], table[np.int32(1)], table[:2]) == ("new york", "fig", ["pear", "fig"])
     assert "fig" in table and "new" not in table
     with pytest.raises(IndexError):

@@ -1,0 +1,88 @@
+"""How commands start, and what they may print."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+import phrasespace
+from pipeline.cli import main
+from tests.pipeline.builds import ROOT, run
+
+FAULTS = ROOT / "tests" / "faults"
+
+
+def python(*arguments, **options):
+    variables = os.environ | {"PYTHONPATH": str(ROOT)}
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, env=variables, stderr=subprocess.PIPE, text=True, **options)
+
+
+@pytest.mark.parametrize("module", ["phrasespace", "pipeline.build_vectors"])
+def test_version(module):
+    done = python("-m", module, "--version", stdout=subprocess.PIPE)
+    assert done.stdout == f"phrasespace {phrasespace.__version__}\n"
+
+
+@pytest.mark.parametrize("closed", [1, 2])
+@pytest.mark.parametrize("command", ["info", "extract"])
+def test_a_closed_stream_takes_what_is_written(command, closed):
+    path = FAULTS / ("control_key.vec" if command == "info" else "one_semicolon.txt")
+    options = {"stdout": subprocess.PIPE, "preexec_fn": lambda: os.close(closed)}
+    done = python("-m", "phrasespace", command, path, **options)
+    assert done.returncode == 0 and "Traceback" not in done.stderr
+    assert "Documents written" not in done.stdout
+
+
+@pytest.mark.parametrize("name", ["pipeline", "vectors", "corpora"])
+def test_a_users_file_that_hides_a_package_is_named(tmp_path, name):
+    (tmp_path / f"{name}.py").write_text("print('mine ran')")
+    (tmp_path / "script.py").write_text("from phrasespace import Space, build")
+    starts = [["script.py"], ["-m", "phrasespace", "--help"]]
+    for start in starts + [["-m", "pipeline.build_vectors", "--help"]] * (name != "pipeline"):
+        done = python(*start, cwd=tmp_path, stdout=subprocess.PIPE)
+        assert done.returncode == 1 and f"{tmp_path / name}.py hides" in done.stderr
+        assert not done.stdout and ("Traceback" in done.stderr) == (start == ["script.py"])
+
+
+def test_a_folder_of_data_hides_nothing(tmp_path):
+    (tmp_path / "corpora").mkdir()
+    assert python("-c", "from phrasespace import build", cwd=tmp_path).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "neighbours {keys} a&b",
+        "analogy {keys} a&b @cmd =1+1",
+        "similarity {keys} {odd} a&b --explain",
+        "search {keys} {texts} war a&b{odd} --method lex",
+        "compose {keys} {texts} --lines",
+        "norms {keys} {texts} --columns 1 --no-header",
+        "extract {texts}",
+        "info {odd}",
+    ],
+)
+def test_control_characters_are_shown_and_not_obeyed(tmp_path, capfd, command):
+    odd = "\x1b]0;x\x07\x9b2J"
+    (tmp_path / "texts.txt").write_text(f"the city {odd} war\n", encoding="utf-8")
+    names = {"keys": FAULTS / "escape_keys.vec", "texts": tmp_path / "texts.txt", "odd": odd}
+    main([word.format(**names) for word in command.split()])
+    said = "".join(capfd.readouterr())
+    assert r"\u001b" in said and not re.search("[\0-\x08\x0b-\x1f\x7f-\x9f]", said)
+
+
+def test_json_keeps_its_keys(tmp_path):
+    (tmp_path / "keys.vec").write_text("a 1 2\nb\x9b\x1bc 2 1\n", encoding="utf-8")
+    said = run("neighbours", tmp_path / "keys.vec", "a", "--json")[1]
+    assert said.isascii() and json.loads(said)[0][0] == "b\x9b\x1bc"
+
+
+def test_a_map_of_odd_keys_is_well_formed(tmp_path):
+    keys = ["a\x1bb", "c--d", "e"]
+    assert run("map", FAULTS / "control_key.vec", *keys, "-o", tmp_path / "map.svg")[0] == 0
+    assert ElementTree.parse(tmp_path / "map.svg").getroot().tag.endswith("svg")

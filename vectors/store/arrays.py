@@ -1,0 +1,139 @@
+"""A space's arrays: how they are written, and how they are checked before they are trusted.
+
+Compiled loops test no index. So a stage's file is held to its checksum when a process first reads
+it, which finds damage, and its offsets and ids to their ranges, which finds forgery.
+"""
+
+import math
+import mmap
+import os
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from corpora.errors import DamagedError
+from vectors.store.layout import UNIT_RECORD, unit_name
+from vectors.store.records import (
+    FileList,
+    Record,
+    UnitRecord,
+    checksum,
+    gone,
+    read_record,
+    stage_record,
+    typed,
+)
+
+# None is any length.
+Shape = tuple[int | None, ...]
+
+
+def save_arrays(folder: Path, **arrays: np.ndarray) -> None:
+    """Write each array as NAME.npy."""
+    for name, array in arrays.items():
+        array = np.ascontiguousarray(array)
+        with open(folder / f"{name}.npy", "wb") as file:
+            np.lib.format.write_array_header_1_0(
+                file, np.lib.format.header_data_from_array_1_0(array)
+            )
+            # np.save would report a full disk without its error number.
+            file.write(array.reshape(-1).view(np.uint8).data)
+
+
+def map_array(folder: Path, name: str) -> np.ndarray:
+    """NAME.npy, memory-mapped and read-only."""
+    path = folder / f"{name}.npy"
+    try:
+        # np.load would take several times as long, and a query may open hundreds of files.
+        with open(path, "rb") as file:
+            np.lib.format.read_magic(file)
+            shape, _, dtype = np.lib.format.read_array_header_1_0(file)
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            return np.frombuffer(mapped, dtype, math.prod(shape), file.tell()).reshape(shape)
+    except FileNotFoundError:
+        raise gone(path) from None
+    except (OSError, MemoryError):
+        raise
+    except Exception as error:  # the header is Python source, and its parser raises anything
+        raise DamagedError(path, error) from None
+
+
+def are_below(ids: np.ndarray, limit: int) -> bool:
+    """Whether all are from 0 up to the limit. As unsigned numbers, negative ones are huge."""
+    return not ids.size or int(ids.view(f"u{ids.itemsize}").max()) < min(limit, _end_of(ids))
+
+
+def _end_of(ids: np.ndarray) -> int:
+    return int(np.iinfo(ids.dtype).max) + 1
+
+
+def are_offsets(offsets: np.ndarray, end: int | None = None) -> bool:
+    """Whether they rise from 0, to `end` if that is known."""
+    if not len(offsets) or offsets[0] != 0 or (end is not None and offsets[-1] != end):
+        return False
+    return bool((offsets[:-1] <= offsets[1:]).all())
+
+
+class StageFiles:
+    """What one stage wrote. `listed` is by default from its own record, once it is finished."""
+
+    def __init__(self, folder: Path, listed: FileList | None = None) -> None:
+        self.folder, self._given = folder, listed
+
+    def array(
+        self,
+        unit: str,
+        name: str,
+        shape: Shape = (None,),
+        dtype: type = np.integer,
+        holds: Callable[[np.ndarray], object] = lambda array: True,
+        in_part: bool = False,
+    ) -> np.ndarray:
+        """An array of that shape and type, of which `holds` is true.
+
+        One that is read `in_part` is not summed, so it must hold nothing that is used as an index.
+        """
+        if not in_part:
+            self._verify(f"{unit}/{name}.npy")
+        array = map_array(self.folder / unit, name)
+        fits = array.ndim == len(shape) and all(
+            wanted in (None, size) for wanted, size in zip(shape, array.shape, strict=True)
+        )
+        if not (fits and np.issubdtype(array.dtype, dtype) and array.dtype.isnative):
+            raise self.damage(unit, name, f"it holds {array.dtype} in the shape {array.shape}")
+        if not holds(array):
+            raise self.damage(unit, name)
+        return array
+
+    def result(self, step: str, kind: type[Record]) -> Record:
+        """What a single step returned."""
+        name = f"{unit_name(step)}/{UNIT_RECORD}"
+        self._verify(name)
+        return typed(read_record(self.folder / name, UnitRecord).result, kind, self.folder / name)
+
+    def damage(self, unit: str, name: str, cause: str = "a value is out of range") -> DamagedError:
+        return DamagedError(self.folder / unit / f"{name}.npy", cause)
+
+    @cached_property
+    def _listed(self) -> FileList | None:
+        record = None if self._given is not None else stage_record(self.folder)
+        return record.files if record else self._given
+
+    def _verify(self, name: str) -> None:
+        if self._listed is None:
+            return
+        path, facts = self.folder / name, self._listed.get(name)
+        try:
+            stat = os.stat(path)
+            found = _checksum(path, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+        except FileNotFoundError:
+            raise gone(path) from None
+        if facts is None or found != facts.xxh3_128:
+            raise DamagedError(path, "it does not match its checksum")
+
+
+@lru_cache(1 << 14)
+def _checksum(path: Path, *stamp: int) -> str:
+    return checksum(path)
