@@ -135,6 +135,8 @@ def has_columns(path: AnyPath, encoding: str | None = None) -> bool:
     scored = [cells for cells in wide if len(cells) > 2 and parse_number(cells[-1]) is not None]
     # Prose has a space after its commas, and a table has none.
     packed = [line for line in lines if re.search(rf"{delimiter}[^\s\d]", line)]
+    if len(lines) == 1 and not re.fullmatch(r"\S+|.*[.!?\"]", wide[0][0].strip()):
+        packed = []  # One line shows no pattern, unless it opens with a word or a whole sentence.
     return 2 * max(len(scored), len(packed)) > len(lines)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from corpora.errors import InputError
 from corpora.files import open_text
 from pipeline.settings.kinds import text, texts
-from pipeline.settings.resolving import check_option, option_name
+from pipeline.settings.resolving import check_option, names_a_file, option_name
 
 MOST_CHARACTERS = 10_000_000
 _PLACES = {"input": "inputs", "inputs": "inputs", "out": "out", "output": "out"}
@@ -53,8 +53,7 @@ def _value(name: str, value: Any, folder: Path, place: str) -> Any:
         raise InputError(f"{place}{name} must be a path in quotes, not {value!r:.80}.") from None
     if name in _PATHS and isinstance(value, str) and value.lower() != "none":
         value = str(folder / value)
-    check_option(name, value, place)
-    return value
+    return value if names_a_file(name, value) else check_option(name, value, place)
 
 
 def _flattened(table: dict[str, Any]) -> Iterator[tuple[str, Any]]:

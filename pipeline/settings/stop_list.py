@@ -51,4 +51,4 @@ def _read_words(path: str | os.PathLike[str]) -> set[str]:
     return {word for _, words in entries if not 1 < len(words) <= _LONGEST_PHRASE for word in words}
 
 
-STOP_LIST = Kind(_parse, "a file of words, a list of words, or none", "FILE|none")
+STOP_LIST = Kind(_parse, "a file of words, a list of words, or none", "FILE|none", reads_file=True)

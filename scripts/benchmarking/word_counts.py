@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from corpora.errors import PhrasespaceError
-from vectors.store.layout import map_array, save_arrays
+from vectors.store.arrays import map_array, save_arrays
 from vectors.store.opening import open_rows
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from pipeline.console import show
 from pipeline.engine.requests.record import require_record, unfinished_record
 from pipeline.engine.storage.locks import live_holders
 from pipeline.engine.work.progress import Failure, StageProgress, stage_progress
@@ -13,7 +14,7 @@ from pipeline.executors.slurm.chain import CHAIN_RECORD, Chain, read_chain
 from pipeline.executors.slurm.queue import SlurmError
 from pipeline.executors.slurm.reasons import Wait
 from pipeline.settings.catalogue import STAGES
-from vectors.store.manifest import MANIFEST
+from vectors.store.layout import MANIFEST
 
 _MOST_FAILURES = 3
 _COUNTS = ("done", "running", "failed", "waiting")
@@ -41,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     root = Path(arguments.directory).expanduser()
     status = _status(root.absolute())
-    print(json.dumps(asdict(status)) if arguments.json else "\n".join(_lines(root, status)))
+    show(json.dumps(asdict(status)) if arguments.json else "\n".join(_lines(root, status)))
 
 
 def _status(root: Path) -> Status:

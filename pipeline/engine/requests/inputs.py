@@ -64,7 +64,7 @@ def check_unchanged(inputs: Iterable[InputFile], again: bool) -> None:
 
 @contextmanager
 def unchanging(inputs: Iterable[InputFile]) -> Iterator[None]:
-    """Fail unless the files hold what the build was begun with, from the block's start to its end."""
+    """Fail unless the files hold, all through the block, what the build was begun with."""
     before = {file: _stamp(file.path) for file in inputs}
     for file, stamp in before.items():
         if not _is_as_described(file, stamp):

@@ -105,7 +105,7 @@ def read_record(root: Path) -> BuildRecord | None:
 def published_record(root: Path) -> BuildRecord | None:
     """The request that the finished space came from."""
     manifest = read_if_whole(root / MANIFEST, Manifest)
-    return manifest and BuildRecord.of(manifest.build, root / MANIFEST)
+    return BuildRecord.of(manifest.build, root / MANIFEST) if manifest else None
 
 
 def last_record(root: Path) -> BuildRecord | None:

@@ -3,22 +3,21 @@
 import re
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
-from corpora.errors import InputError, PhrasespaceError
+from corpora.errors import PhrasespaceError
 from pipeline.engine.storage import directory
 from pipeline.engine.storage.locks import live_holders, pauses
 from pipeline.engine.work.progress import Failure
 from pipeline.executors.slurm import queue
 from pipeline.executors.slurm.reasons import Wait, holds_everywhere, is_hopeless
 from pipeline.settings.catalogue import STAGES
-from vectors.store.layout import read_json, replace_json
+from vectors.store.records import read_if_whole, write_record
 
 CHAIN_RECORD = "slurm-jobs.json"
 _TOKEN = "[0-9a-f]{8}"
 _LOGS = re.compile(f"slurm-{_TOKEN}")
-_LARGEST_RECORD = 1 << 16  # bytes
 _ENDING_SECONDS = 90
 
 
@@ -38,7 +37,7 @@ class Chain:
     clusters: str | None = None
 
     def save(self, root: Path) -> None:
-        replace_json(root / CHAIN_RECORD, asdict(self))
+        write_record(root / CHAIN_RECORD, self)
 
     def is_current(self, root: Path) -> bool:
         saved = read_chain(root)
@@ -140,27 +139,20 @@ def read_chain(root: Path) -> Chain | None:
     path = root / CHAIN_RECORD
     if CHAIN_RECORD not in directory.names_in(root) or not _is_own_file(root, path):
         return None
-    try:
-        chain = Chain(**read_json(path)) if path.stat().st_size <= _LARGEST_RECORD else None
-    except (FileNotFoundError, InputError, TypeError):
-        return None
+    chain = read_if_whole(path, Chain)
     return chain if chain and _is_well_formed(chain) else None
 
 
 def _is_well_formed(chain: Chain) -> bool:
-    def matches(pattern: str, value: object) -> bool:
-        return isinstance(value, str) and value.isprintable() and bool(re.fullmatch(pattern, value))
-
-    folders = chain.folders if isinstance(chain.folders, dict) else {}
-    return (
-        matches(_TOKEN, chain.token)
-        and matches(r"\w[^,/]*", chain.user)
-        and len(folders) > 0
+    folders = chain.folders
+    return bool(
+        re.fullmatch(_TOKEN, chain.token)
+        and re.fullmatch(r"\w[^,/]*", chain.user)
+        and chain.user.isprintable()
+        and folders
         and list(folders) == [stage for stage in STAGES if stage in folders]
-        and all(matches(stage + "-[0-9a-f]{12}", name) for stage, name in folders.items())
-        and type(chain.submitter) is int
-        and type(chain.detached) is bool
-        and (chain.clusters in (None, "") or queue.are_clusters(chain.clusters))
+        and all(re.fullmatch(stage + "-[0-9a-f]{12}", name) for stage, name in folders.items())
+        and (not chain.clusters or queue.are_clusters(chain.clusters))
     )
 
 

@@ -77,7 +77,7 @@ class SlurmTask:
                 return
             if "export" in self.request.stages:
                 publish(root, self.record)
-                write_vector_file(self.request)
+                write_vector_file(self.request, self.record)
             forget_chain(root)
 
 

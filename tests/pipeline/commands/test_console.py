@@ -76,6 +76,11 @@ def test_control_characters_are_shown_and_not_obeyed(tmp_path, capfd, command):
     assert r"\u001b" in said and not re.search("[\0-\x08\x0b-\x1f\x7f-\x9f]", said)
 
 
+def test_a_line_of_prose_with_a_semicolon_is_one_text():
+    code, said = run("compose", FAULTS / "control_key.vec", FAULTS / "one_semicolon.txt")
+    assert code == 0 and "Composed 1 texts" in said
+
+
 def test_json_keeps_its_keys(tmp_path):
     (tmp_path / "keys.vec").write_text("a 1 2\nb\x9b\x1bc 2 1\n", encoding="utf-8")
     said = run("neighbours", tmp_path / "keys.vec", "a", "--json")[1]
