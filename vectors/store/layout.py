@@ -84,7 +84,10 @@ def require_harmless(
     for output in (path for path in outputs if path and path != "-"):
         real = Path(os.path.realpath(output))
         if real.is_file() and any(_is_same_file(real, path) for path in inputs):
-            raise InputError(f"{output} is also an input. Choose another name.")
+            raise InputError(
+                f"{output} exists and is also an input, which even --force does not replace. "
+                "Choose another name."
+            )
         for part in (real, *real.parents):
             if _OWN_NAME.fullmatch(part.name.lower()) and _is_space(part.parent, building):
                 raise InputError(

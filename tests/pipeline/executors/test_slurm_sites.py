@@ -276,7 +276,10 @@ def test_nor_does_a_link_to_the_record_of_another_space(site, tmp_path):
     site.detach()
     (site.out / RECORD).rename(tmp_path / RECORD)
     (site.out / RECORD).symlink_to(tmp_path / RECORD)
-    assert_record_is_ignored(site)
+    site.set(calls=[])
+    for command in ("status", "clean"):
+        code, said = run(command, site.out)
+        assert code == 1 and f"{RECORD} is a link" in said and not site["calls"]
 
 
 def test_logs_outside_the_space_are_neither_shown_nor_removed(site, tmp_path):
