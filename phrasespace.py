@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from corpora.errors import PhrasespaceError
     from corpora.version import __version__
-    from pipeline.engine.api import build
+    from pipeline.run import build
     from vectors.space import Space
     from vectors.transformer import SentenceVectors
 
@@ -24,7 +24,7 @@ _HOMES = {
     "SentenceVectors": "vectors.transformer",
     "Space": "vectors.space",
     "__version__": "corpora.version",
-    "build": "pipeline.engine.api",
+    "build": "pipeline.run",
 }
 
 

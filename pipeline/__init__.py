@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pipeline.engine.api import build
+    from pipeline.run import build
 
 __all__ = ["build"]
 
@@ -19,7 +19,7 @@ runpy.run_path(
 
 def __getattr__(name: str) -> Any:
     if name == "build":
-        from pipeline.engine.api import build
+        from pipeline.run import build
 
         return build
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

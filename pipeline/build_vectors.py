@@ -1,8 +1,6 @@
 """The main job: every stage, in order."""
 
-import sys
-
-from pipeline.engine.entry import stage_main
+from pipeline.commands.build import launch
 
 if __name__ == "__main__":
-    sys.exit(stage_main(None))
+    raise SystemExit(launch())

@@ -8,16 +8,16 @@ from collections.abc import Sequence
 from corpora.version import __version__
 from pipeline.console import guarded
 
-# By sub-package of `pipeline.commands`.
+# By module of `pipeline.commands`.
 COMMANDS = {
-    "building": {
-        "build": "build a space from a corpus",
-        "extract": "write a corpus's clean prose as JSON lines",
+    "build": {"build": "build a space from a corpus"},
+    "extract": {"extract": "write a corpus's clean prose as JSON lines"},
+    "upkeep": {
         "status": "show how far a build has come",
         "verify": "check a space's files against their checksums",
         "clean": "free the disk that stale stages take",
     },
-    "exploring": {
+    "explore": {
         "info": "describe a space",
         "neighbours": "list the nearest words or n-grams",
         "contexts": "list the strongest contexts of a word or n-gram",
@@ -25,13 +25,13 @@ COMMANDS = {
         "map": "draw chosen words in two dimensions",
         "export": "write vectors in another tool's format",
     },
-    "composing": {
+    "compose": {
         "similarity": "compare two texts",
         "compose": "turn a file of sentences into vectors, or of pairs into scores",
         "search": "find the nearest texts in your own collection",
         "norms": "add frequencies and similarities to a table of stimuli",
     },
-    "scoring": {
+    "evaluate": {
         "evaluate": "score spaces against human judgements",
         "fetch-data": "download the evaluation sets",
         "baseline": "train skip-gram or doc2vec on a space's tokens",
@@ -56,8 +56,8 @@ def _dispatch(arguments: list[str]) -> int | None:
     if not arguments or arguments[0] not in parsers:
         parser.parse_args(arguments or ["--help"])
     name = arguments[0]
-    package = next(package for package, group in COMMANDS.items() if name in group)
-    command = importlib.import_module(f"pipeline.commands.{package}.{name.replace('-', '_')}")
+    module = next(module for module, group in COMMANDS.items() if name in group)
+    command = importlib.import_module(f"pipeline.commands.{module}").COMMANDS[name]
     command.add_arguments(parsers[name])
     return command.run(parsers[name].parse_intermixed_args(arguments[1:]))
 

@@ -1,25 +1,39 @@
 """How commands speak: errors without tracebacks, and sizes that people can read."""
 
+import argparse
 import errno
 import io
 import logging
 import os
+import signal
 import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 from corpora.errors import PhrasespaceError
 from corpora.printable import printable
+
+log = logging.getLogger("phrasespace")
+# The `extra` of a record that a command prints on standard output.
+RESULT = {"is_result": True}
+
+
+class Command(NamedTuple):
+    add_arguments: Callable[[argparse.ArgumentParser], None]
+    run: Callable[[argparse.Namespace], int | None]
 
 
 def guarded(command: Callable[[], int | None]) -> int:
     """Run a command, and turn what a user can mend into one message and an exit status."""
     _fill_closed_streams()
-    logging.lastResort = _Saying(logging.WARNING)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        status = command() or 0
+        with _showing_the_log():
+            status = command() or 0
         sys.stdout.flush()
         return status
     except KeyboardInterrupt:
@@ -43,9 +57,33 @@ def _fill_closed_streams() -> None:
             setattr(sys, name, nowhere)
 
 
-class _Saying(logging.Handler):
+class _Printing(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
+        (show if hasattr(record, "is_result") else say)(record.getMessage())
+
+
+@contextmanager
+def _showing_the_log() -> Iterator[None]:
+    handler, level = _Printing(), log.level
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
+
+
+@contextmanager
+def on_termination(handler: Callable[[int, Any], object]) -> Iterator[None]:
+    """Handle SIGTERM inside the block, if this is the thread that can."""
+    in_main = threading.current_thread() is threading.main_thread()
+    earlier = signal.signal(signal.SIGTERM, handler) if in_main else None
+    try:
+        yield
+    finally:
+        if earlier is not None:
+            signal.signal(signal.SIGTERM, earlier)
 
 
 def describe(error: BaseException) -> str:

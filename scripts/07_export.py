@@ -3,7 +3,7 @@
 
 import sys
 
-from pipeline.engine.entry import stage_main
+from pipeline.commands.build import launch
 
 if __name__ == "__main__":
-    sys.exit(stage_main("export"))
+    sys.exit(launch("export"))

@@ -15,7 +15,7 @@ def shared_data():
 @pytest.fixture(scope="session")
 def wikipedia_sample():
     """The path of the 106 articles that come with gensim."""
-    from pipeline.engine.requests.sample import WIKIPEDIA, find_sample
+    from pipeline.engine.sample import WIKIPEDIA, find_sample
 
     pytest.importorskip("gensim", reason="needs the sample of Wikipedia that comes with gensim")
     sample, path = find_sample()

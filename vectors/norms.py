@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from vectors.built_rows import StoredRows
 from vectors.composition import coverage, default_method, explain, similarities
 from vectors.composition.batches import unit
 from vectors.composition.scoring import checked_texts
 from vectors.rows import Rows
-from vectors.store.rows import StoredRows
 
 _PAIRS_AT_ONCE = 1000
 

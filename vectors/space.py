@@ -9,9 +9,9 @@ import numpy as np
 
 from corpora.errors import InputError
 from vectors import composition, exploring, formats
+from vectors.built_rows import StoredRows
+from vectors.opening import open_rows
 from vectors.rows import Rows, resolve
-from vectors.store.opening import open_rows
-from vectors.store.rows import StoredRows
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -12,9 +12,9 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from corpora.errors import InputError
 from vectors.composition import METHODS, Composer, compose, default_vector_method
 from vectors.composition.batches import unit
+from vectors.opening import open_rows
 from vectors.rows import Rows
 from vectors.space import Space
-from vectors.store.opening import open_rows
 
 _SAMPLED_FEATURES = 64
 

@@ -7,6 +7,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from corpora.document import Document
+from corpora.jit import kernel
 from corpora.text.interning import Interner
 from corpora.text.normalising import fold_case, normalise
 from corpora.text.packed import PackedStrings
@@ -81,3 +82,31 @@ def _hash(paragraph: str) -> int:
     if "  " in paragraph:
         paragraph = " ".join(paragraph.split())
     return xxh3_64_intdigest(paragraph.encode())
+
+
+def expand_pieces(
+    stream: np.ndarray, spans: np.ndarray, words: np.ndarray, total: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The `total` words that the stream's pieces stand for, and where each sentence ends."""
+    tokens = np.empty(total, np.int32)
+    ends = np.empty(np.count_nonzero(stream == SENTENCE_END), np.int64)
+    _expand(stream, spans, words, tokens, ends)
+    return tokens, ends
+
+
+@kernel
+def _expand(
+    stream: np.ndarray, spans: np.ndarray, words: np.ndarray, tokens: np.ndarray, ends: np.ndarray
+) -> None:
+    """Piece p of `stream` (n,) is `words[spans[p, 0] : spans[p, 1]]`, where `spans` is (pieces, 2).
+
+    Fills `tokens` (total,) and `ends` (sentences,).
+    """
+    written = sentences = 0
+    for piece in stream:
+        if piece == SENTENCE_END:
+            ends[sentences] = written
+            sentences += 1
+        for word in range(spans[piece, 0], spans[piece, 1]):
+            tokens[written] = words[word]
+            written += 1

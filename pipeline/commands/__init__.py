@@ -1,1 +1,1 @@
-"""One module for each `phrasespace` command, with `add_arguments` and `run`."""
+"""The `phrasespace` commands. They parse, call the library, and print."""

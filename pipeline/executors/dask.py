@@ -5,34 +5,33 @@ import os
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import psutil
 
 from corpora.errors import InputError, PhrasespaceError
-from pipeline.console import describe, say
-from pipeline.engine.resources.memory import Budget, memory_for
-from pipeline.engine.stage import MB, Job, Step
-from pipeline.engine.work.units import Outcome, Unit, lost_worker, run_unit
-from pipeline.executors.helper import deaf_children
+from pipeline.console import describe, log
+from pipeline.engine.resources import memory_for
+from pipeline.engine.runner import UnitRunner
+from pipeline.engine.units import Unit
+from pipeline.executors.local import LocalExecutor
+from pipeline.executors.pool import deaf_children
+from pipeline.stages.base import MB, Step
 
 _DASK_MEMORY = 64 * MB  # in each of its processes
 _CONNECT_SECONDS = 15
 _CLOSING_SECONDS = 0.7
 
 
-def least_dask_memory(jobs: Sequence[Job]) -> int:
-    """For a local cluster: this process with the scheduler, and one worker."""
-    return memory_for(jobs) + 3 * _DASK_MEMORY
+class DaskExecutor(LocalExecutor):
+    """This process drives the stages, and sends their units to Dask."""
 
-
-class DaskExecutor:
-    def __init__(self, scheduler: str | None, budget: Budget, jobs: Sequence[Job]) -> None:
-        self._scheduler, self._stack = scheduler, ExitStack()
-        self._workers = budget.fitting(memory_for(jobs) + _DASK_MEMORY, beside=2 * _DASK_MEMORY)
-
-    def __enter__(self) -> "DaskExecutor":
+    @contextmanager
+    def workers(self) -> Iterator[UnitRunner]:
+        self._scheduler, self._memory = self.request.options.scheduler, memory_for(self.plan.jobs)
+        if not self._scheduler:  # for this process with the scheduler, and one worker
+            self.budget.require(self._memory + 3 * _DASK_MEMORY)
         try:
             import distributed
         except ImportError:
@@ -41,13 +40,9 @@ class DaskExecutor:
             ) from None
         with ExitStack() as stack:
             self._client = self._connect(distributed, stack)
-            self._stack = stack.pop_all()
-        return self
+            yield self._run_units
 
-    def __exit__(self, *_: object) -> None:
-        self._stack.close()
-
-    def run(self, step: Step, units: Sequence[Unit]) -> Iterator[bool]:
+    def _run_units(self, step: Step, units: Sequence[Unit]) -> Iterator[bool]:
         from distributed import KilledWorker, as_completed
 
         futures = self._client.map(_run_there, units, key=f"phrasespace-{step.name}", pure=False)
@@ -57,7 +52,7 @@ class DaskExecutor:
                 try:
                     outcome = future.result()
                 except KilledWorker:
-                    outcome = lost_worker(unit_of[future])
+                    outcome = unit_of[future].lose()
                 except Exception as error:
                     outcome = _dask_failure(error)
                 if isinstance(outcome, Exception):
@@ -83,7 +78,7 @@ class DaskExecutor:
             ) from None
         stack.callback(client.close)
         if not client.nthreads():
-            say(f"The Dask scheduler at {self._scheduler} has no workers yet. Waiting for one.")
+            log.warning(f"The scheduler at {self._scheduler} has no workers yet. Waiting for one.")
         return client
 
     def _start_cluster(self, distributed: Any, stack: ExitStack) -> Any:
@@ -93,7 +88,7 @@ class DaskExecutor:
             resource_tracker.ensure_running()  # when it starts, it lets Ctrl-C through again
         with deaf_children():
             cluster = distributed.LocalCluster(
-                n_workers=self._workers,
+                n_workers=self.budget.fitting(self._memory + _DASK_MEMORY, beside=2 * _DASK_MEMORY),
                 threads_per_worker=1,
                 host="127.0.0.1",
                 dashboard_address="127.0.0.1:0",
@@ -123,13 +118,13 @@ def _close_promptly(cluster: Any) -> None:
         timer.cancel()
 
 
-def _run_there(unit: Unit) -> Outcome:
+def _run_there(unit: Unit) -> bool | Exception:
     if not unit.job.folder().is_dir():
         return InputError(
             f"A Dask worker cannot see {unit.job.root}. Build in a directory that all workers "
             "share, under the same path."
         )
-    return run_unit(unit)
+    return unit.run()
 
 
 def _dask_failure(error: Exception) -> Exception:

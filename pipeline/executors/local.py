@@ -1,107 +1,83 @@
-"""Run a step's units on this machine: on threads, with helper processes where the GIL binds."""
+"""Run a plan on this machine: on threads, with helper processes where the GIL binds."""
 
-import queue
-import threading
-from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager
 from dataclasses import replace
 
-from pipeline.engine.entry import UNIT_THREAD
-from pipeline.engine.requests.record import steps_of
-from pipeline.engine.resources.memory import Budget
-from pipeline.engine.stage import MB, Job, Step
-from pipeline.engine.work.blas import one_blas_thread
-from pipeline.engine.work.units import Outcome, Unit, run_unit
-from pipeline.executors.helper import Helper
+from pipeline.engine.lock import Lock, turn
+from pipeline.engine.plan import Plan
+from pipeline.engine.publish import conclude
+from pipeline.engine.resources import Budget, as_flag, memory_for, one_blas_thread, warn_of_disk
+from pipeline.engine.runner import Share, StageRunner, UnitRunner
+from pipeline.engine.summary import announce
+from pipeline.engine.units import Unit
+from pipeline.executors.pool import Pool
+from pipeline.options import Request
+from pipeline.stages import steps_of
+from pipeline.stages.base import MB, Job, Step
 
 _INPUT_A_HELPER = 4 * MB  # less is read before a helper has started
 
 
 class LocalExecutor:
-    """The main thread only waits, so it hears Ctrl-C at once."""
+    """This process drives the stages, alone or as one of the tasks that share a stage."""
 
-    def __init__(self, budget: Budget) -> None:
-        self._budget = budget
-        self._helpers: list[Helper] = []
+    def __init__(self, request: Request, plan: Plan) -> None:
+        self.request, self.plan, self.budget = request, plan, Budget.of(request.options)
 
-    def __enter__(self) -> "LocalExecutor":
-        one_blas_thread.__enter__()
-        return self
+    def preview(self) -> Iterator[str]:
+        for job in self.plan.jobs:
+            yield f"{job.stage} would run, in at least --memory {as_flag(memory_for([job]))}"
 
-    def __exit__(self, *_: object) -> None:
-        self._keep_helpers(0)
-        one_blas_thread.__exit__()
+    def run(self, lock: Lock) -> bool:
+        options = self.request.options
+        share = Share()
+        if options.by_hand:
+            share = Share(options.task or 0, options.tasks or 1, options.merge)
+        with self.workers() as run_units:
+            self.plan.begin(self.request, lock)
+            announce(self.request, self.plan.record)
+            runner = StageRunner(lock, run_units, share, options.quiet)
+            for job in self.plan.jobs:
+                if share.task == 0:
+                    warn_of_disk(job, options.until)
+                if not runner.run(job):
+                    return False
+        with turn(lock):
+            conclude(self.request, self.plan.record)
+        return True
 
-    def run(self, step: Step, units: Sequence[Unit]) -> Iterator[bool]:
+    @contextmanager
+    def workers(self) -> Iterator[UnitRunner]:
+        self.budget.require(memory_for(self.plan.jobs))
+        with local_workers(self.budget) as run_units:
+            yield run_units
+
+
+@contextmanager
+def local_workers(budget: Budget) -> Iterator[UnitRunner]:
+    def run_units(step: Step, units: Sequence[Unit]) -> Iterator[bool]:
         if not units:
             return
-        workers = min(self._budget.workers(step), len(units))
+        workers = min(budget.workers(step), len(units))
         if not step.units:
-            cores = self._budget.workers(step)
+            cores = budget.workers(step)
             units = [replace(unit, job=replace(unit.job, cores=cores)) for unit in units]
         if step.holds_gil:
-            self._keep_helpers(workers - 1)
-            yield from _share_out(units, [None, *self._helpers])
+            pool.keep_helpers(workers - 1)
+            yield from pool.run(units, threads=1, helped=True)
         else:
-            self._keep_helpers(self._helpers_ahead(units[0].job, step))
-            yield from _share_out(units, [None] * workers)
+            pool.keep_helpers(_helpers_ahead(units[0].job, step, budget))
+            yield from pool.run(units, threads=workers, helped=False)
 
-    def _helpers_ahead(self, job: Job, step: Step) -> int:
-        """They take a while to start, so they start while the inputs are being divided."""
-        first, *later = steps_of(job)
-        if step.name != first.name or not (later and later[0].holds_gil):
-            return 0
-        worthwhile = sum(file.size for file in job.inputs) // _INPUT_A_HELPER
-        return min(self._budget.workers(later[0]) - 1, worthwhile)
-
-    def _keep_helpers(self, count: int) -> None:
-        while len(self._helpers) > count:
-            self._helpers.pop().stop()
-        while len(self._helpers) < count:
-            self._helpers.append(Helper())
+    with one_blas_thread, Pool() as pool:
+        yield run_units
 
 
-def _share_out(units: Sequence[Unit], helpers: Sequence[Helper | None]) -> Iterator[bool]:
-    """Each free worker takes the next unit. None stands for a thread of this process."""
-    waiting, expected = deque(units), len(units)
-    outcomes: queue.SimpleQueue[Outcome] = queue.SimpleQueue()
-    errors: list[Exception] = []
-    try:
-        for helper in helpers:
-            work = (helper, waiting, outcomes)
-            threading.Thread(target=_work, args=work, name=UNIT_THREAD, daemon=True).start()
-        while expected:
-            # Windows delivers Ctrl-C only between waits.
-            with suppress(queue.Empty):
-                outcome = outcomes.get(timeout=0.2)
-                expected -= 1
-                if isinstance(outcome, Exception):
-                    errors.append(outcome)
-                    expected -= sum(1 for _ in _taken(waiting))
-                else:
-                    yield outcome
-    finally:
-        waiting.clear()
-    if errors:
-        raise errors[0]
-
-
-def _work(
-    helper: Helper | None, waiting: deque[Unit], outcomes: "queue.SimpleQueue[Outcome]"
-) -> None:
-    if helper is None or helper.is_ready():
-        for unit in _taken(waiting):
-            try:
-                outcome = helper.run(unit) if helper else run_unit(unit)
-            except Exception as error:
-                outcome = error
-            outcomes.put(outcome)
-            if isinstance(outcome, Exception):
-                return
-
-
-def _taken(waiting: deque[Unit]) -> Iterator[Unit]:
-    with suppress(IndexError):
-        while True:
-            yield waiting.popleft()
+def _helpers_ahead(job: Job, step: Step, budget: Budget) -> int:
+    """They take a while to start, so they start while the inputs are being divided."""
+    first, *later = steps_of(job)
+    if step.name != first.name or not (later and later[0].holds_gil):
+        return 0
+    worthwhile = sum(file.size for file in job.inputs) // _INPUT_A_HELPER
+    return min(budget.workers(later[0]) - 1, worthwhile)

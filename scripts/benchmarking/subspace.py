@@ -19,8 +19,8 @@ from threadpoolctl import threadpool_limits
 from corpora.datasets import expand, load
 from pipeline.console import guarded
 from vectors.composition import similarities
+from vectors.opening import open_rows
 from vectors.rows import Rows
-from vectors.store.opening import open_rows
 
 
 def basis(vectors: np.ndarray) -> np.ndarray:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from corpora.errors import PhrasespaceError
+from vectors.opening import open_rows
 from vectors.store.arrays import map_array, save_arrays
-from vectors.store.opening import open_rows
 
 
 def save_token_ids(space: Path, folder: Path) -> Path:

@@ -10,7 +10,6 @@ import msgspec
 from msgspec import Meta, Struct
 
 from corpora.errors import DamagedError, InputError, MissingFileError
-from vectors.counting.blocks import ContextBlock
 from vectors.store.layout import (
     MANIFEST,
     SPOOL,
@@ -20,7 +19,6 @@ from vectors.store.layout import (
     require_no_links,
     temporary_name,
 )
-from vectors.weighting.rules import WeightingRule
 
 FORMAT_VERSION = 1
 MAKER = "phrasespace"
@@ -140,7 +138,10 @@ _STAGES = {"tokenise", "vocabulary", "count", "reweight", "project", "ngrams", "
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
-    """space.json: the one file that says what a finished space is made of."""
+    """space.json: the one file that says what a finished space is made of.
+
+    `blocks` and `weighting` are of types from above the store, into which their reader puts them.
+    """
 
     made_by: str = MAKER
     format_version: int = FORMAT_VERSION
@@ -148,8 +149,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     settings: dict[str, Any]
     methods: Methods | None = None
     statistics: Statistics
-    blocks: Annotated[tuple[ContextBlock, ...], Meta(min_length=1)]
-    weighting: WeightingRule
+    blocks: Annotated[list[dict[str, Any]], Meta(min_length=1)]
+    weighting: dict[str, Any]
     build: StoredRequest
     stages: dict[str, str]
     files: FileList
@@ -158,8 +159,6 @@ class Manifest(Struct, frozen=True, kw_only=True):
         preset = msgspec.convert(self.settings, _ReadSettings).preset
         if not (self.methods or preset in _FIRST_METHODS):
             raise ValueError("it names no default methods")
-        if len(self.blocks) != len(self.weighting.block_weights):
-            raise ValueError("not one weight for each block of contexts")
         if not self.stages.keys() >= _STAGES:
             raise ValueError("a stage is missing")
 

@@ -16,7 +16,7 @@ from corpora.files.spreadsheets import Cell, write_table
 from pipeline.commands.composing import arguments as shared
 from pipeline.console import say
 from vectors.composition import Composer, default_method, default_vector_method
-from vectors.store.opening import open_rows
+from vectors.opening import open_rows
 
 _ARRAY_SUFFIXES = (".npy", ".npz")
 

@@ -10,7 +10,7 @@ from corpora.stimuli import read_stimuli
 from pipeline.commands.composing import arguments as shared
 from pipeline.console import say
 from vectors.norms import norms
-from vectors.store.opening import open_rows
+from vectors.opening import open_rows
 
 # Every two columns get their own columns of similarities.
 MOST_COLUMNS = 50

@@ -10,7 +10,7 @@ from corpora.stimuli import numbered_texts
 from pipeline.commands.composing import arguments as shared
 from pipeline.console import say, show
 from vectors.composition import nearest_texts
-from vectors.store.opening import open_rows
+from vectors.opening import open_rows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pipeline.commands.composing.arguments import add_method, add_space, method_options
 from pipeline.console import say, show
 from vectors.composition import Segment, default_method, explain, similarities
-from vectors.store.opening import open_rows
+from vectors.opening import open_rows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,8 +6,8 @@ from pipeline.console import readable_size, say
 from vectors.formats import FORMATS, Export
 from vectors.formats.keys import read_key_list
 from vectors.formats.selection import AMONG
+from vectors.opening import open_rows
 from vectors.rows import VIEWS
-from vectors.store.opening import open_rows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,9 +5,9 @@ import json
 from typing import Any
 
 from pipeline.console import readable_size, show
+from vectors.built_rows import StoredRows
+from vectors.opening import open_rows
 from vectors.rows import Rows
-from vectors.store.opening import open_rows
-from vectors.store.rows import StoredRows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,8 +5,8 @@ import argparse
 from pipeline.console import say
 from vectors.exploring import draw_map
 from vectors.formats.keys import read_key_list
+from vectors.opening import open_rows
 from vectors.store.layout import require_harmless
-from vectors.store.opening import open_rows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ import argparse
 from pipeline.commands.exploring.listing import add_listing_options, print_listing
 from vectors.exploring import neighbours
 from vectors.formats.selection import AMONG
-from vectors.store.opening import open_rows
+from vectors.opening import open_rows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

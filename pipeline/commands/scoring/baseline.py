@@ -4,10 +4,10 @@ import argparse
 
 from corpora.errors import InputError
 from pipeline.console import say
-from pipeline.engine.resources.limits import usable_cores
+from pipeline.engine.resources import usable_cores
 from vectors.baselines import MODELS, Training, baseline_path, train_baseline
+from vectors.opening import open_rows
 from vectors.store.layout import require_harmless
-from vectors.store.opening import open_rows
 
 _SETTINGS = {
     "dim": "dimensions",

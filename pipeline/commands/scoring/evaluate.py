@@ -16,9 +16,9 @@ from vectors.evaluation.models import baseline_model, doc2vec_system, sentence_m
 from vectors.evaluation.remembering import remembering
 from vectors.evaluation.systems import is_tuned
 from vectors.formats.description import source_files
+from vectors.opening import open_rows
 from vectors.rows import Rows
 from vectors.store.layout import require_harmless
-from vectors.store.opening import open_rows
 
 MOST_RESAMPLES = 100_000
 

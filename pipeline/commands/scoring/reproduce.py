@@ -12,10 +12,10 @@ from pipeline.console import say, show
 from vectors import report
 from vectors.baselines import MODELS, baseline_path
 from vectors.evaluation.models import sentence_model_system
+from vectors.opening import open_rows
 from vectors.report.measuring import CLIPPED, OWN
 from vectors.report.writing import PAGE
 from vectors.store.layout import require_harmless
-from vectors.store.opening import open_rows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,17 +2,19 @@
 
 import re
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from corpora.errors import PhrasespaceError
-from pipeline.engine.storage import directory
-from pipeline.engine.storage.locks import live_holders, pauses
-from pipeline.engine.work.progress import Failure
+from pipeline.engine import directory
+from pipeline.engine.directory import Look, State, state_of
+from pipeline.engine.lock import Lock, live_holders, pauses
+from pipeline.engine.runner import Failure
 from pipeline.executors.slurm import queue
-from pipeline.executors.slurm.reasons import Wait, holds_everywhere, is_hopeless
-from pipeline.settings.catalogue import STAGES
+from pipeline.executors.slurm.queue import Wait, holds_everywhere, is_hopeless
+from pipeline.stages import STAGES
 from vectors.store.records import read_if_whole, write_record
 
 CHAIN_RECORD = "slurm-jobs.json"
@@ -73,7 +75,7 @@ class Chain:
         """The first that is not finished; or the last, whose tasks publish the space."""
         begun = directory.names_in(root)
         for stage, name in self.folders.items():
-            if not (name in begun and directory.is_closed(root / name)):
+            if name not in begun or state_of(root / name, Look.NAMES) is State.OPEN:
                 return stage
         return list(self.folders)[-1]
 
@@ -164,7 +166,16 @@ def forget_chain(root: Path) -> None:
     (root / CHAIN_RECORD).unlink(missing_ok=True)
 
 
-def clear_dead_chain(root: Path) -> None:
+@contextmanager
+def held(lock: Lock) -> Iterator[Lock]:
+    """A dead chain's last tasks hold the lock, and a new chain can come before it is taken."""
+    _clear_dead_chain(lock.root)
+    with lock:
+        _clear_dead_chain(lock.root)
+        yield lock
+
+
+def _clear_dead_chain(root: Path) -> None:
     """Refuse a directory that Slurm jobs are building. Cancel jobs that can no longer finish."""
     if (chain := read_chain(root)) is None:
         return

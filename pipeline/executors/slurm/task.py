@@ -13,18 +13,16 @@ from pathlib import Path
 
 from corpora.errors import PhrasespaceError
 from pipeline.console import guarded, say
-from pipeline.engine.entry import stopping_promptly
-from pipeline.engine.requests.record import BuildRecord
-from pipeline.engine.requests.request import Request
-from pipeline.engine.resources.disk import warn_of_disk
-from pipeline.engine.resources.memory import Budget
-from pipeline.engine.storage.locks import Lock, turn
-from pipeline.engine.storage.publishing import publish
-from pipeline.engine.storage.vector_file import write_vector_file
-from pipeline.engine.work.rounds import Share, StageRunner
-from pipeline.executors.local import LocalExecutor
+from pipeline.engine.lock import Lock, turn
+from pipeline.engine.publish import conclude
+from pipeline.engine.record import BuildRecord
+from pipeline.engine.resources import Budget, warn_of_disk
+from pipeline.engine.runner import Share, StageRunner
+from pipeline.executors.local import local_workers
+from pipeline.executors.pool import stopping_promptly
 from pipeline.executors.slurm.chain import Chain, forget_chain
 from pipeline.executors.slurm.queue import SlurmError
+from pipeline.options import Request
 
 
 @dataclass(frozen=True)
@@ -56,8 +54,8 @@ class SlurmTask:
             job = self.record.job(root, self.stage)
             if self.share.task == 0:
                 warn_of_disk(job, self.request.options.until)
-            with LocalExecutor(self.budget) as executor:
-                StageRunner(lock, executor, self.share, quiet=True, log=str(log)).run(job)
+            with local_workers(self.budget) as run_units:
+                StageRunner(lock, run_units, self.share, quiet=True, log=str(log)).run(job)
             say(f"The {self.stage} stage is done.")
             if self.stage == list(self.chain.folders)[-1]:
                 self._conclude(lock)
@@ -73,12 +71,9 @@ class SlurmTask:
     def _conclude(self, lock: Lock) -> None:
         root = self.request.root
         with turn(lock):
-            if not self.chain.is_current(root):
-                return
-            if "export" in self.request.stages:
-                publish(root, self.record)
-                write_vector_file(self.request, self.record)
-            forget_chain(root)
+            if self.chain.is_current(root):
+                conclude(self.request, self.record)
+                forget_chain(root)
 
 
 def portable(request: Request) -> Request:

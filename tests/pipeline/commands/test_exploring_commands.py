@@ -7,7 +7,7 @@ import pytest
 from pipeline.cli import main
 from vectors.exploring import analogy, neighbours, top_contexts
 from vectors.formats import load_vectors
-from vectors.store.opening import open_rows
+from vectors.opening import open_rows
 
 
 @pytest.mark.parametrize(

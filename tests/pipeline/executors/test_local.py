@@ -5,7 +5,7 @@ import sys
 import pytest
 from threadpoolctl import threadpool_info
 
-from pipeline import reweight
+from pipeline.stages import reweight
 from tests.pipeline import builds
 from tests.pipeline.builds import run, status
 
@@ -95,7 +95,7 @@ def test_a_build_gives_blas_its_threads_back(tmp_path, tiny):
 def test_a_blas_that_is_loaded_inside_a_unit_has_one_thread_too():
     program = (
         "import numpy; from threadpoolctl import threadpool_info\n"
-        "from pipeline.engine.work.blas import one_blas_thread\n"
+        "from pipeline.engine.resources import one_blas_thread\n"
         "with one_blas_thread:\n"
         "    import scipy.linalg\n"
         "    print(*{library['num_threads'] for library in threadpool_info()})"

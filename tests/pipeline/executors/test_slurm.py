@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.engine.entry import stage_main
+from pipeline.commands.build import launch
 from pipeline.executors.slurm.queue import largest_array
-from pipeline.settings.catalogue import STAGES
+from pipeline.stages import STAGES
 from tests.pipeline import builds
 from tests.pipeline.builds import run, status
 
@@ -72,7 +72,7 @@ def test_a_detached_chain_holds_the_directory_and_finishes_alone(tmp_path, divis
     assert "TimeLimit=00:10:00" in ask("scontrol", "show", "job", jobs[0])
     builds.assert_one_message(*run("build", *divisible.arguments(out)), "locked", jobs[0])
     builds.assert_one_message(*run("clean", out), "locked")
-    assert stage_main("tokenise", divisible.arguments(out, "--merge")) == 1
+    assert launch("tokenise", divisible.arguments(out, "--merge")) == 1
 
     for job in jobs:
         ask("scontrol", "update", f"JobId={job}", "StartTime=now")

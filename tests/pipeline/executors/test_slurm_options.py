@@ -1,7 +1,7 @@
 import pytest
 
 from corpora.errors import InputError
-from pipeline.settings import split_options
+from pipeline.options import split_options
 
 
 def sbatch(given):

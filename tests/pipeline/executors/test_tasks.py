@@ -2,15 +2,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pipeline.engine.entry import stage_main
-from pipeline.engine.work.rounds import Share
-from pipeline.settings.catalogue import STAGES
+from pipeline.commands.build import launch
+from pipeline.engine.runner import Share
+from pipeline.stages import STAGES
 from tests.pipeline import builds
 from tests.pipeline.builds import status
 
 
 def task(stage, arguments, number, tasks=3):
-    assert stage_main(stage, [*arguments, "--task", str(number), "--tasks", str(tasks)]) == 0
+    assert launch(stage, [*arguments, "--task", str(number), "--tasks", str(tasks)]) == 0
 
 
 @pytest.mark.parametrize("preset", ["paper", "best"])
@@ -20,7 +20,7 @@ def test_all_tasks_and_then_merge(tmp_path, divisible, preset):
         task(stage, whole, 2)
         task(stage, bare, 0)
         task(stage, [str(divisible.path), *bare], 1)
-        assert stage_main(stage, [*bare, "--merge"]) == 0
+        assert launch(stage, [*bare, "--merge"]) == 0
         assert status(tmp_path)[stage]["state"] == "finished"
     divisible.check(tmp_path, preset)
 
@@ -68,7 +68,7 @@ def test_tasks_at_the_same_time(tmp_path, divisible):
 def test_many_tasks_that_race_through_every_stage(tmp_path, tiny, merging):
     def run_task(stage, number):
         flags = tiny.arguments(tmp_path / "space", "--quiet", "--task", number, "--tasks", 8)
-        return stage_main(stage, flags + ["--merge"] * (merging or number == 7))
+        return launch(stage, flags + ["--merge"] * (merging or number == 7))
 
     with ThreadPoolExecutor(8) as pool:
         for stage in STAGES:
@@ -99,6 +99,6 @@ def test_every_unit_has_one_owner_and_a_merging_task_sees_to_all():
     ],
 )
 def test_options_that_do_not_go_together(tmp_path, tiny, capsys, stage, flags, message):
-    code = stage_main(stage, tiny.arguments(tmp_path / "space", *flags.split()))
+    code = launch(stage, tiny.arguments(tmp_path / "space", *flags.split()))
     builds.assert_one_message(code, capsys.readouterr().err, message)
     assert not (tmp_path / "space").exists()

@@ -9,7 +9,7 @@ from vectors.baselines import Doc2Vec, Training, train_baseline, training_record
 from vectors.baselines.corpus_file import word_codes, write_corpus_file
 from vectors.exploring import neighbours
 from vectors.formats import load_vectors
-from vectors.store.opening import open_rows
+from vectors.opening import open_rows
 
 TOPICS = [[f"{topic}{letter}" for letter in "abcdefghij"] for topic in ("sea", "sky", "war")]
 

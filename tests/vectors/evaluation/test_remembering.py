@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from vectors.evaluation import remembering
-from vectors.store.opening import open_rows
+from vectors.opening import open_rows
 
 
 @pytest.mark.parametrize("room", [0, 5000, 10**9])

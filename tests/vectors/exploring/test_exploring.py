@@ -7,7 +7,7 @@ from vectors.composition import compose
 from vectors.exploring import analogy, draw_map, neighbours, require_row, top_contexts
 from vectors.exploring.ranking import ranked
 from vectors.formats import load_vectors
-from vectors.store.opening import open_rows
+from vectors.opening import open_rows
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,8 @@ from corpora.errors import InputError, UnknownKeyError
 from vectors.exploring import neighbours
 from vectors.formats import Export, export, exporting, load_vectors, selection, to_gensim
 from vectors.formats.keys import escape, unescape
+from vectors.opening import open_rows
 from vectors.rows import VIEWS, resolve
-from vectors.store.opening import open_rows
 
 GENSIM_OPTIONS = {"word2vec": {}, "word2vec-binary": {"binary": True}, "glove": {"no_header": True}}
 

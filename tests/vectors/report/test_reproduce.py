@@ -14,8 +14,8 @@ from scripts.refresh_papers import END, START, refresh
 from tests.corpora.datasets.made_up import write_sets
 from vectors.composition import similarities
 from vectors.evaluation.remembering import Wrapped
+from vectors.opening import open_rows
 from vectors.report import measuring
-from vectors.store.opening import open_rows
 
 ODD_NAME = "<b>GloVe</b> & $x$ | y"
 

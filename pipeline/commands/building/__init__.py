@@ -1,1 +1,0 @@
-"""Commands that make a space, and look after it."""

@@ -1,0 +1,169 @@
+"""From a request to a plan: the inputs and settings, and which stages must run."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from corpora.errors import InputError, MissingFileError
+from corpora.readers import find_inputs
+from pipeline.engine import directory
+from pipeline.engine.directory import Look, State, state_of
+from pipeline.engine.lock import Lock, turn
+from pipeline.engine.record import (
+    BuildRecord,
+    last_record,
+    published_record,
+    saved_record,
+    unfinished_record,
+)
+from pipeline.engine.sample import find_sample
+from pipeline.options import Request, resolve_settings
+from pipeline.stages import PIPELINE
+from pipeline.stages.base import Job, Stage
+from pipeline.stages.sources import check_unchanged, gather_inputs, installed_versions
+from vectors.store.layout import require_no_links
+
+_USABLE = (State.FINISHED, State.WITHOUT_TOKENS)
+
+
+def settle(request: Request, spool_root: Path) -> BuildRecord:
+    """The inputs and settings. What can be read only once is copied to `spool_root`.
+
+    A command that names a corpus stands alone. One that names none, or runs a later stage, goes
+    on from the directory's last build; with --from, from that space's.
+    """
+    root, source = request.root, request.options.source
+    last = last_record(root)
+    stands_alone = request.has_corpus and request.stages[0].reads_inputs
+    base = _source_record(Path(source)) if source else None if stands_alone else last
+    given = {**(base.given if base else {}), **request.given}
+    paths = find_inputs(request.inputs, exclude=root)
+    if base is None and not request.stages[0].reads_inputs:
+        raise _too_early(request, PIPELINE[0])
+    if base is None and not request.has_corpus:
+        sample, path = find_sample()
+        given, paths = {**sample.settings, **given}, [path]
+    settings = resolve_settings(given)
+    if base is not None and not request.has_corpus:
+        return BuildRecord(given, base.inputs, base.versions)
+    # A thousand tasks must not each read the whole corpus, merely to know it again.
+    trusted = last.inputs if last and request.options.by_hand else ()
+    inputs = gather_inputs(paths, request.texts, spool_root, trusted)
+    record = BuildRecord(given, inputs, base.versions if base else installed_versions(settings))
+    # A task that repeats an unfinished build's inputs need not repeat its settings.
+    unfinished = request.options.by_hand and not request.given and unfinished_record(root)
+    return unfinished if unfinished and unfinished.files == record.files else record
+
+
+def _too_early(request: Request, first: Stage) -> InputError:
+    corpus = " INPUT" if first.reads_inputs else ""
+    settings = " with these settings" if request.given else ""
+    return InputError(
+        f"The {request.stage} stage needs the {first.name} stage, which has not finished in "
+        f"{request.out}{settings}. Run it first: "
+        f"python -m pipeline.{first.name}{corpus} -o {request.out}"
+    )
+
+
+def _source_record(source: Path) -> BuildRecord:
+    require_no_links(source)
+    record = published_record(source) or saved_record(source)
+    if record is None:
+        raise MissingFileError(f"--from {source}: no space was built there. Check the path.")
+    return record
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`jobs` are the stages to run; `adopted` are the folders to take from another space."""
+
+    root: Path
+    record: BuildRecord
+    jobs: list[Job]
+    adopted: list[Path]
+    reopened: list[Path]
+
+    def begin(self, request: Request, lock: Lock) -> None:
+        """Make the directory ready for the jobs. Of several tasks, the first does it for all."""
+        if lock.is_alone:
+            self._apply()
+            return
+        saved = saved_record(self.root)
+        if self.adopted or self.reopened or not (saved and saved.key == self.record.key):
+            with turn(lock):
+                make_plan(request, self.record)._apply()
+
+    def _apply(self) -> None:
+        for folder in self.adopted:
+            directory.adopt(folder, self.root / folder.name)
+        for folder in self.reopened:
+            directory.reopen(folder)
+        last = saved_record(self.root)
+        if last is None or last.files != self.record.files:
+            self._drop_half_read()
+        self.record.save(self.root)
+
+    def _drop_half_read(self) -> None:
+        """A stage that reads the inputs has planned by paths that may no longer hold."""
+        published = published_record(self.root)
+        for stage in (stage for stage in PIPELINE if stage.reads_inputs):
+            job = self.record.job(self.root, stage.name)
+            if state_of(job.folder(), Look.NAMES) is State.OPEN:
+                in_use = published and published.folders[stage.name] == job.folder().name
+                directory.remove(job.output("plan") if in_use else job.folder())
+
+
+def make_plan(request: Request, record: BuildRecord) -> Plan:
+    """Changes nothing, and refuses a stage that lacks what it reads."""
+    root, source = request.root, request.options.source
+    places = [root, Path(source)] if source else [root]
+    found = {stage: _find(record.folders[stage.name], places) for stage in PIPELINE}
+    usable = [stage for stage, (_, state) in found.items() if state in _USABLE]
+    pending = [stage for stage in request.stages if stage not in usable]
+    for stage in usable:
+        if found[stage][1] is State.WITHOUT_TOKENS and _needs_tokens(request, stage, pending):
+            pending.insert(0, stage)
+    if pending and pending[0].reads_inputs:
+        if not request.has_corpus:
+            check_unchanged(record.job(root, pending[0].name).inputs, again=pending[0] in usable)
+        if record.versions != (installed := installed_versions(record.settings)):
+            # Tokens from other versions must not be mixed in, so all starts afresh.
+            return make_plan(request, replace(record, versions=installed))
+    for stage in _needed(request.stages):
+        if stage not in request.stages and stage not in usable:
+            raise _too_early(request, stage)
+    adopted = [found[stage][0] for stage in usable if found[stage][0].parent != root]
+    closed = (stage for stage in pending if found[stage][1] is not State.OPEN)
+    reopened = [root / record.folders[stage.name] for stage in closed]
+    jobs = [record.job(root, stage.name) for stage in pending]
+    return Plan(root, record, jobs, adopted, reopened)
+
+
+def _find(name: str, places: list[Path]) -> tuple[Path, State]:
+    """A stage's folder in the first place where it is usable, or else in the first place."""
+    found = []
+    for folder in (place / name for place in places):
+        found.append((folder, state_of(folder, Look.CONTENTS)))
+        if found[-1][1] in _USABLE:
+            return found[-1]
+    return found[0]
+
+
+def _needs_tokens(request: Request, maker: Stage, pending: list[Stage]) -> bool:
+    """Whether the stage whose tokens `clean` removed is to run again."""
+    readers = [stage for stage in pending if stage.reads_tokens]
+    if maker in request.stages:
+        return bool(readers or request.has_corpus or request.stage)
+    if readers:
+        raise InputError(
+            f"The {readers[0].name} stage needs the tokens, which `phrasespace clean --tokens` "
+            f"removed. Make them again first: python -m pipeline.{maker.name} -o {request.out}"
+        )
+    return False
+
+
+def _needed(stages: list[Stage]) -> list[Stage]:
+    needed = {stage.name for stage in stages}
+    for stage in reversed(PIPELINE):
+        if stage.name in needed:
+            needed.update(stage.needs)
+    return [stage for stage in PIPELINE if stage.name in needed]

@@ -1,1 +1,0 @@
-"""The build directory: its locks, its stage folders and the published space."""

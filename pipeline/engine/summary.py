@@ -1,0 +1,124 @@
+"""What a build says: before, during and after."""
+
+import shlex
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from corpora.printable import columns
+from pipeline.console import RESULT, log, readable_size
+from pipeline.engine.directory import file_stats
+from pipeline.engine.plan import Plan
+from pipeline.engine.record import BuildRecord
+from pipeline.engine.sample import Sample, sample_among
+from pipeline.options import Request
+from pipeline.stages import PIPELINE, STAGES
+from vectors.built_rows import StoredRows
+from vectors.store.records import stage_record
+
+
+def announce(request: Request, record: BuildRecord) -> None:
+    sample = _sample_of(request, record)
+    if sample and request.stages[0].reads_inputs and not request.options.quiet:
+        settings = record.settings
+        log.info(
+            f"No input was named, so this builds {sample.title},\n"
+            f"with thresholds that suit its size: --min-count {settings.min_count} "
+            f"--contexts {settings.contexts}."
+        )
+
+
+class Progress:
+    """A bar for the step that is running, on a terminal and in a notebook."""
+
+    def __init__(self, quiet: bool) -> None:
+        watched = (sys.stderr is not None and sys.stderr.isatty()) or "ipykernel" in sys.modules
+        self.shown = watched and not quiet
+        self._bar: Any = None
+        self._title = ""
+
+    def show(self, stage: str, step: str, done: int, units: int) -> None:
+        title = f"{list(STAGES).index(stage) + 1}/{len(STAGES)} {stage}: {step}"
+        if self.shown and title != self._title:
+            from tqdm.auto import tqdm
+
+            self.close()
+            self._title = title
+            self._bar = tqdm(desc=title, total=units, initial=done, unit="task", leave=False)
+        elif self.shown:
+            self._bar.update(done - self._bar.n)
+
+    def close(self) -> None:
+        if self._title:
+            self._bar.close()
+        self._title = ""
+
+
+def tell(request: Request, message: str) -> None:
+    if not request.options.quiet:
+        log.info(message, extra=RESULT)
+
+
+def summarise(request: Request, plan: Plan, is_finished: bool) -> None:
+    options, stage = request.options, request.stage
+    if options.by_hand and is_finished:
+        tell(request, f"The {stage} stage is done.")
+    elif options.by_hand:
+        share = f"its share of one round of {stage}"
+        tell(request, f"Task {options.task} of {options.tasks} ran {share}.")
+    if is_finished and options.task is None and not options.quiet:
+        tell(request, "\n  ".join(_summary(request, plan)))
+
+
+def _summary(request: Request, plan: Plan) -> Iterator[str]:
+    last, ran = request.stages[-1], {job.stage: stage_record(job.folder()) for job in plan.jobs}
+    parts = plan.record.job(request.root, last.name).parts()
+    tallies = (stage.tally(parts) for stage in PIPELINE[: PIPELINE.index(last) + 1])
+    yield f"Built {request.out}" if request.publishes else f"Finished {last.name} in {request.out}"
+    yield ", ".join(f"{count:,} {name}" for tally in tallies for name, count in tally.items())
+    if request.stages[0].reads_inputs:
+        yield from parts.tokens.statistics.notes
+    times = [
+        (stage.name, f"{done.seconds:.1f} s" if (done := ran.get(stage.name)) else "reused")
+        for stage in request.stages
+    ]
+    yield from columns(times, right=[1]).splitlines()
+    yield f"{readable_size(sum(stat.st_size for stat in file_stats(request.root)))} on disk"
+    if request.publishes and request.options.export:
+        yield f"word vectors written to {request.options.export}"
+
+
+def next_steps(request: Request, record: BuildRecord, is_finished: bool) -> Iterator[str]:
+    """Commands to try, for someone who is at a command line."""
+    out = shlex.quote(str(request.out))
+    if request.options.detach and not is_finished:
+        yield f"Follow the build with: phrasespace status {out}"
+    elif not is_finished:
+        yield "After all tasks, run them again or finish the stage:"
+        yield f"  python -m pipeline.{request.stage} -o {out} --merge"
+    elif request.options.task is None and not request.publishes:
+        following = PIPELINE[PIPELINE.index(request.stages[-1]) + 1]
+        yield f"Next: python -m pipeline.{following.name} -o {out}"
+    elif request.options.task is None:
+        rows = StoredRows(request.out)
+        if sample := _sample_of(request, record):
+            yield from _sample_neighbours(rows, sample)
+        word = rows.key(min(int(rows.parts.vocabulary.contexts[0]), rows.word_count - 1))
+        yield "Try next:"
+        yield f"  phrasespace neighbours {out} {shlex.quote(word)}"
+        yield f"  phrasespace evaluate {out}"
+        yield f"  phrasespace export {out} vectors.txt --format word2vec"
+
+
+def _sample_of(request: Request, record: BuildRecord) -> Sample | None:
+    return None if request.has_corpus else sample_among([file.path for file in record.inputs])
+
+
+def _sample_neighbours(rows: StoredRows, sample: Sample) -> Iterator[str]:
+    from vectors.exploring import neighbours
+    from vectors.rows import resolve
+
+    yield "Nearest neighbours (rough, from so little text):"
+    for word in sample.words:
+        if resolve(rows, word) is not None:
+            yield f"  {word}: " + ", ".join(key for key, _ in neighbours(rows, word, 6))

@@ -1,1 +1,0 @@
-"""Running the units of a stage, and telling how far they are."""

@@ -1,0 +1,147 @@
+"""The kinds of value that an option takes. Each accepts a flag's text, or the value itself."""
+
+import logging
+import math
+import os
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from typing import Any
+
+from corpora.files import open_text
+
+# Snowball's lists comment with a bar, most others with a hash.
+_COMMENT = re.compile(r"(?:^|\s)(?:\||#(?!\w)).*")
+_SEPARATORS = re.compile(r'[\t,;"]')
+# More words than this between spaces are a row of a list, not a phrase.
+_LONGEST_PHRASE = 6
+_log = logging.getLogger("phrasespace")
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`parse` raises ValueError or TypeError for a value that is not as `expected` says."""
+
+    parse: Callable[[Any], Any]
+    expected: str
+    metavar: str = "N"
+    repeatable: bool = False
+    reads_file: bool = False  # a string is a path, and the value is what the file holds
+
+
+def option(default: Any, kind: Kind, group: str, about: str, flag: str | None = None) -> Any:
+    """A dataclass field that is also a flag, a TOML key and a keyword of `build`."""
+    return field(
+        default=default, metadata={"kind": kind, "group": group, "about": about, "flag": flag}
+    )
+
+
+def _require(condition: bool) -> None:
+    if not condition:
+        raise ValueError
+
+
+def whole(lowest: int, highest: int = 2**63 - 1) -> Kind:
+    def parse(value: Any) -> int:
+        _require(isinstance(value, str | Integral) and not isinstance(value, bool))
+        _require(lowest <= int(value) <= highest)
+        return int(value)
+
+    bounds = f"of {lowest} or more" if highest == 2**63 - 1 else f"from {lowest} to {highest:,}"
+    return Kind(parse, f"a whole number {bounds}")
+
+
+def number(lowest: float, highest: float) -> Kind:
+    def parse(value: Any) -> float:
+        _require(isinstance(value, str | Real) and not isinstance(value, bool))
+        _require(lowest <= float(value) <= highest)
+        return float(value)
+
+    return Kind(parse, f"a number from {lowest:g} to {highest:g}", "X")
+
+
+def choice(*names: str) -> Kind:
+    def parse(value: Any) -> str:
+        _require(isinstance(value, str) and value.lower() in names)
+        return value.lower()
+
+    return Kind(parse, "one of " + ", ".join(names), "|".join(names))
+
+
+def _text(value: Any) -> str:
+    value = os.fspath(value)
+    _require(isinstance(value, str) and bool(value))
+    return value
+
+
+def text(metavar: str) -> Kind:
+    return Kind(_text, "a string", metavar)
+
+
+def texts(metavar: str) -> Kind:
+    def parse(value: Any) -> tuple[str, ...]:
+        several = isinstance(value, Iterable) and not isinstance(value, str)
+        return tuple(map(_text, value if several else [value]))
+
+    return Kind(parse, "a string or a list of strings", metavar, repeatable=True)
+
+
+def _switch(value: Any) -> bool:
+    spelt = str(value).lower()
+    _require(spelt in ("true", "false"))
+    return spelt == "true"
+
+
+def _size(value: Any) -> int:
+    match = re.fullmatch(r"(\d+(?:\.\d*)?) *(?:([kmgt])i?)?b?", str(value).strip().lower())
+    if match is None:
+        raise ValueError
+    size = float(match[1]) * 1024 ** " kmgt".index(match[2] or " ")
+    _require(1 <= size < math.inf)
+    return int(size)
+
+
+SWITCH = Kind(_switch, "true or false")
+SIZE = Kind(_size, "a size such as 4G or 500M", "SIZE")
+
+
+def _stop_list(value: Any) -> tuple[str, ...]:
+    """The words are kept, not the path: later stages need no file."""
+    if not isinstance(value, str | os.PathLike):
+        return tuple(sorted(set(texts("").parse(value))))
+    if str(value).lower() == "none":
+        return ()
+    return tuple(sorted(_read_words(value)))
+
+
+def _read_words(path: str | os.PathLike[str]) -> set[str]:
+    with open_text(path) as file:
+        lines = [_COMMENT.sub("", line).strip() for line in file]
+    entries = [
+        (number, words)
+        for number, line in enumerate(lines, 1)
+        for entry in _SEPARATORS.split(line)
+        if (words := entry.split())
+    ]
+    phrases = [entry for entry in entries if 1 < len(entry[1]) <= _LONGEST_PHRASE]
+    every_word = [word for _, words in entries for word in words]
+    if not phrases:
+        return set(every_word)
+    found = f"{path}, line {phrases[0][0]}: {' '.join(phrases[0][1])[:60]!r} is several words"
+    if not any(map(_SEPARATORS.search, lines)):
+        if len(entries) == 1 or len(every_word) >= _LONGEST_PHRASE * len(entries):
+            return set(every_word)
+        if all(len(words) > 1 for _, words in entries):
+            _log.warning(f"{found}, as is every line, so each word was taken as a stop word.")
+            return set(every_word)
+    _log.warning(
+        f"{found}, and a stop word is one. Such entries were left out ({len(phrases):,} in all). "
+        "To stop each of their words, put it on a line of its own."
+    )
+    return {word for _, words in entries if not 1 < len(words) <= _LONGEST_PHRASE for word in words}
+
+
+STOP_LIST = Kind(
+    _stop_list, "a file of words, a list of words, or none", "FILE|none", reads_file=True
+)

@@ -1,0 +1,183 @@
+"""Every setting of a space, with its default and its help; and the presets."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from corpora.readers.options import ERROR_POLICIES, FORMAT_NAMES, LINE_MEANINGS
+from corpora.text import LEMMATISERS
+from pipeline.kinds import STOP_LIST, SWITCH, Kind, choice, number, option, text, texts, whole
+from vectors.counting.blocks import WIDEST_WINDOW, ContextBlock, column_edges
+from vectors.store.records import Methods
+from vectors.weighting.rules import WEIGHTINGS, WeightingRule
+
+_WINDOW = whole(0, WIDEST_WINDOW)
+_SUBSAMPLE = number(0, 1)
+MOST_JOINED = 4
+
+_PARTS = {
+    "window": _WINDOW,
+    "distance_weights": SWITCH,
+    "directional": SWITCH,
+    "subsample": _SUBSAMPLE,
+    "weight": number(0.001, 1000),
+}
+
+SVD_DIM = 300
+
+
+def _parse_block(spec: str) -> tuple[ContextBlock, float]:
+    """A block, written as `window=2,directional,weight=0.5`, and the factor on its weights."""
+    values = {}
+    for part in spec.lower().replace("sentence", "window=0").split(","):
+        name, _, value = part.strip().partition("=")
+        name = name.strip().replace("-", "_")
+        if name not in _PARTS:
+            raise ValueError
+        values[name] = _PARTS[name].parse(value.strip() or "true")
+    weight = values.pop("weight", 1.0)
+    block = ContextBlock(**values)
+    if block != block.normalised(0):
+        raise ValueError
+    return block, weight
+
+
+def _parse_join(value: Any) -> tuple[str, ...]:
+    specs = tuple(spec for spec in texts("").parse(value) if spec.lower() != "none")
+    if len([_parse_block(spec) for spec in specs]) > MOST_JOINED:
+        raise ValueError
+    return specs
+
+
+_JOIN = Kind(
+    _parse_join,
+    f"none, or up to {MOST_JOINED} blocks such as sentence,weight=0.5 or "
+    "window=2,directional,distance-weights,subsample=1e-4",
+    "BLOCK",
+    repeatable=True,
+)
+
+
+class Preset(NamedTuple):
+    """`settings` are those that differ from the defaults, which are the paper's."""
+
+    methods: Methods
+    settings: dict[str, Any]
+
+
+PRESETS = {
+    "paper": Preset(Methods(scores="sum", vectors="sum"), {}),
+    "best": Preset(
+        Methods(scores="blend", vectors="blend-sum"),
+        {
+            "min_count": 20,
+            "ngram_min_count": 51,
+            "contexts": 30_000,
+            "skip_top": 0,
+            "stop_contexts": True,
+            "window": 5,
+            "distance_weights": True,
+            "subsample": 1e-4,
+            "weighting": "root-cca",
+            "smoothing": 1.0,
+            "projection": "svd",
+            "dim": 800,
+            "singular_power": 0.25,
+            "svd_rounds": 5,
+        },
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What decides the space."""
+
+    preset: str = option("paper", choice(*PRESETS), "presets", "the defaults to start from")
+
+    format: str | None = option(
+        None, choice(*FORMAT_NAMES), "input", "of the inputs; by default told from their content"
+    )
+    text_fields: tuple[str, ...] = option(
+        (), texts("NAME"), "input", "a field or column that holds the text", flag="text-field"
+    )
+    lines: str = option(
+        "paragraph",
+        choice(*LINE_MEANINGS),
+        "input",
+        "what a line end means in plain text",
+    )
+    encoding: str | None = option(None, text("NAME"), "input", "of files that are not Unicode")
+    on_error: str = option("stop", choice(*ERROR_POLICIES), "input", "what to do at bad input")
+    pretokenised: bool = option(
+        False, SWITCH, "input", "one sentence a line, tokens between spaces, taken as they are"
+    )
+    dedupe: bool = option(False, SWITCH, "input", "drop repeated paragraphs")
+
+    language: str | None = option(None, text("CODE"), "text", "by default the dump's own, or en")
+    lemmatiser: str = option("simplemma", choice(*LEMMATISERS), "text", "none if --pretokenised")
+    keep_case: bool = option(False, SWITCH, "text", "do not fold case")
+    stopwords: tuple[str, ...] | None = option(
+        None, STOP_LIST, "text", "in place of the language's own list"
+    )
+
+    min_count: int = option(51, whole(1), "vocabulary", "the least frequency of a word with a row")
+    contexts: int = option(10_000, whole(1, 1_000_000), "vocabulary", "how many context words")
+    skip_top: int = option(25, whole(0), "vocabulary", "most frequent words that are no contexts")
+    stop_contexts: bool = option(False, SWITCH, "vocabulary", "let stop words be contexts")
+    max_n: int = option(4, whole(1, 4), "vocabulary", "the longest n-gram")
+    ngram_min_count: int | None = option(
+        None, whole(1), "vocabulary", "the least frequency of an n-gram; by default --min-count"
+    )
+
+    window: int = option(0, _WINDOW, "counting", "words on each side; 0 is the whole sentence")
+    distance_weights: bool = option(False, SWITCH, "counting", "nearer words count more")
+    directional: bool = option(False, SWITCH, "counting", "keep left and right contexts apart")
+    subsample: float = option(0.0, _SUBSAMPLE, "counting", "thin out words above this share")
+    join: tuple[str, ...] = option(
+        (), _JOIN, "counting", "a further block of contexts, such as window=2,directional; or none"
+    )
+
+    weighting: str = option("ttest", choice(*WEIGHTINGS), "weighting", "of the counts")
+    smoothing: float = option(
+        0.75, number(0, 1), "weighting", "the power of context totals in ppmi and root-cca"
+    )
+    shift: float = option(1.0, number(1, 1e6), "weighting", "ppmi subtracts its logarithm")
+    top_contexts: int = option(
+        0, whole(0), "weighting", "keep each row's N largest positive weights; 0 keeps all"
+    )
+
+    projection: str = option("random", choice("random", "svd"), "projection", "to dense vectors")
+    dim: int = option(4096, whole(1, 65_536), "projection", f"their length; {SVD_DIM} under svd")
+    singular_power: float = option(
+        1.0, number(0, 1), "projection", "svd scales by singular values to this power"
+    )
+    svd_rounds: int = option(6, whole(2, 50), "projection", "rounds of subspace iteration")
+    seed: int = option(0, whole(0), "projection", "for projection and subsampling")
+
+    # Stages name these in place of the settings behind them, so that a setting which has no
+    # effect redoes nothing.
+
+    @property
+    def blocks(self) -> tuple[ContextBlock, ...]:
+        first = ContextBlock(self.window, self.distance_weights, self.directional, self.subsample)
+        blocks = [first, *(_parse_block(spec)[0] for spec in self.join)]
+        return tuple(block.normalised(self.seed) for block in blocks)
+
+    @property
+    def weighting_rule(self) -> WeightingRule:
+        block_weights = (1.0, *(_parse_block(spec)[1] for spec in self.join))
+        return WeightingRule(
+            self.weighting, self.smoothing, self.shift, self.top_contexts, block_weights
+        )
+
+    @property
+    def svd_rule(self) -> tuple[float, int] | None:
+        return (self.singular_power, self.svd_rounds) if self.projection == "svd" else None
+
+    @property
+    def most_columns(self) -> int:
+        return column_edges(self.blocks, self.contexts)[-1]
+
+    @property
+    def ngram_threshold(self) -> int:
+        return self.ngram_min_count or self.min_count

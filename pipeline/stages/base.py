@@ -1,0 +1,131 @@
+"""The shape of a stage: steps, made of work units that any executor can run."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pipeline.settings import Settings
+from vectors.built_rows import Parts
+from vectors.store.arrays import StageFiles, map_array, save_arrays
+from vectors.store.layout import UNIT_RECORD, unit_name
+from vectors.store.matrices import split_rows
+from vectors.store.records import InputFile, UnitRecord, read_record
+
+MB = 2**20
+
+Result = dict[str, Any]
+
+# Enough blocks to keep many workers level, once there is enough work to share.
+_EVEN_BLOCKS = 16
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a unit needs to find its inputs. Plain data, so it can travel to another host."""
+
+    root: Path
+    settings: Settings
+    inputs: tuple[InputFile, ...]  # by absolute paths
+    versions: Mapping[str, str]
+    folders: Mapping[str, str]
+    stage: str
+    cores: int = 1  # how many a unit may use; it must not change what the unit writes
+
+    def parts(self) -> Parts:
+        """The finished stages' outputs."""
+        settings = self.settings
+        return Parts(
+            {stage: StageFiles(self.folder(stage)) for stage in self.folders},
+            settings.blocks,
+            settings.weighting_rule,
+            settings.max_n,
+            settings.dim,
+            settings.projection == "svd",
+        )
+
+    def folder(self, stage: str | None = None) -> Path:
+        return self.root / self.folders[stage or self.stage]
+
+    def output(self, step: str, index: int | None = None) -> Path:
+        """The folder that a finished unit wrote. A single step has no index."""
+        return self.folder() / unit_name(step, index)
+
+    def result(self, step: str, index: int | None = None) -> Result:
+        """What a finished unit returned."""
+        return read_record(self.output(step, index) / UNIT_RECORD, UnitRecord).result
+
+
+@dataclass(frozen=True)
+class Step:
+    """One round of work.
+
+    `run(job, index, out)` writes files into the empty folder `out`, which is then renamed into
+    place, and returns JSON values. `units` gives their number once the earlier steps are done,
+    from the data and the settings alone. Without it the step is a single unit: a plan or a merge.
+    """
+
+    name: str
+    run: Callable[[Job, int, Path], Result | None]
+    units: Callable[[Job], int] | None = None
+    memory: int = 256 * MB  # the most that one unit allocates
+    keep: bool = False  # part of the space; other steps' files go when the stage is finished
+    holds_gil: bool = False  # needs processes, not threads, to use several cores
+
+    def indices(self, job: Job) -> Sequence[int | None]:
+        """The earlier steps must be done. A single step's one unit has no index."""
+        return range(self.units(job)) if self.units else [None]
+
+
+class Disk(NamedTuple):
+    """Estimated bytes: those that a stage keeps, and those that it needs besides while it runs."""
+
+    kept: float
+    scratch: float = 0
+
+
+@dataclass(frozen=True)
+class Stage:
+    """All that the engine knows of a stage.
+
+    `settings` and `needs` name all that the output depends on, beside the algorithm's `version`.
+    The steps follow from the settings alone, so a whole build can be submitted ahead.
+    """
+
+    name: str
+    version: int
+    settings: tuple[str, ...]
+    needs: tuple[str, ...]
+    steps: Callable[[Settings], list[Step]]
+    later_settings: tuple[str, ...] = ()  # new since a release: unset, they keep its fingerprints
+    reads_inputs: bool = False
+    reads_tokens: bool = False  # which `clean --tokens` may have removed
+    disk: Callable[[Job], Disk] | None = None  # from the stages before the first that has one
+    tally: Callable[[Parts], dict[str, int]] = lambda parts: {}  # for the summary
+
+
+def plan_blocks(out: Path, work: np.ndarray, least_work: float, memory: np.ndarray) -> Result:
+    """For a matrix that the step `plan` divides, and the step `rows` fills a block at a time.
+
+    It evens out the rows' `work`. `memory` is each row's share of what one block may take.
+    """
+    work_share = work / max(work.sum() / _EVEN_BLOCKS, least_work)
+    # Just under, so that rounding adds no odd block.
+    bounds = split_rows(np.maximum(0.999 * work_share, memory))
+    save_arrays(out, bounds=bounds)
+    return {"blocks": len(bounds) - 1}
+
+
+def block_count(job: Job) -> int:
+    return job.result("plan")["blocks"]
+
+
+def block_bounds(job: Job, index: int) -> tuple[int, int]:
+    start, stop = map_array(job.output("plan"), "bounds")[index : index + 2].tolist()
+    return start, stop
+
+
+def chunk_count(job: Job) -> int:
+    return job.parts().tokens.chunk_count

@@ -1,0 +1,110 @@
+"""Stage 3: count each word's contexts. The n-grams are counted by the same steps."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from pipeline.stages.base import (
+    MB,
+    Disk,
+    Job,
+    Result,
+    Stage,
+    Step,
+    block_bounds,
+    block_count,
+    chunk_count,
+    plan_blocks,
+)
+from vectors.built_rows import Parts
+from vectors.counting.targets import Targets, Words
+from vectors.store.arrays import map_array, save_arrays
+
+_BLOCK_ENTRIES = 1 << 24
+_LEAST_LOAD = 1 << 24
+# What a row costs beside its contexts, in list entries.
+_ROW_OVERHEAD = 32
+
+# For each token and block of contexts, measured on English Wikipedia with the paper's settings.
+INDEX_BYTES = 6.0
+_COUNT_BYTES = 3.8
+
+TargetsOf = Callable[[Parts], Targets]
+
+
+def counting_steps(targets_of: TargetsOf) -> list[Step]:
+    return [
+        Step("index", partial(_index, targets_of), partial(_chunks, targets_of), memory=256 * MB),
+        Step("plan", partial(_plan, targets_of), keep=True),
+        Step("rows", partial(_rows, targets_of), block_count, memory=384 * MB, keep=True),
+    ]
+
+
+def _chunks(targets_of: TargetsOf, job: Job) -> int:
+    return chunk_count(job) if len(targets_of(job.parts())) else 0
+
+
+def _index(targets_of: TargetsOf, job: Job, chunk: int, out: Path) -> None:
+    from vectors.counting.index import index_chunk
+
+    parts = job.parts()
+    indexes = index_chunk(parts.tokens.chunk(chunk), targets_of(parts), parts.columns)
+    for block, index in enumerate(indexes):
+        save_arrays(out, **{f"{name}_{block}": array for name, array in index._asdict().items()})
+
+
+def _plan(targets_of: TargetsOf, job: Job, _: int, out: Path) -> Result:
+    from vectors.counting.tally import list_sizes
+
+    loads = np.zeros(len(targets_of(job.parts())), np.int64)
+    for chunk in range(_chunks(targets_of, job)):
+        folder = job.output("index", chunk)
+        for block in range(len(job.settings.blocks)):
+            loads[map_array(folder, f"rows_{block}")] += map_array(folder, f"loads_{block}")
+    save_arrays(out, loads=loads)
+    loads += _ROW_OVERHEAD
+    entries = list_sizes(loads, job.parts().width)
+    return plan_blocks(out, loads, _LEAST_LOAD, entries / _BLOCK_ENTRIES)
+
+
+def _rows(targets_of: TargetsOf, job: Job, index: int, out: Path) -> Result:
+    from vectors.counting.index import ChunkIndex
+    from vectors.counting.tally import Tally
+
+    parts = job.parts()
+    start, stop = block_bounds(job, index)
+    tally = Tally(parts.columns, start, map_array(job.output("plan"), "loads")[start:stop])
+    for chunk in range(parts.tokens.chunk_count):
+        folder = job.output("index", chunk)
+        for block in range(len(parts.blocks)):
+            arrays = (map_array(folder, f"{name}_{block}") for name in ChunkIndex._fields)
+            tally.add(block, ChunkIndex(*arrays))
+    rows = tally.finish(targets_of(parts).spell(np.arange(start, stop)))
+    rows.save(out, parts.width)
+    return {"cells": len(rows.data)}
+
+
+def _words(parts: Parts) -> Words:
+    return Words(np.arange(parts.vocabulary.word_count))
+
+
+def block_tokens(job: Job) -> int:
+    return job.parts().tokens.statistics.tokens * len(job.settings.blocks)
+
+
+def count_disk(job: Job) -> Disk:
+    dense = 4 * job.parts().vocabulary.word_count * job.parts().width
+    return Disk(min(_COUNT_BYTES * block_tokens(job), dense), INDEX_BYTES * block_tokens(job))
+
+
+STAGE = Stage(
+    name="count",
+    version=1,
+    settings=("blocks",),
+    needs=("tokenise", "vocabulary"),
+    steps=lambda settings: counting_steps(_words),
+    reads_tokens=True,
+    disk=count_disk,
+)

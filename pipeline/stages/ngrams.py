@@ -1,0 +1,95 @@
+"""Stage 6: find the frequent n-grams, and count their contexts."""
+
+import math
+from functools import partial
+from operator import attrgetter
+from pathlib import Path
+
+import numpy as np
+
+from pipeline.settings import Settings
+from pipeline.stages.base import Disk, Job, Result, Stage, Step, chunk_count
+from pipeline.stages.count import INDEX_BYTES, block_tokens, counting_steps
+from vectors.built_rows import table_step
+from vectors.store.arrays import map_array, save_arrays
+from vectors.store.vocabulary import count_frequent
+
+_SHARE_CANDIDATES = 1 << 21
+# Measured on English Wikipedia with the paper's settings. The bytes are for each token.
+_MEASURED_THRESHOLD = 51
+_TOKENS_AN_NGRAM = 6.2  # times the threshold
+_COUNT_BYTES = 13.8
+_CANDIDATE_BYTES = 5.5
+
+
+def _mining_steps(length: int) -> list[Step]:
+    return [
+        Step(f"candidates{length}", partial(_candidates, length), chunk_count),
+        Step(f"frequent{length}", partial(_frequent, length), partial(_shares, length)),
+        Step(table_step(length), partial(_table, length), keep=True),
+    ]
+
+
+def _candidates(length: int, job: Job, index: int, out: Path) -> Result:
+    from vectors.counting.mining import count_candidates
+
+    parts = job.parts()
+    tokens, sentences, _ = parts.tokens.chunk(index)
+    frequent_words = count_frequent(parts.tokens.lemma_counts, job.settings.ngram_threshold)
+    shorter = parts.ngrams_up_to(length - 1)
+    codes, counts = count_candidates(tokens, sentences, frequent_words, shorter)
+    save_arrays(out, codes=codes, counts=counts)
+    return {"candidates": len(codes)}
+
+
+def _shares(length: int, job: Job) -> int:
+    results = (job.result(f"candidates{length}", index) for index in range(chunk_count(job)))
+    return max(math.ceil(sum(result["candidates"] for result in results) / _SHARE_CANDIDATES), 1)
+
+
+def _frequent(length: int, job: Job, share: int, out: Path) -> None:
+    from vectors.counting.mining import frequent_in_share
+
+    folders = (job.output(f"candidates{length}", index) for index in range(chunk_count(job)))
+    chunks = ((map_array(folder, "codes"), map_array(folder, "counts")) for folder in folders)
+    least = job.settings.ngram_threshold
+    codes, totals = frequent_in_share(chunks, share, _shares(length, job), least)
+    save_arrays(out, pairs=np.column_stack([codes, totals]))
+
+
+def _table(length: int, job: Job, _: int, out: Path) -> None:
+    folders = (job.output(f"frequent{length}", share) for share in range(_shares(length, job)))
+    pairs = np.concatenate([np.array(map_array(folder, "pairs")) for folder in folders])
+    codes, frequencies = pairs[pairs[:, 0].argsort()].T
+    save_arrays(out, codes=codes, frequencies=frequencies)
+
+
+def _steps(settings: Settings) -> list[Step]:
+    mining = [step for length in range(2, settings.max_n + 1) for step in _mining_steps(length)]
+    return [*mining, *counting_steps(attrgetter("ngrams"))]
+
+
+def expected_ngrams(job: Job) -> float:
+    tokens = job.parts().tokens.statistics.tokens
+    return (job.settings.max_n > 1) * tokens / (_TOKENS_AN_NGRAM * job.settings.ngram_threshold)
+
+
+def _disk(job: Job) -> Disk:
+    settings, parts = job.settings, job.parts()
+    # A lower threshold adds many rows, but short ones.
+    rarer = (_MEASURED_THRESHOLD / settings.ngram_threshold) ** 0.3
+    kept = min(_COUNT_BYTES * block_tokens(job) * rarer, 4 * expected_ngrams(job) * parts.width)
+    scratch = _CANDIDATE_BYTES * parts.tokens.statistics.tokens + INDEX_BYTES * block_tokens(job)
+    return Disk(kept, (settings.max_n > 1) * scratch)
+
+
+STAGE = Stage(
+    name="ngrams",
+    version=1,
+    settings=("blocks", "max_n", "ngram_threshold"),
+    needs=("tokenise", "vocabulary"),
+    steps=_steps,
+    reads_tokens=True,
+    disk=_disk,
+    tally=lambda parts: {"n-grams": len(parts.ngrams)},
+)

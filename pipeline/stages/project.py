@@ -1,0 +1,192 @@
+"""Stage 5: the words' dense vectors, by random indexing or by SVD."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pipeline.settings import Settings
+from pipeline.stages.base import (
+    MB,
+    Disk,
+    Job,
+    Result,
+    Stage,
+    Step,
+    block_bounds,
+    block_count,
+    plan_blocks,
+)
+from pipeline.stages.count import count_disk
+from vectors.built_rows import MATRIX_STEP, Parts
+from vectors.projection import svd
+from vectors.projection.random_indexing import random_matrix, random_permutation
+from vectors.store.arrays import map_array, save_arrays
+from vectors.store.matrices import CountMatrix, CountRows
+
+if TYPE_CHECKING:
+    from vectors.weighting.weighter import Weighted
+
+_BLOCK_BYTES = 128 * MB
+_CELL_BYTES = 16
+_LEAST_CELLS = 1 << 17
+
+_TILE_VECTORS = 64
+
+
+def projecting_memory(settings: Settings) -> int:
+    # Beside the block: one tile of the matrix, or a few dense rows.
+    return _BLOCK_BYTES + 96 * MB + 512 * settings.most_columns
+
+
+def plan_vectors(counts: CountMatrix, dim: int, out: Path) -> Result:
+    cells = counts.row_sizes()
+    # A row that is full enough goes to BLAS, and then costs no more for being fuller.
+    work = np.minimum(cells, counts.width // 4 + cells // 8)
+    return plan_blocks(out, work, _LEAST_CELLS, (_CELL_BYTES * cells + 4 * dim) / _BLOCK_BYTES)
+
+
+def _weighted_block(parts: Parts, counts: CountMatrix, start: int, stop: int) -> "Weighted":
+    from vectors.projection.products import stacked
+
+    return stacked(map(parts.weighter.weigh, counts.slabs(start, stop)))
+
+
+def write_vectors(parts: Parts, counts: CountMatrix, start: int, stop: int, out: Path) -> None:
+    vectors = parts.project(_weighted_block(parts, counts, start, stop))
+    save_arrays(out, vectors=vectors, norms=np.sqrt(np.einsum("ij,ij->i", vectors, vectors)))
+
+
+def _decomposing_steps(settings: Settings) -> list[Step]:
+    """Weigh the words once, then multiply and merge, in rounds."""
+    steps = [Step("weigh", _weigh, block_count, memory=projecting_memory(settings))]
+    for round in range(settings.svd_rounds):
+        if round:
+            steps.append(
+                Step(f"basis{round}", partial(_basis, round), memory=_merging_memory(settings))
+            )
+        memory = 96 * MB + 16 * _TILE_VECTORS * settings.most_columns
+        steps.append(Step(f"multiply{round}", partial(_multiply, round), _tiles, memory=memory))
+    return steps
+
+
+def _merging_memory(settings: Settings) -> int:
+    columns = settings.most_columns
+    vectors = max(svd.basis_size(settings.dim, columns, columns), min(columns, svd.EXACT_SIZE))
+    return 96 * MB + 4 * columns * (vectors + settings.dim) + 40 * vectors**2
+
+
+def _decomposition(job: Job) -> tuple[np.ndarray, np.ndarray]:
+    """The projection matrix, and the singular values."""
+    settings, last = job.settings, job.settings.svd_rounds - 1
+    basis = map_array(job.output(f"basis{last}"), "basis")
+    return svd.projection_matrix(basis, _image(last, job), settings.dim, settings.singular_power)
+
+
+def _basis_size(job: Job) -> int:
+    parts = job.parts()
+    return svd.basis_size(job.settings.dim, parts.vocabulary.word_count, parts.width)
+
+
+def _tiles(job: Job) -> int:
+    return math.ceil(_basis_size(job) / _TILE_VECTORS)
+
+
+def _weigh(job: Job, index: int, out: Path) -> None:
+    parts = job.parts()
+    cells, row_terms, _ = _weighted_block(parts, parts.word_counts, *block_bounds(job, index))
+    save_arrays(out, indptr=cells.indptr, indices=cells.indices, data=cells.data, terms=row_terms)
+
+
+def _weighted_blocks(job: Job) -> Iterator["Weighted"]:
+    from vectors.weighting.weighter import Weighted
+
+    parts = job.parts()
+    for index in range(block_count(job)):
+        folder = job.output("weigh", index)
+        cells = CountRows(*(map_array(folder, name) for name in CountRows._fields))
+        terms = map_array(folder, "terms")
+        yield Weighted(cells.as_scipy(parts.width), terms, parts.weighter.column_terms)
+
+
+def _multiply(round: int, job: Job, tile: int, out: Path) -> None:
+    start = tile * _TILE_VECTORS
+    stop = min(start + _TILE_VECTORS, _basis_size(job))
+    if round:
+        basis = map_array(job.output(f"basis{round}"), "basis")[start:stop]
+    else:
+        basis = svd.first_basis(start, stop, job.parts().width, job.settings.seed)
+    save_arrays(out, image=svd.gram_times(_weighted_blocks(job), basis))
+
+
+def _image(round: int, job: Job) -> np.ndarray:
+    image = np.empty((_basis_size(job), job.parts().width), np.float32)
+    for tile, start in enumerate(range(0, len(image), _TILE_VECTORS)):
+        image[start : start + _TILE_VECTORS] = map_array(
+            job.output(f"multiply{round}", tile), "image"
+        )
+    return image
+
+
+def _basis(round: int, job: Job, _: int, out: Path) -> None:
+    save_arrays(out, basis=svd.orthonormalised(_image(round - 1, job)))
+
+
+def _plan(job: Job, _: int, out: Path) -> Result:
+    return plan_vectors(job.parts().word_counts, job.settings.dim, out)
+
+
+def _matrix(job: Job, _: int, out: Path) -> None:
+    settings, parts = job.settings, job.parts()
+    if settings.projection == "svd":
+        matrix, singular_values = _decomposition(job)
+        save_arrays(out, singular_values=singular_values)
+    else:
+        matrix = random_matrix(parts.width, settings.dim, settings.seed)
+    save_arrays(
+        out,
+        matrix=matrix,
+        offsets=parts.weighter.column_terms.astype(np.float32) @ matrix,
+        permutation=random_permutation(settings.dim, settings.seed),
+    )
+
+
+def _rows(job: Job, index: int, out: Path) -> None:
+    parts = job.parts()
+    write_vectors(parts, parts.word_counts, *block_bounds(job, index), out)
+
+
+def _steps(settings: Settings) -> list[Step]:
+    by_svd = settings.projection == "svd"
+    random_memory = 64 * MB + 4 * settings.most_columns * settings.dim
+    return [
+        Step("plan", _plan, keep=True),
+        *(_decomposing_steps(settings) if by_svd else []),
+        Step(
+            MATRIX_STEP,
+            _matrix,
+            memory=_merging_memory(settings) if by_svd else random_memory,
+            keep=True,
+        ),
+        Step("rows", _rows, block_count, memory=projecting_memory(settings), keep=True),
+    ]
+
+
+def _disk(job: Job) -> Disk:
+    settings, parts = job.settings, job.parts()
+    matrix = 4 * settings.dim * parts.width
+    scratch = 2 * count_disk(job).kept + 3 * settings.svd_rounds * matrix
+    return Disk(4 * settings.dim * parts.vocabulary.word_count + matrix, parts.by_svd * scratch)
+
+
+STAGE = Stage(
+    name="project",
+    version=1,
+    settings=("svd_rule", "dim", "seed"),
+    needs=("reweight",),
+    steps=_steps,
+    disk=_disk,
+)

@@ -1,0 +1,461 @@
+"""Stage 1: from the inputs to a stream of lemma ids, with the tables of forms and lemmas.
+
+Each shard is cut into pieces, and only the distinct pieces are analysed. Work across shards is
+divided by hash, so that equal things meet in one unit. Only a unit that runs imports numba.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from corpora.errors import InputError
+from corpora.readers import ReadOptions, ReadReport, plan_shards, read_shard
+from corpora.readers.shards import Shard
+from corpora.text import MAX_SENTENCE_TOKENS, TextRules, stop_words
+from corpora.text.languages import WITHOUT_SPACES, language_code
+from corpora.text.lemmas import require_lemmatiser
+from corpora.text.packed import PackedStrings, offsets_of
+from corpora.text.rules import TOKENISER_VERSION
+from pipeline.settings import Settings
+from pipeline.stages.base import MB, Job, Result, Stage, Step
+from pipeline.stages.sources import installed_versions, unchanging
+from vectors.store.arrays import map_array, save_arrays
+from vectors.store.layout import UNIT_RECORD, require_inside
+from vectors.store.records import InputFile
+from vectors.store.strings import map_packed, save_packed, write_strings
+from vectors.store.tokens import CHUNK_SIZE, INDEX_STEP, LEXICON_STEP, STREAM_STEP
+
+_BUCKETS = 64
+
+PIECES_A_UNIT = 400_000
+FEW_PIECES = 30_000  # less work than loading a second lemmatiser
+PARAGRAPHS_A_UNIT = 2_000_000
+
+_INPUTS_NAMED = 3
+
+
+def _plan(job: Job, index: int, out: Path) -> Result:
+    """Divide the inputs into shards, and settle the rules that their text is read by."""
+    options = _read_options(job.settings)
+    if job.settings.language:  # refuse before any input is unpacked
+        _rules(job.settings, job.settings.language)
+    with unchanging(job.inputs):
+        planned = plan_shards([file.path for file in job.inputs], options, out, job.cores)
+    rules = _rules(job.settings, job.settings.language or planned.language or "en")
+    return {"rules": asdict(rules), "shards": planned.shards}
+
+
+def _read_options(settings: Settings) -> ReadOptions:
+    return ReadOptions(
+        text_fields=tuple(settings.text_fields),
+        lines=settings.lines,
+        encoding=settings.encoding,
+        on_error=settings.on_error,
+        pretokenised=settings.pretokenised,
+        format=settings.format,
+    )
+
+
+def _planned_rules(job: Job) -> TextRules:
+    """For a unit that applies them, which may run days later or on another host."""
+    for name, found in installed_versions(job.settings).items():
+        if found != (wanted := job.versions.get(name)):
+            raise InputError(
+                f"This build was begun with {name} {wanted}, but a worker has {found}. Install one "
+                "version on every machine, then run the same command again."
+            )
+    return TextRules(**job.result("plan")["rules"])
+
+
+def _shard_count(job: Job) -> int:
+    return len(job.result("plan")["shards"])
+
+
+def _rules(settings: Settings, language: str) -> TextRules:
+    code = language_code(language)
+    if code in WITHOUT_SPACES and not settings.pretokenised:
+        raise InputError(
+            f"The language {code!r} is written without spaces, so its words cannot be found here. "
+            "Split the text with a word segmenter (`phrasespace extract` gives a dump's prose), "
+            "save one sentence a line with spaces between the words, and use --pretokenised."
+        )
+    rules = TextRules(code, settings.lemmatiser, settings.keep_case, settings.pretokenised)
+    checks: list[Callable[[], object]] = [partial(require_lemmatiser, rules)]
+    if settings.stopwords is None:  # wanted only by the next stage, but that may be hours away
+        checks.append(partial(stop_words, code))
+    problems = []
+    for check in checks:
+        try:
+            check()
+        except InputError as error:
+            problems.append(str(error))
+    if problems:
+        raise InputError(" ".join(problems))
+    return rules
+
+
+def _piece_partitions(job: Job) -> int:
+    pieces = _total(job, "pieces")
+    return 1 if pieces <= FEW_PIECES else max(2, _partitions(pieces, PIECES_A_UNIT))
+
+
+def _paragraph_partitions(job: Job) -> int:
+    return _partitions(_total(job, "paragraphs"), PARAGRAPHS_A_UNIT)
+
+
+def _stretch(bucket_starts: np.ndarray, partition: int, partitions: int) -> slice:
+    """Where a partition lies among a shard's items, which are sorted by bucket."""
+    width = _BUCKETS // partitions
+    return slice(*bucket_starts[[partition * width, (partition + 1) * width]].tolist())
+
+
+def _shard_part(folder: Path, name: str, shard: int) -> np.ndarray:
+    """One shard's share of an array that a partition wrote for all shards."""
+    start, stop = map_array(folder, "shard_starts")[shard : shard + 2]
+    return map_array(folder, name)[start:stop].copy()
+
+
+def _total(job: Job, name: str) -> int:
+    return sum(job.result("scan", shard)[name] for shard in range(_shard_count(job)))
+
+
+def _partitions(items: int, items_a_unit: int) -> int:
+    """A power of two, which shares the buckets evenly."""
+    return min(_BUCKETS, 1 << (items // items_a_unit).bit_length())
+
+
+def _scan(job: Job, index: int, out: Path) -> Result:
+    """Read one shard into a stream of piece numbers, with its own table of pieces."""
+    from corpora.text.scanning import scan_documents
+
+    report = ReadReport()
+    shard = job.result("plan")["shards"][index]
+    with unchanging(_files_of(shard, job)):
+        documents = read_shard(shard, _read_options(job.settings), job.output("plan"), report)
+        scanned = scan_documents(documents, _planned_rules(job), hashed=job.settings.dedupe)
+    _save_pieces(out, scanned.pieces, scanned.stream)
+    if job.settings.dedupe:
+        order, starts = _by_bucket(scanned.paragraph_hashes)
+        save_arrays(
+            out,
+            paragraph_sizes=scanned.paragraph_sizes,
+            paragraph_order=order,
+            paragraph_hashes=scanned.paragraph_hashes[order],
+            paragraph_buckets=starts,
+        )
+    return {
+        "pieces": len(scanned.pieces),
+        "paragraphs": len(scanned.paragraph_sizes),
+        "report": report.to_json(),
+    }
+
+
+def _files_of(shard: Shard, job: Job) -> list[InputFile]:
+    """The plan may be a stranger's, so it may name only the build's own inputs."""
+    plan, pieces = job.output("plan") / UNIT_RECORD, shard["pieces"]
+    require_inside(plan, (piece["staged"] for piece in pieces if "staged" in piece))
+    named = {piece["file"] for piece in pieces}
+    files = [file for file in job.inputs if os.path.abspath(file.path) in named]
+    if len(files) != len(named):
+        raise InputError(
+            f"{plan} names files that are not this build's inputs: the directory was moved, or is "
+            f"someone else's. Delete {job.folder()}, then run the same command again."
+        )
+    return files
+
+
+def _save_pieces(out: Path, pieces: PackedStrings, stream: np.ndarray) -> None:
+    """The table is saved by bucket, so that a partition reads one stretch of it."""
+    from corpora.text.interning import hash_strings
+    from corpora.text.scanning import count_pieces
+
+    order, starts = _by_bucket(hash_strings(pieces))
+    save_packed(out, "pieces", pieces.take(order))
+    counts = count_pieces(stream, len(pieces))[order]
+    save_arrays(out, stream=stream, piece_order=order, piece_buckets=starts, piece_counts=counts)
+
+
+def _by_bucket(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The order that groups hashes by bucket, and where each bucket starts in it."""
+    buckets = (hashes % _BUCKETS).astype(np.uint8)
+    order = np.argsort(buckets, kind="stable").astype(np.int32)
+    return order, offsets_of(np.bincount(buckets, minlength=_BUCKETS))
+
+
+def _repeats(job: Job, index: int, out: Path) -> Result:
+    """Mark each paragraph of one partition whose hash has come before."""
+    partitions = _paragraph_partitions(job)
+    hashes = [np.empty(0, np.uint64)]
+    for shard in range(_shard_count(job)):
+        folder = job.output("scan", shard)
+        part = _stretch(map_array(folder, "paragraph_buckets"), index, partitions)
+        hashes.append(map_array(folder, "paragraph_hashes")[part].copy())
+    starts = offsets_of([len(part) for part in hashes[1:]])
+    repeated = np.ones(starts[-1], bool)
+    repeated[np.unique(np.concatenate(hashes), return_index=True)[1]] = False
+    save_arrays(out, repeated=repeated, shard_starts=starts)
+    return {"partitions": partitions}
+
+
+def _dedupe(job: Job, index: int, out: Path) -> Result:
+    """Write a shard's stream and counts again, without its repeated paragraphs."""
+    from corpora.text.scanning import SENTENCE_END, count_pieces
+
+    scanned = job.output("scan", index)
+    order = map_array(scanned, "paragraph_order")
+    repeated = np.empty(len(order), bool)
+    repeated[order] = np.concatenate(
+        [
+            _shard_part(job.output("repeats", partition), "repeated", index)
+            for partition in range(job.result("repeats", 0)["partitions"])
+        ]
+    )
+    stream = map_array(scanned, "stream")
+    sentence_starts = np.append(0, np.flatnonzero(stream == SENTENCE_END) + 1)
+    starts = sentence_starts[offsets_of(map_array(scanned, "paragraph_sizes"))]
+    stream = stream[np.repeat(~repeated, np.diff(starts))]
+    pieces = map_array(scanned, "piece_order")
+    save_arrays(out, stream=stream, piece_counts=count_pieces(stream, len(pieces))[pieces])
+    return {"repeated": int(repeated.sum())}
+
+
+def _kept_output(job: Job, shard: int) -> Path:
+    """The folder with the shard's final `stream` and `piece_counts`."""
+    return job.output("dedupe" if job.settings.dedupe else "scan", shard)
+
+
+def _analyse(job: Job, index: int, out: Path) -> Result:
+    """Merge one partition of all shards' pieces, and find the words and lemmas of each, once."""
+    from corpora.text.pieces import analyse_pieces
+
+    partitions = _piece_partitions(job)
+    pieces, counts = _merge_pieces(job, index, partitions, out)
+    texts = pieces.tolist()
+    for unused in np.flatnonzero(counts == 0):  # seen only in a repeated paragraph
+        texts[unused] = ""
+    sizes, forms, lemmas = analyse_pieces(texts, _planned_rules(job))
+    save_packed(out, "forms", PackedStrings.of(forms))
+    save_packed(out, "lemmas", PackedStrings.of(lemmas))
+    save_arrays(out, word_starts=offsets_of(sizes), word_counts=np.repeat(counts, sizes))
+    return {"partitions": partitions}
+
+
+def _merge_pieces(
+    job: Job, index: int, partitions: int, out: Path
+) -> tuple[PackedStrings, np.ndarray]:
+    """The distinct pieces and their counts. Saves which of them each shard's pieces are."""
+    from corpora.text.interning import Interner
+
+    interner = Interner()
+    counts = np.zeros(0, np.int64)
+    ids = []
+    for shard in range(_shard_count(job)):
+        folder = job.output("scan", shard)
+        part = _stretch(map_array(folder, "piece_buckets"), index, partitions)
+        ids.append(interner.add(map_packed(folder, "pieces").between(part.start, part.stop)))
+        if len(counts) < len(interner):
+            counts = np.append(counts, np.zeros(len(interner), np.int64))
+        counts[ids[-1]] += map_array(_kept_output(job, shard), "piece_counts")[part]
+    save_arrays(
+        out,
+        piece_ids=np.concatenate([np.empty(0, np.int32), *ids]),
+        shard_starts=offsets_of(list(map(len, ids))),
+    )
+    return interner.strings(), counts[: len(interner)]
+
+
+def _analysed_folders(job: Job) -> list[Path]:
+    return [job.output("analyse", i) for i in range(job.result("analyse", 0)["partitions"])]
+
+
+def _lexicon(job: Job, index: int, out: Path) -> Result:
+    """Number the corpus's forms by code point, and its lemmas by frequency."""
+    folders = _analysed_folders(job)
+    starts = offsets_of([len(map_array(folder, "word_counts")) for folder in folders])
+    counts = np.concatenate([map_array(folder, "word_counts") for folder in folders])
+    with ThreadPoolExecutor(job.cores) as pool:
+        lemmas, forms = pool.map(partial(_write_table, folders, counts, out), ("lemma", "form"))
+    form_lemmas = _commonest_lemmas(forms, lemmas, counts)
+    save_arrays(out, form_lemmas=form_lemmas, word_lemmas=lemmas, partition_starts=starts)
+    return {}
+
+
+def _write_table(folders: list[Path], word_counts: np.ndarray, out: Path, kind: str) -> np.ndarray:
+    """Write the distinct forms or lemmas with their counts. Returns each word's id among them."""
+    strings, ids = _merge_strings(folders, f"{kind}s")
+    counts = np.zeros(len(strings), np.int64)
+    np.add.at(counts, ids, word_counts)
+    order = by_text = strings.sorted_order()
+    if kind == "lemma":
+        order = by_text[np.argsort(-counts[by_text], kind="stable")]
+    new_ids = np.empty(len(strings), np.int32)
+    new_ids[order] = np.arange(len(strings), dtype=np.int32)
+    write_strings(out, f"{kind}s", strings.take(order), order=new_ids[by_text])
+    save_arrays(out, **{f"{kind}_counts": counts[order]})
+    return new_ids[ids]
+
+
+def _merge_strings(folders: list[Path], name: str) -> tuple[PackedStrings, np.ndarray]:
+    from corpora.text.interning import Interner
+
+    interner = Interner()
+    ids = np.concatenate([interner.add(map_packed(folder, name)) for folder in folders])
+    return interner.strings(), ids
+
+
+def _commonest_lemmas(forms: np.ndarray, lemmas: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Only a source's own lemmas can give one form several. Ties go to the lower lemma id."""
+    chosen = np.empty(forms.max(initial=-1) + 1, np.int32)
+    chosen[forms] = lemmas
+    words = np.flatnonzero(np.isin(forms, forms[chosen[forms] != lemmas]))
+    keys = forms[words].astype(np.int64) << 32 | lemmas[words]
+    pairs, pair_ids = np.unique(keys, return_inverse=True)
+    pairs = pairs[np.argsort(-np.bincount(pair_ids, counts[words]), kind="stable")]
+    ambiguous, first = np.unique(pairs >> 32, return_index=True)
+    chosen[ambiguous] = pairs[first] & 0xFFFFFFFF
+    return chosen
+
+
+def _stream(job: Job, index: int, out: Path) -> Result:
+    """Rewrite one shard's stream as lemma ids, in chunks of whole sentences."""
+    from corpora.text.scanning import expand_pieces
+
+    kept = _kept_output(job, index)
+    order = map_array(job.output("scan", index), "piece_order")
+    lemmas, spans = _piece_lemmas(job, index, order)
+    sizes = (spans[:, 1] - spans[:, 0])[order]
+    total = int((sizes * map_array(kept, "piece_counts")).sum())
+    tokens, ends = expand_pieces(map_array(kept, "stream"), spans, lemmas, total)
+
+    sentences, cut = _cut_long_sentences(np.diff(ends, prepend=0))
+    chunks = []
+    for part, offsets in enumerate(_chunks(sentences)):
+        arrays = {
+            f"tokens_{part}": tokens[offsets[0] : offsets[-1]],
+            f"sentences_{part}": (offsets - offsets[0]).astype(np.int32),
+        }
+        save_arrays(out, **arrays)
+        chunks.append(int(offsets[-1] - offsets[0]))
+    return {"chunks": chunks, "sentences": len(sentences) - 1, "cut_sentences": cut}
+
+
+def _piece_lemmas(job: Job, shard: int, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The lemma ids of all the corpus's pieces, and the span among them of each of the shard's."""
+    lexicon = job.output(LEXICON_STEP)
+    bases = map_array(lexicon, "partition_starts")
+    parts = []
+    for folder, base in zip(_analysed_folders(job), bases[:-1], strict=True):
+        ids = _shard_part(folder, "piece_ids", shard)
+        parts.append(base + map_array(folder, "word_starts")[ids[:, None] + [0, 1]])
+    spans = np.empty((len(order), 2), np.int64)
+    spans[order] = np.concatenate(parts)
+    return map_array(lexicon, "word_lemmas"), spans
+
+
+def _cut_long_sentences(lengths: np.ndarray) -> tuple[np.ndarray, int]:
+    """The offsets of sentences that are neither empty nor too long, and how many were too long."""
+    lengths = lengths[lengths > 0]
+    parts = -(-lengths // MAX_SENTENCE_TOKENS)
+    cut = np.full(parts.sum(), MAX_SENTENCE_TOKENS)
+    cut[np.cumsum(parts) - 1] = lengths - (parts - 1) * MAX_SENTENCE_TOKENS
+    return offsets_of(cut), int(np.count_nonzero(parts > 1))
+
+
+def _chunks(sentences: np.ndarray) -> Iterator[np.ndarray]:
+    """The sentence offsets in runs of nearly equal size."""
+    sizes = sentences + np.arange(len(sentences))
+    count = -(-sizes[-1] // (CHUNK_SIZE - MAX_SENTENCE_TOKENS - 2))
+    bounds = np.unique(np.searchsorted(sizes, np.linspace(0, sizes[-1], count + 1)))
+    for first, last in zip(bounds[:-1], bounds[1:], strict=True):
+        yield sentences[first : last + 1]
+
+
+def _index(job: Job, index: int, out: Path) -> Result:
+    """List the chunks in corpus order, and sum up what was read."""
+    shards = range(_shard_count(job))
+    streams = [job.result(STREAM_STEP, shard) for shard in shards]
+    chunks, tokens = [], 0
+    for shard, stream in enumerate(streams):
+        for part, size in enumerate(stream["chunks"]):
+            chunks.append([shard, part, tokens])
+            tokens += size
+
+    reports = (ReadReport.from_json(job.result("scan", shard)["report"]) for shard in shards)
+    report = sum(reports, ReadReport())
+    try:
+        report.check()
+    except InputError as error:
+        raise InputError(f"{_named(job.inputs)}: {error}") from None
+    if not tokens:
+        raise InputError(f"{_named(job.inputs)}: the text holds no word. Give a corpus of prose.")
+
+    notes = report.notes()
+    if cut := sum(stream["cut_sentences"] for stream in streams):
+        notes.append(f"Sentences cut into parts of {MAX_SENTENCE_TOKENS:,} tokens: {cut:,}.")
+    repeated = 0
+    if job.settings.dedupe:
+        repeated = sum(job.result("dedupe", shard)["repeated"] for shard in shards)
+        notes.append(f"Repeated paragraphs dropped: {repeated:,}.")
+    statistics = {
+        "documents": report.documents,
+        "sentences": sum(stream["sentences"] for stream in streams),
+        "tokens": tokens,
+        "cut_sentences": cut,
+        "repeated_paragraphs": repeated,
+        "notes": notes,
+    }
+    return {"rules": job.result("plan")["rules"], "statistics": statistics, "chunks": chunks}
+
+
+def _named(inputs: tuple[InputFile, ...]) -> str:
+    more = len(inputs) - _INPUTS_NAMED
+    return ", ".join(file.path for file in inputs[:_INPUTS_NAMED]) + (
+        f" and {more:,} more" if more > 0 else ""
+    )
+
+
+def _steps(settings: Settings) -> list[Step]:
+    deduping = [
+        Step("repeats", _repeats, _paragraph_partitions),
+        Step("dedupe", _dedupe, _shard_count),
+    ]
+    return [
+        Step("plan", _plan),
+        Step("scan", _scan, _shard_count, memory=512 * MB, holds_gil=True),
+        *(deduping if settings.dedupe else []),
+        Step("analyse", _analyse, _piece_partitions, memory=512 * MB, holds_gil=True),
+        # Enough for five million distinct forms; it grows with their number.
+        Step(LEXICON_STEP, _lexicon, memory=512 * MB, keep=True),
+        Step(STREAM_STEP, _stream, _shard_count, keep=True),
+        Step(INDEX_STEP, _index, keep=True),
+    ]
+
+
+STAGE = Stage(
+    name="tokenise",
+    version=TOKENISER_VERSION,
+    settings=(
+        "language",
+        "lemmatiser",
+        "keep_case",
+        "pretokenised",
+        "dedupe",
+        "text_fields",
+        "lines",
+        "encoding",
+        "on_error",
+    ),
+    later_settings=("format",),
+    needs=(),
+    steps=_steps,
+    reads_inputs=True,
+    tally=lambda parts: {
+        name: getattr(parts.tokens.statistics, name)
+        for name in ("documents", "sentences", "tokens")
+    },
+)

@@ -1,1 +1,0 @@
-"""Sequences of steps that the stages are made of."""

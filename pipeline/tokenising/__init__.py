@@ -1,1 +1,0 @@
-"""The steps of the `tokenise` stage, in the order of pipeline/tokenise.py."""

@@ -1,0 +1,75 @@
+import os
+import shutil
+
+import pytest
+
+from phrasespace import build
+from pipeline.stages import STAGES
+from tests import slow
+
+SETTINGS = {**slow.SMALL, "pretokenised": True, "jobs": 1}
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    return slow.write_corpus(tmp_path / "corpus.txt", slow.random_sentences(0))
+
+
+@pytest.fixture
+def stages_run(caplog):
+    """Build, and tell which stages were not reused."""
+
+    def run(*arguments, **settings):
+        caplog.set_level("INFO", "phrasespace")
+        caplog.clear()
+        build(*arguments, **settings)
+        lines = [line.split() for line in "\n".join(caplog.messages).splitlines()]
+        return " ".join(line[0] for line in lines if line[0] in STAGES and line[1] != "reused")
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "change, redone",
+    [
+        ({}, ""),
+        ({"jobs": 2, "singular_power": 0.5}, ""),
+        ({"dim": 8}, "project export"),
+        ({"seed": 1}, "project export"),
+        ({"weighting": "ppmi"}, "reweight project export"),
+        ({"max_n": 2}, "ngrams export"),
+        ({"window": 2}, "count reweight project ngrams export"),
+        ({"contexts": 20}, " ".join(list(STAGES)[1:])),
+        ({"dedupe": True}, " ".join(STAGES)),
+    ],
+)
+def test_a_change_redoes_only_what_depends_on_it(tmp_path, corpus, stages_run, change, redone):
+    out = tmp_path / "space"
+    assert stages_run(corpus, out, **SETTINGS) == " ".join(STAGES)
+    assert stages_run(corpus, out, **{**SETTINGS, **change}) == redone
+    assert len([path for path in out.iterdir() if path.name.split("-")[0] in STAGES]) == 7
+
+
+def test_inputs_are_known_by_content(tmp_path, corpus, stages_run):
+    out = tmp_path / "space"
+    stages_run(corpus, out, **SETTINGS)
+    moved = shutil.copy(corpus, tmp_path / "moved.txt")
+    assert stages_run(moved, out, **SETTINGS) == ""
+    moved.write_text(moved.read_text().replace("w1 ", "w2 "))
+    os.utime(moved, (0, 0))
+    assert stages_run(moved, out, **SETTINGS) == " ".join(STAGES)
+
+
+def test_from_needs_neither_the_inputs_nor_later_the_source(tmp_path, corpus, stages_run):
+    expected = build(corpus, tmp_path / "direct", weighting="ppmi", **SETTINGS)
+    build(corpus, tmp_path / "first", **SETTINGS)
+    corpus.unlink()
+    redone = stages_run(out=tmp_path / "new", source=tmp_path / "first", weighting="ppmi")
+    assert redone == "reweight project export"
+    shutil.rmtree(tmp_path / "first")
+    slow.assert_same_space(build(out=tmp_path / "new"), expected)
+
+
+def test_until_stops_and_the_same_directory_goes_on(tmp_path, corpus, stages_run):
+    assert build(corpus, tmp_path / "space", until="count", **SETTINGS) is None
+    assert stages_run(out=tmp_path / "space") == "reweight project ngrams export"
