@@ -16,10 +16,10 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarking.comparisons import COMPARISONS
-from benchmarking.measuring import usable_cores
-from benchmarking.report import summarise, table
-from benchmarking.running import Comparison, Run, run_in_turn
-from benchmarking.workbench import Workbench
+from benchmarking.medians import summarise, table
+from benchmarking.meter import usable_cores
+from benchmarking.workbench import Comparison, Run, Workbench, run_in_turn
+from tabulate import tabulate
 
 from corpora.errors import InputError
 from corpora.files import new_file
@@ -27,10 +27,10 @@ from pipeline.console import guarded
 
 
 def parse(words: list[str]) -> argparse.Namespace:
-    listed = (f"  {name:<11}{compare.__doc__}" for name, compare in COMPARISONS.items())
+    listed = [(name, compare.__doc__) for name, compare in COMPARISONS.items()]
     parser = argparse.ArgumentParser(
         description=__doc__,
-        epilog="comparisons:\n" + "\n".join(listed),
+        epilog="comparisons:\n" + tabulate(listed, tablefmt="plain"),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("names", metavar="COMPARISON", nargs="*", help="from the list below")

@@ -20,8 +20,8 @@ from scipy.stats import pearsonr, spearmanr
 from corpora.datasets import DATASETS, load
 from pipeline.console import guarded
 from vectors.composition import METHODS, Composer
-from vectors.composition.blending import PairRecipe, Recipe
-from vectors.opening import open_rows
+from vectors.composition.matching import PairRecipe, Recipe
+from vectors.space import open_rows
 
 WEIGHTS = {"smoothing": [1e-3, 3e-4, 3e-3, 1e-2], "surprisal": [0, 0.5, 1], "repeats": [1, 0.5, 0]}
 # Each setting's values, the plainest first.

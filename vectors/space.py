@@ -1,26 +1,58 @@
 """`Space`: what a program does with vectors. The work is done in the packages beside it."""
 
+import inspect
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+import msgspec
 import numpy as np
 
-from corpora.errors import InputError
-from vectors import composition, exploring, formats
+from corpora.errors import InputError, MissingFileError
+from vectors import composition, explore, formats
 from vectors.built_rows import StoredRows
-from vectors.opening import open_rows
+from vectors.composition.composer import Composer, Segment, segment
+from vectors.composition.methods import known_options
+from vectors.composition.search import nearest_texts
+from vectors.composition.terms import OPTION_DEFAULTS
 from vectors.rows import Rows, resolve
+from vectors.store.layout import MANIFEST
+from vectors.study.norms import with_norms
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 AnyPath = str | os.PathLike[str]
+_Member = TypeVar("_Member", bound=Callable[..., Any])
+_Columns = TypeVar("_Columns")
+
+
+def open_rows(path: AnyPath) -> Rows:
+    """Whatever a user calls a space: a built directory, or a file of vectors."""
+    path = Path(path).expanduser()
+    if not path.exists():
+        raise MissingFileError(f"{path}: no such space or vector file. Check the path.")
+    if path.is_dir() or path.name == MANIFEST:
+        return StoredRows(path if path.is_dir() else path.parent)
+    return formats.load_vectors(path)
+
+
+def _takes_options(member: _Member) -> _Member:
+    """An unknown option raises an InputError that lists the known ones, not a bare TypeError."""
+    names = inspect.signature(member).parameters
+
+    @wraps(member)
+    def checked(*arguments: Any, **keywords: Any) -> Any:
+        known_options({name: keywords.pop(name) for name in list(keywords) if name not in names})
+        return member(*arguments, **keywords)
+
+    return cast(_Member, checked)
 
 
 class Space:
-    """Vectors for words and n-grams.
+    """Vectors for words and n-grams. `build` and `Space.load` give one.
 
     A key is tried as it is, then as the corpus was normalised, so "New York" and "houses" work.
     A `view` is "counts", "weighted" or "projected". `among` is "words", "ngrams" or "all".
@@ -31,7 +63,10 @@ class Space:
 
     @classmethod
     def load(cls, path: AnyPath) -> "Space":
-        """Open a built directory, which is memory-mapped; or read a file of vectors."""
+        """Open `path`: a built directory, which is memory-mapped, or a file of vectors.
+
+        >>> space = Space.load("wiki")
+        """
         return cls(open_rows(path))
 
     def __repr__(self) -> str:
@@ -47,108 +82,365 @@ class Space:
 
     @property
     def keys(self) -> list[str]:
-        """The words by falling frequency, then the n-grams, whose words are joined by spaces."""
+        """The words by falling frequency, then the n-grams, whose words are joined by spaces.
+
+        >>> space.keys[:10]
+        """
         return self.rows.keys
 
     @property
     def contexts(self) -> list[str]:
-        """The columns of the counts and weighted views."""
+        """The columns of the counts and weighted views.
+
+        >>> dict(zip(space.contexts, space.vector("dog", "counts")))
+        """
         return self.rows.contexts
 
     @property
     def settings(self) -> Mapping[str, Any]:
+        """What the space was built with. Empty for a vector file.
+
+        >>> space.settings["min_count"]
+        """
         return self.rows.settings
 
+    def info(self) -> dict[str, Any]:
+        """Its sizes and default methods and, if it is built, its corpus, versions and settings.
+
+        >>> space.info()["tokens"]
+        """
+        rows = self.rows
+        facts: dict[str, Any] = {
+            "path": rows.name,
+            "words": rows.word_count,
+            "ngrams": rows.row_count - rows.word_count,
+            "dim": rows.width("projected"),
+        }
+        if isinstance(rows, StoredRows):
+            manifest = rows.manifest
+            for name in ("contexts", "documents", "sentences", "tokens", "lemmas"):
+                facts[name] = getattr(manifest.statistics, name)
+            facts["size"] = sum(file.size for file in manifest.files.values())
+            facts["format_version"] = manifest.format_version
+            facts["versions"] = manifest.versions
+            facts["inputs"] = [file.path for file in manifest.build.inputs]
+            facts["notes"] = manifest.statistics.notes
+            facts["seconds"] = manifest.statistics.seconds
+            facts["settings"] = rows.settings
+        # A copy, in plain types, which the caller may change.
+        return msgspec.to_builtins({**facts, "methods": rows.methods})
+
     def frequency(self, key: str) -> int:
-        """How often a key, or any word of the corpus, occurs. `phrase_vectors` counts others."""
+        """How often a `key`, or any word of the corpus, occurs. `phrase_vectors` counts others.
+
+        >>> space.frequency("New York")
+        """
         rows = self._built("frequencies")
         if key not in self and (rare := rows.frequency(" ".join(rows.analyse([key])[0]))):
             return rare
-        return rows.frequency(rows.key(self._row(key))) or 0
+        return rows.frequency(rows.key(explore.require_row(rows, key))) or 0
 
     def vector(self, key: str, view: str = "projected") -> np.ndarray:
+        """The row of `key` in `view`. An unknown key raises a KeyError with near spellings.
+
+        >>> space.vector("dogs", "weighted")
+        """
         return self.vectors([key], view)[0]
 
     def vectors(self, keys: Iterable[str], view: str = "projected") -> np.ndarray:
+        """One row in `view` for each of `keys`.
+
+        >>> dog, cat = space.vectors(["dog", "cat"])
+        """
         return self.rows.matrix(self._rows(keys), view)
 
     def counts(self, keys: Iterable[str] | None = None) -> "csr_array":
-        """The counts as a scipy matrix: of the given keys, or else of every word."""
+        """The counts as a scipy matrix: of the given `keys`, or else of every word.
+
+        >>> space.counts(["dog", "cat"]).sum(axis=1)
+        """
         rows = np.arange(self.rows.word_count) if keys is None else self._rows(keys)
         return self._built("counts").sparse(rows)
 
     def phrase_vectors(
         self, phrases: Sequence[str], view: str = "projected"
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The vectors and frequencies of any phrases, however rare, in one pass over the tokens.
+        """The vectors in `view` and the frequencies of any `phrases`, however rare.
 
-        A phrase that never occurs has a frequency of 0 and a vector of zeros.
+        It takes one pass over the tokens. A phrase that never occurs has zeros for both.
+
+        >>> vectors, frequencies = space.phrase_vectors(["hungry dog", "old barn"])
         """
         rows = self._built("tokens")
         frequencies, counts = rows.count_phrases(rows.analyse(_several(phrases)))
         return rows.transform(counts, view), frequencies
 
     def neighbours(
-        self, text: str, k: int = 10, among: str = "words", **options: Any
+        self,
+        text: str,
+        k: int = 10,
+        among: str = "words",
+        *,
+        method: str | None = None,
+        all_ngrams: bool = False,
     ) -> list[tuple[str, float]]:
-        """The keys nearest to a word, an n-gram or a composed text, with their cosines."""
-        return exploring.neighbours(self.rows, text, k, among, **options)
+        """The `k` keys nearest to a word, an n-gram or any other `text`, with their cosines.
 
-    def top_contexts(self, key: str, k: int = 10) -> list[tuple[str, float]]:
-        return exploring.top_contexts(self.rows, key, k)
+        Args:
+            among: Where to search: "words", "ngrams" or "all".
+            method: Compose the text by this method, even if it is a key.
+            all_ngrams: Keep n-grams that contain the text or have a stop word at an edge.
+
+        >>> space.neighbours("piano", k=5, among="ngrams")
+        """
+        return explore.neighbours(self.rows, text, k, among, method=method, all_ngrams=all_ngrams)
+
+    def top_contexts(
+        self, key: str, k: int = 10, *, view: str = "weighted"
+    ) -> list[tuple[str, float]]:
+        """Up to `k` contexts of `key` with the highest values in `view`: "weighted" or "counts".
+
+        >>> space.top_contexts("piano", view="counts")
+        """
+        return explore.top_contexts(self.rows, key, k, view)
 
     def analogy(self, a: str, b: str, c: str, k: int = 10) -> list[tuple[str, float]]:
-        """`a` is to `b` as `c` is to what?"""
-        return exploring.analogy(self.rows, a, b, c, k)
+        """`a` is to `b` as `c` is to what? The `k` best answers, with their cosines.
+
+        >>> space.analogy("man", "king", "woman")
+        """
+        return explore.analogy(self.rows, a, b, c, k)
 
     def draw_map(self, keys: Sequence[str], path: AnyPath, force: bool = False) -> None:
-        exploring.draw_map(self.rows, keys, path, force)
+        """Draw 2 to 500 `keys` in `path`, a .png, .svg, .pdf or .jpg. `force` replaces a file.
 
-    def similarity(self, left: str, right: str, method: str | None = None, **options: Any) -> float:
-        """By the preset's own method, unless one is named. A text with no known word scores 0."""
+        >>> space.draw_map(["dog", "cat", "piano"], "map.png")
+        """
+        explore.draw_map(self.rows, keys, path, force)
+
+    @_takes_options
+    def similarity(
+        self,
+        left: str,
+        right: str,
+        method: str | None = None,
+        *,
+        max_n: int = 1,
+        rank: int = 4,
+        centre: bool = False,
+        divide_by_rank: bool = False,
+        drop_stop_words: bool = False,
+    ) -> float:
+        """How alike the texts `left` and `right` are. A text with no known word scores 0.
+
+        Args:
+            method: Such as "sum", "subspace" or "blend". By default the space's own.
+            max_n: For sum, prod, conv and pconv, the longest segment: 1 to 4.
+            rank: For subspace, the number of directions.
+            centre: For subspace, subtract the mean word first.
+            divide_by_rank: For subspace, score from 0 to 1.
+            drop_stop_words: For subspace and average, leave stop words out.
+
+        >>> space.similarity("A dog runs.", "Cats play.", "prod", max_n=2)
+        """
+        options = _options(max_n, rank, centre, divide_by_rank, drop_stop_words)
         return float(self.similarities([(left, right)], method, **options)[0])
 
+    @_takes_options
     def similarities(
-        self, pairs: Iterable[tuple[str, str]], method: str | None = None, **options: Any
+        self,
+        pairs: Iterable[tuple[str, str]],
+        method: str | None = None,
+        *,
+        max_n: int = 1,
+        rank: int = 4,
+        centre: bool = False,
+        divide_by_rank: bool = False,
+        drop_stop_words: bool = False,
     ) -> np.ndarray:
+        """One score for each of `pairs`. No score depends on the other pairs.
+
+        As in `similarity`: method, max_n, rank, centre, divide_by_rank and drop_stop_words.
+
+        >>> space.similarities([("dog", "cat"), ("dog", "piano")])
+        """
+        options = _options(max_n, rank, centre, divide_by_rank, drop_stop_words)
         return composition.similarities(self.rows, pairs, method, **options)
 
+    @_takes_options
+    def explain(
+        self,
+        text: str,
+        method: str | None = None,
+        *,
+        max_n: int = 1,
+        rank: int = 4,
+        centre: bool = False,
+        divide_by_rank: bool = False,
+        drop_stop_words: bool = False,
+    ) -> list[Segment]:
+        """The segments of `text`, each with its frequency and whether the method uses it.
+
+        As in `similarity`: method, max_n, rank, centre, divide_by_rank and drop_stop_words.
+
+        >>> [each.key for each in space.explain("The dogs of New York") if each.used]
+        """
+        options = _options(max_n, rank, centre, divide_by_rank, drop_stop_words)
+        return composition.explain(self.rows, text, method, **options)
+
+    def segment(self, text: str, max_n: int | None = None) -> list[str]:
+        """The best split of `text` into keys of up to `max_n` words, by default the space's.
+
+        >>> space.segment("The dogs of New York")
+        """
+        return segment(self.rows, text, max_n)
+
+    @_takes_options
     def compose(
-        self, texts: str | Iterable[str], method: str | None = None, **options: Any
+        self,
+        texts: str | Iterable[str],
+        method: str | None = None,
+        *,
+        max_n: int = 1,
+        rank: int = 4,
+        centre: bool = False,
+        divide_by_rank: bool = False,
+        drop_stop_words: bool = False,
     ) -> np.ndarray:
-        """A text's vector, or for `subspace` its basis; for several texts, a stack of those."""
+        """A text's vector, or for subspace its basis; for several `texts`, a stack of those.
+
+        As in `similarity`: method, max_n, rank, centre, divide_by_rank and drop_stop_words.
+
+        >>> space.compose(["A dog runs.", "Cats play."], "sif")
+        """
+        options = _options(max_n, rank, centre, divide_by_rank, drop_stop_words)
         if isinstance(texts, str):
             return composition.compose(self.rows, [texts], method, **options)[0]
         return composition.compose(self.rows, texts, method, **options)
 
-    def segment(self, text: str, max_n: int | None = None) -> list[str]:
-        """The text's best split into words and n-grams."""
-        return composition.segment(self.rows, text, max_n)
+    @_takes_options
+    def compose_blocks(
+        self,
+        texts: Iterable[str],
+        method: str | None = None,
+        *,
+        max_n: int = 1,
+        rank: int = 4,
+        centre: bool = False,
+        divide_by_rank: bool = False,
+        drop_stop_words: bool = False,
+    ) -> Iterator[np.ndarray]:
+        """The stack that `compose` gives, some `texts` at a time, in a fixed amount of memory.
 
+        As in `similarity`: method, max_n, rank, centre, divide_by_rank and drop_stop_words.
+
+        >>> total = sum(block.sum(axis=0) for block in space.compose_blocks(texts))
+        """
+        options = _options(max_n, rank, centre, divide_by_rank, drop_stop_words)
+        method = method or composition.default_vector_method(self.rows)
+        return Composer(self.rows, method, options).composed(texts)
+
+    @_takes_options
     def search(
         self,
-        query: str,
+        query: str | Iterable[str],
         texts: Iterable[str],
         k: int = 10,
         method: str | None = None,
-        **options: Any,
-    ) -> list[composition.Match]:
-        """The texts of your own collection that are nearest to the query."""
-        return composition.nearest_texts(self.rows, [query], texts, k, method, **options)[0]
+        *,
+        max_n: int = 1,
+        rank: int = 4,
+        centre: bool = False,
+        divide_by_rank: bool = False,
+        drop_stop_words: bool = False,
+    ) -> list[Any]:
+        """The `k` of your own `texts` that are nearest to `query`, as (position, score, text).
 
-    def export(self, path: AnyPath, format: str | None = None, **options: Any) -> list[Path]:
-        """Write another tool's format. The options are `view`, `among`, `keys` and `force`."""
-        return formats.export(self.rows, path, format, **options)
+        Several queries give one such list each, from one pass over the texts.
+        As in `similarity`: method, max_n, rank, centre, divide_by_rank and drop_stop_words.
 
-    def to_gensim(self, **options: Any) -> Any:
-        """gensim's `KeyedVectors`. The options are `view`, `among` and `keys`."""
-        return formats.to_gensim(self.rows, **options)
+        >>> [(match.score, match.text) for match in space.search("a dog", texts, k=3)]
+        """
+        options = _options(max_n, rank, centre, divide_by_rank, drop_stop_words)
+        if isinstance(query, Iterable) and not isinstance(query, str):
+            return nearest_texts(self.rows, query, texts, k, method, **options)
+        return nearest_texts(self.rows, [query], texts, k, method, **options)[0]
 
-    def _row(self, key: str) -> int:
-        return exploring.require_row(self.rows, key)
+    @_takes_options
+    def norms(
+        self,
+        table: _Columns,
+        columns: Sequence[str],
+        method: str | None = None,
+        *,
+        max_n: int = 1,
+        rank: int = 4,
+        centre: bool = False,
+        divide_by_rank: bool = False,
+        drop_stop_words: bool = False,
+    ) -> _Columns:
+        """A copy of `table`, with frequencies and similarities for its `columns` of texts.
+
+        A pandas DataFrame gives a DataFrame, and a dict of columns a dict.
+        As in `similarity`: method, max_n, rank, centre, divide_by_rank and drop_stop_words.
+
+        >>> space.norms({"prime": ["dog"], "target": ["old barn"]}, ["prime", "target"])
+        """
+        options = _options(max_n, rank, centre, divide_by_rank, drop_stop_words)
+        return with_norms(self.rows, table, columns, method, **options)
+
+    def export(
+        self,
+        path: AnyPath,
+        format: str | None = None,
+        *,
+        view: str = "projected",
+        among: str = "words",
+        keys: Iterable[str] | None = None,
+        force: bool = False,
+    ) -> list[Path]:
+        """Write vectors to `path` for another tool, and return the files.
+
+        Args:
+            format: "word2vec", "word2vec-binary", "glove", "npz" or "dissect". By default the
+                name decides: .bin, .npz, .sm and .dm, or else word2vec.
+            view: "projected", "weighted" or "counts".
+            among: Which rows: "words", "ngrams" or "all".
+            keys: Only these rows, in this spelling and order.
+            force: Replace files that exist.
+
+        >>> space.export("words.bin", among="all")
+        """
+        return formats.export(self.rows, path, format, view, among, keys, force)
+
+    def prepare_export(
+        self,
+        path: AnyPath,
+        format: str | None = None,
+        *,
+        view: str = "projected",
+        among: str = "words",
+        keys: Iterable[str] | None = None,
+    ) -> formats.Export:
+        """An export that is not yet written, whose `size` is an estimate in bytes.
+
+        `path`, `format`, `view`, `among` and `keys` are as in `export`.
+
+        >>> space.prepare_export("words.txt", among="all").size
+        """
+        return formats.Export(self.rows, path, format, view, among, keys)
+
+    def to_gensim(
+        self, *, view: str = "projected", among: str = "words", keys: Iterable[str] | None = None
+    ) -> Any:
+        """gensim's `KeyedVectors`. `view`, `among` and `keys` are as in `export`.
+
+        >>> space.to_gensim().most_similar("piano")
+        """
+        return formats.to_gensim(self.rows, view, among, keys)
 
     def _rows(self, keys: Iterable[str]) -> np.ndarray:
-        return np.array([self._row(key) for key in _several(keys)], np.int64)
+        return np.array([explore.require_row(self.rows, key) for key in _several(keys)], np.int64)
 
     def _built(self, wanted: str) -> StoredRows:
         if not isinstance(self.rows, StoredRows):
@@ -156,9 +448,11 @@ class Space:
         return self.rows
 
 
+def _options(*values: int) -> dict[str, Any]:
+    return dict(zip(OPTION_DEFAULTS, values, strict=True))
+
+
 def _several(texts: Iterable[str]) -> list[str]:
     if isinstance(texts, str):
-        raise InputError(
-            f"Expected a list, but got the one string {texts!r:.60}. Put it in a list."
-        )
+        raise InputError(f"Expected a list, but got one string, {texts!r:.60}. Put it in a list.")
     return list(texts)

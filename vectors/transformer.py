@@ -12,9 +12,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from corpora.errors import InputError
 from vectors.composition import METHODS, Composer, compose, default_vector_method
 from vectors.composition.batches import unit
-from vectors.opening import open_rows
 from vectors.rows import Rows
-from vectors.space import Space
+from vectors.space import Space, open_rows
 
 _SAMPLED_FEATURES = 64
 
@@ -22,11 +21,16 @@ _SAMPLED_FEATURES = 64
 class SentenceVectors(TransformerMixin, BaseEstimator):
     """Turn texts into one float32 row each. A text with nothing to compose gives zeros.
 
-    `space` is a `Space`, or the path of one or of a vector file. `method` is by default the
-    preset's own. `max_n` is the operators' longest segment. `normalise` makes each row's length 1.
-
     Nothing is learnt from the texts, so `fit` is optional. A clone shares the space and a pickle
     holds only its path: no array is copied, and the space must stay where it is.
+
+    Args:
+        space: A `Space`, or the path of one or of a vector file.
+        method: Any method that makes a vector. By default the space's own.
+        max_n: For sum, prod, conv and pconv, the longest segment.
+        normalise: Whether to make each row's length 1.
+
+    >>> model = make_pipeline(SentenceVectors("wiki"), LogisticRegression())
     """
 
     def __init__(
@@ -43,6 +47,10 @@ class SentenceVectors(TransformerMixin, BaseEstimator):
         self.normalise = normalise
 
     def fit(self, X: Any = None, y: Any = None) -> "SentenceVectors":
+        """Note the method and the space, so that a change is noticed. `X` and `y` are ignored.
+
+        >>> vectoriser = SentenceVectors("wiki").fit()
+        """
         rows = self._rows()
         self.method_ = self._composer(rows, self.method or default_vector_method(rows)).name
         self.features_ = _features(rows, self.method_)
@@ -50,6 +58,10 @@ class SentenceVectors(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Iterable[str]) -> np.ndarray:
+        """One row for each text of `X`: a list, a series or a table of one column.
+
+        >>> SentenceVectors("wiki").transform(["A dog runs.", "Cats sleep."])
+        """
         rows = self._rows()
         if not self._is_as_fitted(rows):
             raise InputError(
@@ -60,7 +72,12 @@ class SentenceVectors(TransformerMixin, BaseEstimator):
         return unit(vectors, out=vectors) if self.normalise else vectors
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """The contexts, for `sum` and `prod` on a built space. Otherwise numbered names."""
+        """The contexts, for `sum` and `prod` on a built space. Otherwise numbered names.
+
+        `input_features` is ignored.
+
+        >>> SentenceVectors("wiki", "sum").get_feature_names_out()
+        """
         rows = self._rows()
         composer = self._composer(rows)
         (width,) = composer.shape

@@ -115,7 +115,7 @@ def _sample_of(request: Request, record: BuildRecord) -> Sample | None:
 
 
 def _sample_neighbours(rows: StoredRows, sample: Sample) -> Iterator[str]:
-    from vectors.exploring import neighbours
+    from vectors.explore import neighbours
     from vectors.rows import resolve
 
     yield "Nearest neighbours (rough, from so little text):"

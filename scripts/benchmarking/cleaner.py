@@ -11,6 +11,8 @@ import time
 from collections.abc import Callable, Iterator
 from xml.etree.ElementTree import iterparse
 
+from tabulate import tabulate
+
 from corpora.errors import InputError
 from corpora.files.compression import open_binary
 from corpora.wikitext import Wiki, clean
@@ -54,14 +56,15 @@ def best_time(page: str) -> float:
 
 
 def measure_growth() -> bool:
-    print(f"{'CPU seconds':26}", *(f"{size / 2**20:5.1f} MiB" for size in SIZES), "   growth")
-    worst = 0.0
+    worst, rows = 0.0, []
     for opening, closing in [*((text, "") for text in REPEATED), *NESTED]:
         times = [best_time(hostile_page(opening, closing, size)) for size in SIZES]
         growth = times[-1] / max(times[-2], 1e-3)
         worst = max(worst, growth)
         name = f"{opening!r} {closing!r}" if closing else repr(opening)
-        print(f"{name:26}", *(f"{taken:9.4f}" for taken in times), f"{growth:9.1f}")
+        rows.append([name, *times, growth])
+    header = ["CPU seconds", *(f"{size / 2**20:.1f} MiB" for size in SIZES), "growth"]
+    print(tabulate(rows, header, "plain", floatfmt=["", *[".4f"] * len(SIZES), ".1f"]))
     print(f"Ten times the largest page takes at most {worst:.1f} times as long.")
     return worst <= MAX_GROWTH
 

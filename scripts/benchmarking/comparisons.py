@@ -7,12 +7,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
-from benchmarking.running import OUT, Comparison, Run
-from benchmarking.word_counts import require_same_counts, save_token_ids
-from benchmarking.workbench import Word, Workbench, python
-from corpora.errors import InputError
-from vectors.baselines import baseline_path, require_gensim, training_record
+import numpy as np
+
+from benchmarking.workbench import OUT, Comparison, Run, Word, Workbench, python
+from corpora.errors import InputError, PhrasespaceError
+from vectors.baselines import baseline_path
+from vectors.baselines.doc2vec import training_record
+from vectors.baselines.gensim_training import require_gensim
+from vectors.space import open_rows
+from vectors.store.arrays import map_array, save_arrays
 
 
 def _tokenise(bench: Workbench) -> Comparison:
@@ -140,3 +145,29 @@ def _job(*words: Word) -> list[Word]:
 
 def _printed_seconds(out: Path, printed: Path) -> dict[str, float]:
     return json.loads(printed.read_bytes())
+
+
+def save_token_ids(space: Path, folder: Path) -> Path:
+    rows: Any = open_rows(space)
+    chunks = [rows.tokens.chunk(index) for index in range(rows.tokens.chunk_count)]
+    folder.mkdir()
+    save_arrays(
+        folder,
+        tokens=np.concatenate([chunk.tokens for chunk in chunks]),
+        sentences=np.concatenate([[0], *(c.first_token + c.sentences[1:] for c in chunks)]),
+        targets=np.array(
+            [rows.tokens.lemmas.find(rows.key(row)) for row in range(rows.word_count)]
+        ),
+        contexts=np.array([rows.tokens.lemmas.find(context) for context in rows.contexts]),
+    )
+    return folder
+
+
+def require_same_counts(space: Path, folder: Path) -> None:
+    from scipy.sparse import csr_array
+
+    rows: Any = open_rows(space)
+    ours = rows.sparse(np.arange(rows.word_count), "counts")
+    arrays = tuple(np.array(map_array(folder, name)) for name in ("data", "indices", "indptr"))
+    if differing := (csr_array(arrays, shape=ours.shape) - ours).count_nonzero():
+        raise PhrasespaceError(f"scipy's counts differ from ours in {differing:,} cells.")

@@ -14,13 +14,14 @@ from collections import defaultdict
 from itertools import chain
 
 import numpy as np
+from tabulate import tabulate
 from threadpoolctl import threadpool_limits
 
 from corpora.datasets import expand, load
 from pipeline.console import guarded
 from vectors.composition import similarities
-from vectors.opening import open_rows
 from vectors.rows import Rows
+from vectors.space import open_rows
 
 
 def basis(vectors: np.ndarray) -> np.ndarray:
@@ -68,10 +69,12 @@ def main() -> int:
             scores[side.__name__] = np.concatenate([side(rows, pairs) for pairs in sets])
             seconds[side.__name__].append(time.process_time() - start)
     print(f"{sum(map(len, sets)):,} pairs: median CPU seconds, their range, and the ratio")
+    lines = []
     for name, runs in seconds.items():
         median = statistics.median(runs)
         ratio = median / statistics.median(seconds["batched"])
-        print(f"{name:<14}{median:6.2f}  {min(runs):.2f} to {max(runs):.2f}  {ratio:4.1f}")
+        lines.append([name, median, f"{min(runs):.2f} to {max(runs):.2f}", ratio])
+    print(tabulate(lines, tablefmt="plain", floatfmt=["", ".2f", "", ".1f"]))
     difference = max(np.abs(found - scores["batched"]).max() for found in scores.values())
     print(f"largest difference in a score: {difference:.1e}")
     return int(difference > 1e-3)

@@ -27,7 +27,7 @@ def test_peak_memory_counts_children_and_no_mapped_file(part, tmp_path):
     (tmp_path / "mapped").write_bytes(bytes(100_000_000))
     parent = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {HOLD!r}])"
     peaks = [
-        part("measuring").measure([sys.executable, "-c", *words], 1, {})[1].peak_bytes
+        part("meter").measure([sys.executable, "-c", *words], 1, {})[1].peak_bytes
         for words in ([parent], [MAP, str(tmp_path / "mapped")])
     ]
     assert peaks[1] < 100_000_000 < peaks[0]
@@ -43,11 +43,11 @@ def test_any_command_can_be_measured_and_its_failure_is_reported(tmp_path):
 
 
 def test_scipy_is_held_to_the_same_counts(part, sample_space, tmp_path):
-    ids = part("word_counts").save_token_ids(sample_space, tmp_path / "ids")
+    ids = part("comparisons").save_token_ids(sample_space, tmp_path / "ids")
     part("jobs").count_with_scipy(ids, tmp_path / "counts")
-    part("word_counts").require_same_counts(sample_space, tmp_path / "counts")
+    part("comparisons").require_same_counts(sample_space, tmp_path / "counts")
     data = np.load(tmp_path / "counts" / "data.npy")
     data[7] += 1
     np.save(tmp_path / "counts" / "data.npy", data)
     with pytest.raises(PhrasespaceError, match="in 1 cells"):
-        part("word_counts").require_same_counts(sample_space, tmp_path / "counts")
+        part("comparisons").require_same_counts(sample_space, tmp_path / "counts")

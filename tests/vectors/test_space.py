@@ -1,5 +1,8 @@
+import inspect
 import json
 import pickle
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,9 +10,10 @@ import pytest
 import phrasespace
 import pipeline
 import vectors
-from phrasespace import PhrasespaceError, Space
+from phrasespace import PhrasespaceError, SentenceVectors, Space
 from pipeline.cli import main
 from tests import slow
+from vectors.composition.terms import OPTION_DEFAULTS
 
 
 @pytest.fixture(scope="module")
@@ -97,6 +101,90 @@ def test_info(space, sample_space, capsys):
     assert main(["info", str(sample_space), "--json"]) == 0
     facts = json.loads(capsys.readouterr().out)
     assert (facts["documents"], facts["dim"], facts["settings"]["min_count"]) == (106, 256, 10)
+    assert facts == space.info() and facts["methods"] == {"scores": "sum", "vectors": "sum"}
     assert facts["words"] + facts["ngrams"] == len(space.keys)
     assert main(["info", str(sample_space)]) == 0
     assert f"{facts['tokens']:,}" in capsys.readouterr().out
+
+
+def public_members(owner):
+    for name in (name for name in vars(owner) if not name.startswith("_")):
+        member = getattr(owner, name)
+        yield name, getattr(member, "fget", member)
+
+
+@pytest.mark.parametrize("owner", [Space, SentenceVectors])
+def test_each_public_member_shows_its_parameters_and_an_example(owner):
+    members = dict(public_members(owner))
+    if owner is SentenceVectors:
+        members["the class"] = owner
+    assert len(members) > 3
+    for name, member in members.items():
+        prose, _, example = member.__doc__.partition(">>> ")
+        assert example, name
+        for parameter in inspect.signature(member).parameters.values():
+            assert parameter.kind != parameter.VAR_KEYWORD, name
+            named = re.search(rf"`{parameter.name}`|[:,d ] {parameter.name}[:,. ]", prose)
+            assert named or parameter.name == "self", (name, parameter.name)
+
+
+def test_the_manual_lists_each_public_member():
+    manual = (Path(__file__).parents[2] / "docs" / "space.md").read_text(encoding="utf-8")
+    assert [name for name, _ in public_members(Space) if not re.search(rf"`{name}\b", manual)] == []
+
+
+def test_the_examples_run(tmp_path, monkeypatch):
+    pytest.importorskip("gensim")
+    monkeypatch.chdir(tmp_path)
+    words = ["dog", "cat", "dogs", "piano", "man", "king", "woman"]
+    sentences = [[*words[n % 7 :], "new", "york", *words[: n % 5]] for n in range(40)]
+    texts = [" ".join(sentence) for sentence in sentences]
+    small = phrasespace.build(texts=texts, out="wiki", min_count=2, skip_top=0, dim=8, jobs=1)
+    for _, member in [*public_members(Space), *public_members(SentenceVectors)]:
+        for example in re.findall(">>> (.*)", member.__doc__):
+            exec(example, {**globals(), "space": small, "texts": texts})
+    assert Space.load("words.bin").keys == small.keys
+
+
+CALLS = {
+    "similarity": ["war", "army"],
+    "similarities": [[("war", "army")]],
+    "explain": ["war"],
+    "compose": ["war"],
+    "compose_blocks": [["war"]],
+    "search": ["war", ["army"]],
+    "norms": [{"a": ["war"]}, ["a"]],
+}
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_every_option_reaches_the_method(space, name):
+    member = getattr(space, name)
+    parameters = inspect.signature(member).parameters
+    for option, default in OPTION_DEFAULTS.items():
+        assert parameters[option].default == default
+        with pytest.raises(PhrasespaceError, match=f"sif takes no {option}"):
+            member(*CALLS[name], method="sif", **{option: default + 1})
+    with pytest.raises(PhrasespaceError, match="no option 'center'.*centre"):
+        member(*CALLS[name], center=True)
+    member(*CALLS[name], center=None, rank=None)
+
+
+def test_several_queries_take_one_pass(space):
+    texts, queries = ["the army", "a film", "war"], ["war", "films"]
+    for query, matches in zip(queries, space.search(queries, iter(texts)), strict=True):
+        assert [each.text for each in matches] == [each.text for each in space.search(query, texts)]
+
+
+def test_blocks_make_up_what_compose_gives(space):
+    texts = space.keys[:2000]
+    blocks = list(space.compose_blocks(iter(texts), "sum"))
+    assert len(blocks) > 1 and np.array_equal(np.concatenate(blocks), space.compose(texts, "sum"))
+
+
+def test_a_prepared_export_writes_nothing_until_told(space, tmp_path):
+    export = space.prepare_export(tmp_path / "v.npz", keys=["war", "film"])
+    assert (export.format, export.shape, export.size) == ("npz", (2, 256), 2 * 256 * 4)
+    assert not list(tmp_path.iterdir())
+    export.write()
+    assert list(tmp_path.iterdir()) == export.paths

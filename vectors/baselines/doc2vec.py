@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from corpora.errors import InputError
-from vectors.baselines.training import untrained
+from vectors.baselines.gensim_training import untrained
 from vectors.composition.batches import unit
-from vectors.composition.scoring import checked_texts, chunks
+from vectors.composition.composer import checked_texts, chunks
 from vectors.formats.file_rows import FileRows
 from vectors.rows import Rows
 
-INFERENCE_EPOCHS = 20
+_INFERENCE_EPOCHS = 20
 # gensim ignores the words of a text beyond this many.
 _MOST_WORDS = 10_000
 
@@ -62,7 +62,7 @@ class Doc2Vec:
         network.random.seed(network.seed)
         vector = np.zeros((1, network.vector_size), np.float32)
         work, unlocked = np.zeros_like(vector[0]), np.ones(1, np.float32)
-        for rate in np.linspace(network.alpha, network.min_alpha, INFERENCE_EPOCHS).tolist():
+        for rate in np.linspace(network.alpha, network.min_alpha, _INFERENCE_EPOCHS).tolist():
             for start in range(0, len(words), _MOST_WORDS):
                 train_document_dbow(
                     network,

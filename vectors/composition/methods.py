@@ -1,15 +1,15 @@
 """The table of sentence methods."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from corpora.errors import InputError
-from vectors.composition import blending, matching, operators, subspace, terms
+from vectors.composition import matching, operators, terms
 from vectors.composition.batches import Batch
-from vectors.composition.options import Options
+from vectors.composition.terms import OPTION_DEFAULTS, Options
 from vectors.rows import Rows
 
 
@@ -17,7 +17,9 @@ from vectors.rows import Rows
 class Method:
     """A method composes each text and compares the results, or matches the words of a pair.
 
-    One that does neither, and has no view, compares the terms as bags of words.
+    `compose` gives (texts, width), or (texts, rank, width) for a subspace. `compare` takes two
+    such stacks, and `match` a batch with (pairs, 2) indices of its texts; each gives (pairs,).
+    A method that does neither, and has no view, compares the terms as bags of words.
     """
 
     summary: str
@@ -70,19 +72,19 @@ METHODS = {
         "the span of the words' main directions",
         "projected",
         terms.known_words,
-        subspace.bases,
-        subspace.overlaps,
+        operators.bases,
+        operators.overlaps,
         options=("rank", "centre", "divide_by_rank", "drop_stop_words"),
     ),
     "sif": _unit_sum("a sum that favours rare words", matching.sif),
     "dynamax": _matcher("the overlap of fuzzy sets of words", matching.dynamax),
     "align": _matcher("each word matched with its nearest in the other text", matching.align),
     "blend": replace(
-        _matcher("alignment and soft cosine, by meaning and spelling", blending.blend),
+        _matcher("alignment and soft cosine, by meaning and spelling", matching.blend),
         by_spelling=True,
     ),
     "blend-sum": replace(
-        _unit_sum("a weighted sum of meanings and spellings", blending.blend_sum), by_spelling=True
+        _unit_sum("a weighted sum of meanings and spellings", matching.blend_sum), by_spelling=True
     ),
 }
 
@@ -99,12 +101,18 @@ def choose(name: str, given: Mapping[str, Any]) -> tuple[Method, Options]:
     """A method and its options. One that it would ignore is refused, unless at its default."""
     if name not in METHODS:
         raise InputError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
-    defaults = {field.name: field.default for field in fields(Options)}
-    given = {option: value for option, value in given.items() if value is not None}
+    given = known_options(given)
     for option, value in given.items():
-        if option not in defaults:
-            raise InputError(f"There is no option {option!r}. Choose from {', '.join(defaults)}.")
-        if option not in METHODS[name].options and value != defaults[option]:
+        if option not in METHODS[name].options and value != OPTION_DEFAULTS[option]:
             takers = ", ".join(key for key, method in METHODS.items() if option in method.options)
             raise InputError(f"The method {name} takes no {option}. Use it with {takers}.")
     return METHODS[name], Options(**given)
+
+
+def known_options(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that are not None. One that no method takes is refused."""
+    given = {option: value for option, value in given.items() if value is not None}
+    if unknown := [option for option in given if option not in OPTION_DEFAULTS]:
+        known = ", ".join(OPTION_DEFAULTS)
+        raise InputError(f"There is no option {unknown[0]!r}. Choose from {known}.")
+    return given

@@ -1,13 +1,41 @@
-"""Which words or segments of a text a method uses. These are the text's terms."""
+"""Which words or segments of a text a method uses, and the options that it may take."""
 
 import math
+from dataclasses import asdict, dataclass
+from numbers import Integral
 
-from vectors.composition.options import Options
+from corpora.errors import InputError
 from vectors.rows import Rows
 
+LONGEST_SEGMENT = 4
+_HIGHEST_RANK = 100
 _SKIPPED_SCORE = math.log(0.2)
 # Sums of the same logarithms in another order differ by rounding, and are still a tie.
 _TIE = 1e-10
+
+
+def require_count(name: str, value: object, highest: int | None = None) -> None:
+    if not isinstance(value, Integral) or int(value) < 1 or (highest and int(value) > highest):
+        allowed = f"from 1 to {highest}" if highest else "of 1 or more"
+        raise InputError(f"{name} must be a whole number {allowed}, not {value!r}.")
+
+
+@dataclass(frozen=True)
+class Options:
+    """`max_n` is the operators' longest segment. The rest shape a subspace."""
+
+    max_n: int = 1
+    rank: int = 4
+    centre: bool = False
+    divide_by_rank: bool = False
+    drop_stop_words: bool = False
+
+    def __post_init__(self) -> None:
+        require_count("max_n", self.max_n, LONGEST_SEGMENT)
+        require_count("rank", self.rank, _HIGHEST_RANK)
+
+
+OPTION_DEFAULTS = asdict(Options())
 
 
 class Lexicon(dict[str, int | None]):

@@ -1,13 +1,20 @@
 """From systems and sets of pairs to results, their means, and paired tests."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from corpora.datasets import Pairs
-from vectors.evaluation import statistics
+from vectors.evaluation.statistics import (
+    MEASURES,
+    correlations,
+    interval,
+    mean_squared_error,
+    p_value,
+    why_undefined,
+)
 from vectors.evaluation.systems import Scores, System
 
 Interval = tuple[float, float] | None
@@ -68,9 +75,14 @@ class Evaluation:
             comparison
             for results in self.results.values()
             for result in results[1:]
-            for measure in statistics.MEASURES
+            for measure in MEASURES
             if (comparison := compare(result, results[0], measure))
         ]
+
+    def records(self, datasets: Iterable[str] | None = None) -> list[dict[str, Any]]:
+        """The results of these sets, or of all, as plain data."""
+        results = (result for name in datasets or self.results for result in self.results[name])
+        return [{k: x for k, x in vars(result).items() if k != "samples"} for result in results]
 
     def find(self, dataset: str, space: str, method: str) -> Result | None:
         matching = (r for r in self.results[dataset] if (r.space, r.method) == (space, method))
@@ -81,16 +93,16 @@ def compare(result: Result, against: Result, measure: str) -> Comparison | None:
     """None if either is undefined. Both must be of the same pairs, resamples and seed."""
     if result.samples is None or against.samples is None:
         return None
-    differences = (result.samples - against.samples)[statistics.MEASURES.index(measure)]
+    differences = (result.samples - against.samples)[MEASURES.index(measure)]
     return Comparison(
         *(result.dataset, result.space, result.method, against.space, against.method, measure),
         float(differences[0]),
-        statistics.interval(differences[1:]),
-        statistics.p_value(differences[1:]),
+        interval(differences[1:]),
+        p_value(differences[1:]),
     )
 
 
-def evaluate(
+def score_systems(
     systems: Sequence[System],
     sets: Sequence[Pairs],
     means: Mapping[str, Sequence[str]] | None = None,
@@ -140,18 +152,16 @@ def _results(
     gold, rated = pairs.judgements()
     gold, rated, scored = gold[kept[rated]], rated[kept[rated]], int(kept.sum())
     columns = [each.similarities[rated] for each in scores]
-    reasons = [statistics.why_undefined(column, gold, scored) for column in columns]
+    reasons = [why_undefined(column, gold, scored) for column in columns]
     defined = [column for column, reason in zip(columns, reasons, strict=True) if reason is None]
-    samples = iter(
-        statistics.correlations(defined, gold, rated, resamples, seed) if defined else ()
-    )
+    samples = iter(correlations(defined, gold, rated, resamples, seed) if defined else ())
     return [
         Result(
             *(pairs.name, system.space, system.method, len(pairs), scored),
             coverage=float(each.covered.mean()),
             known_words=_known_share(each),
             zero_share=float(np.mean(each.similarities[kept] == 0)) if scored else None,
-            mse=None if reason else statistics.mean_squared_error(column, gold),
+            mse=None if reason else mean_squared_error(column, gold),
             undefined=reason,
             **({} if reason else _figures(next(samples))),
         )
@@ -167,9 +177,9 @@ def _known_share(scores: Scores) -> float | None:
 
 def _figures(samples: np.ndarray) -> dict[str, Any]:
     figures: dict[str, Any] = {"samples": samples}
-    for measure, values in zip(statistics.MEASURES, samples, strict=True):
+    for measure, values in zip(MEASURES, samples, strict=True):
         figures[measure] = float(values[0])
-        figures[f"{measure}_interval"] = statistics.interval(values[1:])
+        figures[f"{measure}_interval"] = interval(values[1:])
     return figures
 
 

@@ -6,20 +6,21 @@ whatever the weights, so they are sorted once, and a resample's ranks are a runn
 
 import zlib
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
 MEASURES = ("spearman", "pearson")
-FEWEST_PAIRS = 3
 CONFIDENCE = 0.95
+_FEWEST_PAIRS = 3
 _BLOCK_CELLS = 100_000
 # Single-precision vectors give a text a cosine with itself that is only this near to 1.
 _ROUNDING = 1e-6
 
 
 def why_undefined(similarities: np.ndarray, gold: np.ndarray, pair_count: int) -> str | None:
-    if pair_count < FEWEST_PAIRS:
-        return f"a correlation needs {FEWEST_PAIRS} pairs, and {pair_count} could be scored"
+    if pair_count < _FEWEST_PAIRS:
+        return f"a correlation needs {_FEWEST_PAIRS} pairs, and {pair_count} could be scored"
     if gold.min() == gold.max():
         return f"every gold score is {gold[0]:g}"
     if np.ptp(similarities) <= _ROUNDING * np.abs(similarities).max():
@@ -71,9 +72,14 @@ def _spread(centred: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return np.sqrt(np.where(squares > 1e-20, squares, np.nan))
 
 
-def _resamples(rated: np.ndarray, count: int, seeds: Sequence[int]) -> Iterator[np.ndarray]:
-    """Pairs are drawn with all their ratings: ratings of one pair are not independent."""
-    generator = np.random.default_rng(seeds)
+def draw_weights(
+    gold: np.ndarray, rated: np.ndarray, count: int, seed: int
+) -> Iterator[np.ndarray]:
+    """`count` resamples, in blocks of shape (ratings, resamples).
+
+    Pairs are drawn with all their ratings: ratings of one pair are not independent.
+    """
+    generator = np.random.default_rng((seed, zlib.crc32(gold.astype("<f8").tobytes())))
     pairs, pair_of = np.unique(rated, return_inverse=True)
     step = max(1, _BLOCK_CELLS // len(rated))
     for start in range(0, count, step):
@@ -96,10 +102,8 @@ def correlations(
     differences are paired. The resamples depend on the seed and the gold scores alone.
     """
     columns, judged = [_Column(values) for values in similarities], _Column(gold)
-    seeds = (seed, zlib.crc32(gold.astype("<f8").tobytes()))
-    blocks = [_correlate(columns, judged, np.ones((len(gold), 1)))]
-    blocks += [_correlate(columns, judged, block) for block in _resamples(rated, resamples, seeds)]
-    return np.concatenate(blocks, axis=2)
+    blocks = chain([np.ones((len(gold), 1))], draw_weights(gold, rated, resamples, seed))
+    return np.concatenate([_correlate(columns, judged, block) for block in blocks], axis=2)
 
 
 def _defined(bootstrap: np.ndarray) -> np.ndarray | None:

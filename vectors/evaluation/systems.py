@@ -1,4 +1,4 @@
-"""The things that are scored: a space with a view of its words, or with a sentence method."""
+"""The things that are scored: a space with a view or a method, or a model of whole texts."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,9 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from corpora.errors import InputError
+from vectors.baselines.doc2vec import Doc2Vec, training_record
+from vectors.baselines.gensim_training import require_gensim
 from vectors.composition import coverage, default_method, similarities
 from vectors.composition.batches import unit
 from vectors.composition.methods import choose
+from vectors.evaluation.cached_rows import remembering
 from vectors.rows import Rows
 
 Pair = tuple[str, str]
@@ -39,6 +42,15 @@ class System:
     method: str
     score: Callable[[Sequence[Pair]], Scores]
     for_words: bool = False
+
+
+def systems_of(rows: Rows, views: Sequence[str], methods: Sequence[str]) -> list[System]:
+    """One for each view and each method, or for the space's own. doc2vec has only its inference."""
+    if baseline_model(rows) == "doc2vec":
+        return [doc2vec_system(rows)]
+    rows = remembering(rows)
+    words = [word_system(rows, view) for view in views or ["projected"]]
+    return words + [text_system(rows, method) for method in methods or [default_method(rows)]]
 
 
 def distinct_texts(pairs: Sequence[Pair]) -> tuple[list[str], np.ndarray]:
@@ -76,19 +88,18 @@ def word_system(rows: Rows, view: str = "projected") -> System:
     return System(rows.name, view, score, for_words=True)
 
 
-def text_system(rows: Rows, method: str | None = None) -> System:
+def text_system(rows: Rows, method: str) -> System:
     """A sentence method with its options after colons, as in `subspace:rank=3:centre`."""
-    method = method or default_method(rows)
     name, options = _parse_method(method)
 
     def score(pairs: Sequence[Pair]) -> Scores:
         found = similarities(rows, pairs, name, **options)
-        return with_coverage(found, rows, pairs, name, **options)
+        return _with_coverage(found, rows, pairs, name, **options)
 
     return System(rows.name, method, score)
 
 
-def with_coverage(
+def _with_coverage(
     found: np.ndarray, rows: Rows, pairs: Sequence[Pair], method: str, **options: Any
 ) -> Scores:
     texts, numbered = distinct_texts(pairs)
@@ -111,6 +122,52 @@ def _parse_method(method: str) -> tuple[str, Mapping[str, Any]]:
         options[option] = int(value) if takes_number else _SWITCHES[value]
     choose(name, options)
     return name, options
+
+
+def baseline_model(rows: Rows) -> str | None:
+    """`skip-gram` or `doc2vec` for a file that `phrasespace baseline` wrote."""
+    return (training_record(rows) or {}).get("model")
+
+
+def doc2vec_system(rows: Rows) -> System:
+    # Before any other system is scored.
+    require_gensim(f"The doc2vec baseline {rows.name}")
+
+    def score(pairs: Sequence[Pair]) -> Scores:
+        return _with_coverage(Doc2Vec(rows).similarities(pairs), rows, pairs, "average")
+
+    return System(rows.name, "doc2vec", score)
+
+
+def sentence_model_system(name: str) -> System:
+    """A sentence-transformers model, from the Hugging Face Hub or from a folder."""
+    model = _load_sentence_model(name)
+
+    def score(pairs: Sequence[Pair]) -> Scores:
+        texts, numbered = distinct_texts(pairs)
+        vectors = model.encode(texts, show_progress_bar=False)
+        covered = np.array([bool(text.strip()) for text in texts])[numbered].all(axis=1)
+        return Scores(np.where(covered, pair_cosines(vectors.__getitem__, numbered), 0), covered)
+
+    return System(name, "supervised", score)
+
+
+def _load_sentence_model(name: str) -> Any:
+    try:
+        from sentence_transformers import SentenceTransformer
+    except ImportError:
+        raise InputError(
+            "--sentence-model needs the sentence-transformers package. "
+            "Install it with: pip install 'phrasespace[transformers]'"
+        ) from None
+    try:
+        # The other form of weights is a pickle.
+        return SentenceTransformer(name, model_kwargs={"use_safetensors": True})
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"could not load the sentence model {name} ({' '.join(str(error).split())[:200]}). "
+            "Give a name on the Hugging Face Hub, or a folder, with safetensors weights."
+        ) from None
 
 
 def is_tuned(settings: Mapping[str, Any], methods: Sequence[str] = ()) -> bool:

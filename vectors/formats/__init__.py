@@ -1,6 +1,6 @@
 """Vector files of other tools, in and out."""
 
-from vectors.formats.exporting import FORMATS, Export, export, to_gensim
-from vectors.formats.reading.loading import load_vectors
+from vectors.formats.reader import load_vectors
+from vectors.formats.writer import FORMATS, Export, export, to_gensim
 
 __all__ = ["FORMATS", "Export", "export", "load_vectors", "to_gensim"]

@@ -2,11 +2,13 @@
 
 import json
 import logging
+import re
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import quote, unquote
 
 import msgspec
 
@@ -16,6 +18,9 @@ from vectors.store.records import Methods
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zstd")
 _SUFFIX = ".phrasespace.json"
+# Underscores, white space but the plain space, controls, and a "%" that would read as an escape.
+_RESERVED = re.compile(r"_|[^\S ]|[\x00-\x1f\ufeff]|%(?=[0-9A-Fa-f]{2})")
+_UNWRITABLE = re.compile(r"[\s\x00-\x1f\ufeff]")
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ class Description:
         try:
             fields = json.loads(data)
             if fields["keys_crc32"] != _checksum(written_keys):
-                logging.getLogger(__name__).warning(
+                logging.getLogger("phrasespace").warning(
                     f"{name} describes other keys than the file now has, so it was not used."
                 )
                 return cls()
@@ -77,6 +82,21 @@ def read_side_file(path: Path, written_keys: Sequence[str]) -> Description:
         if candidate.is_file():
             return Description.from_json(candidate.read_bytes(), written_keys, str(candidate))
     return Description()
+
+
+def escape(key: str) -> str:
+    """A space becomes `_`. What would make that ambiguous is percent-encoded: `_` is `%5F`."""
+    encoded = _RESERVED.sub(lambda match: quote(match[0]).replace("_", "%5F"), key)
+    return encoded.replace(" ", "_")
+
+
+def spelt_for_files(keys: list[str]) -> list[str]:
+    """All keys escaped if any needs it, and otherwise all as they are."""
+    return list(map(escape, keys)) if _UNWRITABLE.search("".join(keys)) else keys
+
+
+def unescape(key: str) -> str:
+    return unquote(key.replace("_", " "))
 
 
 def _checksum(keys: Sequence[str]) -> int:

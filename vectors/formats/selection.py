@@ -98,7 +98,7 @@ def _find_listed(rows: Rows, keys: list[str]) -> dict[str, int]:
         )
     if missing := [key for key in keys if key not in found]:
         shown = ", ".join(repr(key[:40]) for key in missing[:10])
-        logging.getLogger(__name__).warning(
+        logging.getLogger("phrasespace").warning(
             f"Left out {len(missing):,} of {len(keys):,} keys, which have no vector: "
             f"{shown}{', ...' if len(missing) > 10 else '.'}"
         )

@@ -1,17 +1,17 @@
 """The papers' findings, each with the rule that decides whether it holds here."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
-from vectors.evaluation import Result
-from vectors.evaluation.results import Interval, compare
+from vectors.evaluation.results import Interval, Result, compare
 from vectors.evaluation.statistics import CONFIDENCE
-from vectors.report import published
-from vectors.report.labels import method_label, set_label
-from vectors.report.measuring import CLIPPED, OPERATORS, OWN, Measurements
+from vectors.report import papers
+from vectors.report.experiments import OPERATORS, Measurements
+from vectors.report.papers import CLIPPED, OWN, method_label, set_label
 
 _PROJECTION_LOSS = 0.02
 _ENERGY_MARGIN = 0.05
@@ -44,6 +44,9 @@ class Claim:
         if True in outcomes:
             return "holds" if len(outcomes) == 1 else "holds in part"
         return "does not hold" if False in outcomes else "inconclusive"
+
+    def record(self) -> dict[str, Any]:
+        return asdict(self) | {"verdict": self.verdict}
 
 
 def _positive(label: str, value: float, interval: Interval) -> Check:
@@ -83,7 +86,7 @@ def _best(measured: Measurements, dataset: str, methods: Iterable[str]) -> Resul
 def _random_indexing(measured: Measurements) -> Iterator[Check]:
     if measured.spaces[OWN]["settings"].get("projection") != "random":
         return
-    for name in published.WORD_SETS:
+    for name in papers.WORD_SETS:
         after, before = (measured.polajnar.find(name, OWN, v) for v in ("projected", "weighted"))
         for check in _above(f"{set_label(name)}: projected − weighted", after, before):
             yield Check(check.label, check.value, check.interval, check.value >= -_PROJECTION_LOSS)
@@ -102,25 +105,25 @@ def _sum_beats_bigram(measured: Measurements) -> Iterator[Check]:
 
 
 def _lex_wins(measured: Measurements) -> Iterator[Check]:
-    for name in published.SENTENCE_SETS:
+    for name in papers.SENTENCE_SETS:
         lex, rival = measured.polajnar.find(name, OWN, "lex"), _best(measured, name, OPERATORS)
         yield from _above(f"{set_label(name)}: Lex − {_name(rival)}", lex, rival)
 
 
 def _segments_help(measured: Measurements) -> Iterator[Check]:
-    for name in published.SENTENCE_SETS:
+    for name in papers.SENTENCE_SETS:
         for space, method in _variants(_MULTIPLYING):
             results = measured.by_max_n(name, space, method)
-            max_n = published.SENTENCES[method][name][1] or 1
+            max_n = papers.SENTENCES[method][name][1] or 1
             label = f"{set_label(name)}: {method_label(space, method)}, maxN {max_n} − maxN 1"
             yield from _above(label, results.get(max_n), results.get(1))
 
 
 def _zero_products(measured: Measurements) -> Iterator[Check]:
-    low, high = published.ZERO_SHARES
-    for name in published.SENTENCE_SETS:
+    low, high = papers.ZERO_SHARES
+    for name in papers.SENTENCE_SETS:
         results = measured.by_max_n(name, CLIPPED, "prod") or measured.by_max_n(name, OWN, "prod")
-        for max_n in (1, published.SENTENCES["prod"][name][1] or 1):
+        for max_n in (1, papers.SENTENCES["prod"][name][1] or 1):
             result = results.get(max_n)
             if result and result.coverage and (share := result.zero_share) is not None:
                 label = f"{set_label(name)}: {method_label(result.space, 'prod')}, maxN {max_n}"
@@ -138,7 +141,7 @@ def _length_hurts(measured: Measurements) -> Iterator[Check]:
 def _low_rank(measured: Measurements) -> Iterator[Check]:
     for name, (real, _) in measured.energies.items():
         share = float(real[:, 3].mean())
-        yield Check(name, share, None, share >= published.ENERGY[4] - _ENERGY_MARGIN, is_share=True)
+        yield Check(name, share, None, share >= papers.ENERGY[4] - _ENERGY_MARGIN, is_share=True)
 
 
 def _real_beats_random(measured: Measurements) -> Iterator[Check]:
@@ -152,15 +155,15 @@ def _real_beats_random(measured: Measurements) -> Iterator[Check]:
 def _subspace_beats_average(measured: Measurements) -> Iterator[Check]:
     for name in measured.word_spaces:
         subspace, average = (
-            measured.mu.find(published.STS_MEAN, name, method) for method in ("subspace", "average")
+            measured.mu.find(papers.STS_MEAN, name, method) for method in ("subspace", "average")
         )
         yield from _above(name, subspace, average, "pearson")
 
 
 def _subspace_beats_networks(measured: Measurements) -> Iterator[Check]:
-    means = measured.mu.results[published.STS_MEAN]
+    means = measured.mu.results[papers.STS_MEAN]
     networks = ("skip-thought", "siamese-cbow", "doc2vec")
-    figure, network = max((published.STS[name][published.STS_MEAN], name) for name in networks)
+    figure, network = max((papers.STS[name][papers.STS_MEAN], name) for name in networks)
     for result in (result for result in means if result.method == "subspace"):
         if result.pearson is not None and (ends := result.pearson_interval):
             label = f"{result.space} − {method_label(OWN, network)} (published)"
@@ -191,7 +194,7 @@ def judge(measured: Measurements) -> list[Claim]:
         (
             "Sum is the best operator on sentences.",
             "Sum is above the best other operator, each at its best maxN.",
-            _sum_wins(measured, published.SENTENCE_SETS),
+            _sum_wins(measured, papers.SENTENCE_SETS),
         ),
         (
             "Every operator loses to word overlap on sentences.",
@@ -217,7 +220,7 @@ def judge(measured: Measurements) -> list[Claim]:
     mu = [
         (
             "Four directions hold about 80% of a sentence’s energy.",
-            f"The mean share is at least {published.ENERGY[4] - _ENERGY_MARGIN:.0%}.",
+            f"The mean share is at least {papers.ENERGY[4] - _ENERGY_MARGIN:.0%}.",
             _low_rank(measured),
         ),
         (
@@ -238,6 +241,6 @@ def judge(measured: Measurements) -> list[Claim]:
     ]
     return [
         Claim(paper, statement, rule, list(checks))
-        for paper, claims in ((published.POLAJNAR, polajnar), (published.MU, mu))
+        for paper, claims in ((papers.POLAJNAR, polajnar), (papers.MU, mu))
         for statement, rule, checks in claims
     ]

@@ -12,10 +12,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
 
-from vectors.report import published
-from vectors.report.geometry import Scene
-from vectors.report.labels import method_label, set_label
-from vectors.report.measuring import CLIPPED, OWN, Measurements
+from vectors.report import papers
+from vectors.report.experiments import Measurements, Scene
+from vectors.report.papers import CLIPPED, OWN, method_label, set_label
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
 _BLUE, _GREEN, _RED, _PINK = "#0072b2", "#009e73", "#d55e00", "#cc79a7"
@@ -83,17 +82,17 @@ def _agreement(measured: Measurements) -> Figure:
     pairs: dict[str, list[tuple[float, Any]]] = {
         "Words": [
             (figure, getattr(find(name, OWN, view), "spearman", None))
-            for view, figures in published.WORDS.items()
+            for view, figures in papers.WORDS.items()
             for name, figure in figures.items()
         ],
         "Phrases": [
             (figure, getattr(find(name, OWN, method), "spearman", None))
-            for method, figures in published.PHRASES.items()
+            for method, figures in papers.PHRASES.items()
             for name, figure in figures.items()
         ],
         "Sentences": [
             (figure, getattr(measured.by_max_n(name, OWN, method).get(n or 1), "spearman", None))
-            for method, figures in published.SENTENCES.items()
+            for method, figures in papers.SENTENCES.items()
             for name, (figure, n) in figures.items()
         ],
     }
@@ -111,7 +110,7 @@ def _agreement(measured: Measurements) -> Figure:
     limits = (min(0, *ends), max(0.8, *ends))
     tokens = measured.spaces[OWN]["tokens"]
     axes.set(xlim=limits, ylim=limits, aspect="equal", title="Spearman: ours against the paper’s")
-    axes.set_xlabel(f"Polajnar et al. 2014, {rounded(published.POLAJNAR_TOKENS)} tokens")
+    axes.set_xlabel(f"Polajnar et al. 2014, {rounded(papers.POLAJNAR_TOKENS)} tokens")
     axes.set_ylabel("phrasespace" + (f", {rounded(tokens)} tokens" if tokens else ""))
     axes.legend(loc="upper left", handletextpad=0.1)
     return figure
@@ -129,7 +128,7 @@ def _lengths(measured: Measurements, name: str, measure: str, title: str) -> Fig
         values, label = np.array(getattr(curve, measure), float), method_label(space, method)
         axes.plot(curve.words, values, style, color=_COLOURS[method], linewidth=1.5, label=label)
         if measure == "spearman" and space == OWN:
-            printed, _ = published.SENTENCES[method][name]
+            printed, _ = papers.SENTENCES[method][name]
             where = axes.get_yaxis_transform()
             axes.plot(1, printed, "<", color=_COLOURS[method], transform=where, clip_on=False)
     axes.set(title=title, xlabel="Pairs up to this mean length, in words")
@@ -195,10 +194,10 @@ def _clarity(scene: Scene, view: np.ndarray) -> float:
 
 def _energies(name: str, real: np.ndarray, random: np.ndarray) -> Figure:
     figure = _canvas(4.0, 4.2)
-    rows = figure.subplots(len(published.ENERGY), sharex=True)
+    rows = figure.subplots(len(papers.ENERGY), sharex=True)
     bins = np.linspace(0, 1 + 1e-9, 51)
     lowest = min(0.5, *(np.quantile(side[:, 2], 0.002) for side in (real, random)))
-    for axes, (rank, printed) in zip(rows, published.ENERGY.items(), strict=True):
+    for axes, (rank, printed) in zip(rows, papers.ENERGY.items(), strict=True):
         counts = [np.histogram(side[:, rank - 1], bins)[0] for side in (real, random)]
         axes.stairs(counts[0], bins, fill=True, color=_BLUE, alpha=0.45, label="Real")
         axes.stairs(counts[1], bins, color=_RED, linewidth=1.3, label="Random")

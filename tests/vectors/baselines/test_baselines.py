@@ -5,11 +5,12 @@ import pytest
 
 from corpora.errors import InputError
 from pipeline.cli import main
-from vectors.baselines import Doc2Vec, Training, train_baseline, training_record
-from vectors.baselines.corpus_file import word_codes, write_corpus_file
-from vectors.exploring import neighbours
+from vectors.baselines import baseline
+from vectors.baselines.doc2vec import Doc2Vec, training_record
+from vectors.baselines.gensim_training import word_codes, write_corpus_file
+from vectors.explore import neighbours
 from vectors.formats import load_vectors
-from vectors.opening import open_rows
+from vectors.space import Space, open_rows
 
 TOPICS = [[f"{topic}{letter}" for letter in "abcdefghij"] for topic in ("sea", "sky", "war")]
 
@@ -66,6 +67,16 @@ def test_skip_gram_learns_the_topics_and_keeps_its_record(space, trained):
     assert sorted(path.name for path in trained.iterdir()) == ["doc2vec.npz", "skip-gram.npz"]
 
 
+def test_python_trains_what_the_command_does(space, trained, tmp_path):
+    small = {"dim": np.int64(4), "epochs": 1, "jobs": 1}
+    files = baseline(Space.load(space), tmp_path / "python", models="skip-gram", **small)
+    assert files == {"skip-gram": tmp_path / "python" / "skip-gram.npz"}
+    flags = [f"--{name}={value}" for name, value in small.items()]
+    assert main(["baseline", str(space), "-o", str(tmp_path), "--models=skip-gram", *flags]) == 0
+    ours, theirs = Space.load(files["skip-gram"]), Space.load(tmp_path / "skip-gram.npz")
+    assert np.array_equal(ours.vectors(ours.keys), theirs.vectors(ours.keys))
+
+
 def test_doc2vec_scores_a_pair_alike_in_any_company(trained):
     model = Doc2Vec(load_vectors(trained / "doc2vec.npz"))
     pairs = [("seaa seab", "seac sead"), ("seaa seab", "wara warb"), ("seaa", "qq"), ("", "")]
@@ -101,11 +112,13 @@ def test_without_gensim_only_doc2vec_cannot_be_scored(trained, tmp_path, monkeyp
 def test_what_cannot_be_trained_is_refused(space, trained, tmp_path):
     skip_gram = load_vectors(trained / "skip-gram.npz")
     with pytest.raises(InputError, match="no tokens"):
-        train_baseline(skip_gram, "doc2vec", tmp_path)
+        baseline(Space(skip_gram), tmp_path, models="doc2vec")
     with pytest.raises(InputError, match="no doc2vec"):
         Doc2Vec(skip_gram)
     with pytest.raises(InputError, match="Lower --min-count"):
-        train_baseline(open_rows(space), "doc2vec", tmp_path, Training(min_count=10**6))
-    with pytest.raises(InputError, match="epochs must be"):
-        Training(epochs=0)
+        baseline(space, tmp_path, models="doc2vec", min_count=10**6)
+    for name, value in {"epochs": 0, "dim": 8.5, "seed": 2**32, "sample": 1, "jobs": 0}.items():
+        with pytest.raises(InputError, match=f"{name} must be"):
+            baseline(space, tmp_path, **{name: value})
+    assert not list(tmp_path.iterdir())
     assert main(["baseline", str(space), "-o", str(trained)]) == 1

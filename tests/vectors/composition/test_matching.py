@@ -5,14 +5,9 @@ import numpy as np
 import pytest
 
 from tests.vectors.composition.small_rows import SmallRows, cosine, random_pairs
-from vectors.composition import (
-    compose,
-    default_method,
-    default_vector_method,
-    nearest_texts,
-    similarities,
-)
-from vectors.composition.blending import FOR_PAIRS
+from vectors.composition import compose, default_method, default_vector_method, similarities
+from vectors.composition.matching import FOR_PAIRS
+from vectors.composition.search import nearest_texts
 
 ROWS = SmallRows(preset="best", width=512)
 # The words w0, w1, ... hold digits, and so count as numbers.

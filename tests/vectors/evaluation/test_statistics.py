@@ -5,28 +5,22 @@ from scipy import stats
 from vectors.evaluation import statistics
 
 
-def tied_columns(seed, size=40):
+def tied_columns(seed, size):
     generator = np.random.default_rng(seed)
     gold = generator.integers(1, 8, size).astype(float)
     return (gold + generator.normal(0, 2, size)).round().clip(0), gold
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_every_resample_equals_scipy_on_the_pairs_drawn(seed, monkeypatch):
-    similarities, gold = tied_columns(seed)
-    rated, drawn, resamples = np.arange(40) // 2, [np.ones(40, int)], statistics._resamples
-
-    def recorded(*arguments):
-        for block in resamples(*arguments):
-            drawn.extend(block.T.astype(int))
-            yield block
-
-    monkeypatch.setattr(statistics, "_resamples", recorded)
-    monkeypatch.setattr(statistics, "_BLOCK_CELLS", 300)
+@pytest.mark.parametrize(("seed", "size"), [(0, 40), (1, 40), (2, 40), (3, 12_000)])
+def test_every_resample_equals_scipy_on_the_pairs_drawn(seed, size):
+    (similarities, gold), rated = tied_columns(seed, size), np.arange(size) // 2
+    blocks = list(statistics.draw_weights(gold, rated, 20, 0))
+    assert (len(blocks) > 1) == (size > 40), "the large case spans several blocks"
+    drawn = [np.ones(size, int), *np.hstack(blocks).T.astype(int)]
     (found,) = statistics.correlations([similarities], gold, rated, resamples=20)
     assert len(drawn) == 21
     for sample, weights in zip(found.T, drawn, strict=True):
-        assert weights.sum() == 40
+        assert weights.sum() == size
         assert (weights[::2] == weights[1::2]).all(), "a pair comes with all its ratings"
         both = similarities.repeat(weights), gold.repeat(weights)
         assert sample == pytest.approx([stats.spearmanr(*both)[0], stats.pearsonr(*both)[0]])

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from vectors.evaluation import Evaluation, Result
-from vectors.report import published
+from vectors.evaluation.results import Evaluation, Result
+from vectors.report import papers
 from vectors.report.claims import Check, Claim, judge
-from vectors.report.lengths import length_curve
-from vectors.report.measuring import OWN, Measurements
-from vectors.report.tables import number
+from vectors.report.experiments import Measurements, length_curve
+from vectors.report.grids import number
+from vectors.report.papers import OWN
 
 
 def result(dataset, method, figure, zero_share=0.45):
@@ -18,21 +18,21 @@ def result(dataset, method, figure, zero_share=0.45):
 
 def as_published(sign):
     """The papers' own figures or, with the sign -1, their opposites."""
-    results = {name: [] for name in (*published.WORD_SETS, "ml2010-all", "msrpar", "smt")}
-    for view, figures in published.WORDS.items():
+    results = {name: [] for name in (*papers.WORD_SETS, "ml2010-all", "msrpar", "smt")}
+    for view, figures in papers.WORDS.items():
         for name, figure in figures.items():
             loss = 0.05 * (sign < 0 and view == "projected")
             results[name].append(result(name, view, figure - loss))
-    for method, figures in published.PHRASES.items():
+    for method, figures in papers.PHRASES.items():
         results["ml2010-all"].append(result("ml2010-all", method, sign * figures["ml2010-all"]))
-    for method, figures in published.SENTENCES.items():
+    for method, figures in papers.SENTENCES.items():
         for name, (figure, max_n) in figures.items():
             zeros, longer = 0.45 if sign > 0 else 0.9, max_n not in (None, 1)
             results[name].append(result(name, method, sign * (figure - 0.05 * longer), zeros))
             if longer:
                 results[name].append(result(name, f"{method}:max_n={max_n}", sign * figure, zeros))
     means = [
-        result("sts mean", method, sign * published.STS[f"glove {method}"]["sts mean"])
+        result("sts mean", method, sign * papers.STS[f"glove {method}"]["sts mean"])
         for method in ("average", "subspace")
     ]
     gold = np.random.default_rng(0).normal(size=200)

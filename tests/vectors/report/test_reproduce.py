@@ -9,13 +9,15 @@ import pytest
 from scipy import stats
 
 from corpora.datasets import load
+from corpora.errors import InputError
 from pipeline.cli import main
 from scripts.refresh_papers import END, START, refresh
 from tests.corpora.datasets.made_up import write_sets
 from vectors.composition import similarities
-from vectors.evaluation.remembering import Wrapped
-from vectors.opening import open_rows
-from vectors.report import measuring
+from vectors.evaluation.cached_rows import Wrapped
+from vectors.report import experiments, reproduce
+from vectors.report.papers import SETS
+from vectors.space import Space, open_rows
 
 ODD_NAME = "<b>GloVe</b> & $x$ | y"
 
@@ -23,7 +25,7 @@ ODD_NAME = "<b>GloVe</b> & $x$ | y"
 @pytest.fixture(scope="module", autouse=True)
 def few_resamples():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(measuring, "RESAMPLES", 50)
+        patch.setattr(experiments, "RESAMPLES", 50)
         yield
 
 
@@ -90,7 +92,7 @@ def test_a_bigrams_own_vector_is_its_stored_row_where_it_has_one(report):
     rows = report.rows
     bigrams = [key for key in rows.keys[rows.word_count :] if key.count(" ") == 1][:3]
     pairs = [(bigrams[0], bigrams[1]), (bigrams[2], "zzz qqq")]
-    (system,), frequencies = measuring._bigram_system(rows, [SimpleNamespace(pairs=pairs)])
+    (system,), frequencies = experiments._bigram_system(rows, [SimpleNamespace(pairs=pairs)])
     a, b = rows.matrix(np.array([rows.find(key) for key in bigrams[:2]]), "weighted")
     scores = system.score(pairs)
     assert scores.similarities == pytest.approx([a @ b / np.sqrt((a @ a) * (b @ b)), 0], abs=1e-5)
@@ -111,9 +113,7 @@ def test_tuned_vectors_get_no_figure_on_sets_with_tuning_pairs(report):
     tuned = Wrapped(report.rows)
     tuned.settings = {"preset": "best"}
     spaces = {"This space": open_rows(report.folder.with_name("other.txt")), "tuned": tuned}
-    evaluation, _ = measuring._polajnar(
-        spaces, {n: load(n, report.data) for n in measuring.DATASETS}
-    )
+    evaluation, _ = experiments._polajnar(spaces, {n: load(n, report.data) for n in SETS})
     scored = {name for name, results in evaluation.results.items() if results[-1].space == "tuned"}
     assert set(evaluation.results) - scored == {"men", "msrpar", "smt"}
 
@@ -130,9 +130,10 @@ def test_a_curve_grows_from_the_100_shortest_pairs_to_the_tables_figure(report):
 
 
 def test_baselines_and_named_vectors_stand_beside_their_published_columns(report):
-    assert re.search(r"GloVe, paper: Subspace \| [^:]*GloVe[^:]*, ours: Average", report.markdown)
-    assert "Skip-gram, paper: Subspace | skip-gram, ours: Average" in report.markdown
-    assert "Published only: Siamese CBOW | doc2vec: Paper | doc2vec: Ours" in report.markdown
+    markdown = re.sub(" +", " ", report.markdown)
+    assert re.search(r"GloVe, paper: Subspace \| [^:]*GloVe[^:]*, ours: Average", markdown)
+    assert "Skip-gram, paper: Subspace | skip-gram, ours: Average" in markdown
+    assert "Published only: Siamese CBOW | doc2vec: Paper | doc2vec: Ours" in markdown
     published = report.numbers["mu"]["table_1"]["published"]
     assert round(100 * published["glove subspace"]["sts mean"], 1) == 62.6
     assert ours(report.numbers["mu"]["table_1"], "sts mean", "doc2vec", "doc2vec")["pairs"] == 306
@@ -191,6 +192,17 @@ def test_a_refusal_leaves_the_earlier_report(report, capsys, more, message):
     assert main([*report.command, *more]) == 1
     assert message in capsys.readouterr().err
     assert (report.folder / "index.html").read_text(encoding="utf-8") == report.page
+
+
+def test_python_takes_spaces_and_returns_the_claims(report, tmp_path, capsys):
+    space = Space.load(report.folder.with_name("other.txt"))
+    claims = reproduce(space, tmp_path, vectors={"again": space}, data=report.data)
+    numbers = json.loads((tmp_path / "results.json").read_text(encoding="utf-8"))
+    assert json.loads(json.dumps(claims)) == numbers["claims"]
+    assert list(numbers["spaces"]) == ["This space", "again"]
+    assert capsys.readouterr().out == ""
+    with pytest.raises(InputError, match="'This space' is taken"):
+        reproduce(space, tmp_path, vectors={"This space": space}, force=True)
 
 
 def test_refreshing_the_docs_replaces_only_their_tables(report, tmp_path):

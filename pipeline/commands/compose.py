@@ -1,0 +1,337 @@
+"""The commands on phrases and sentences: similarity, compose, search and norms."""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from itertools import chain
+from pathlib import Path
+from textwrap import indent
+from typing import Any
+
+import numpy as np
+
+from corpora.datasets import read_pairs
+from corpora.errors import InputError
+from corpora.files import new_file
+from corpora.files.spreadsheets import Cell, write_cells, write_table
+from corpora.printable import printable
+from corpora.stimuli import has_columns, has_text_header, numbered_texts, read_stimuli
+from pipeline.console import Command, say, show
+from vectors.composition import METHODS
+from vectors.composition.composer import Segment
+from vectors.composition.terms import OPTION_DEFAULTS
+from vectors.formats.description import source_files
+from vectors.formats.writer import write_arrays, write_npy
+from vectors.space import Space
+from vectors.store.layout import require_harmless
+from vectors.study.norms import distinct_names
+
+
+def _similarity_arguments(parser: ArgumentParser) -> None:
+    _add_space_and_method(parser)
+    parser.add_argument("texts", nargs=2, metavar="TEXT", help="a word, phrase or sentence")
+    parser.add_argument(
+        "--explain", action="store_true", help="list the segments, skipped words and frequencies"
+    )
+    parser.add_argument("--json", action="store_true", help="print the score and segments as JSON")
+
+
+def _similarity(arguments: Namespace) -> None:
+    space, method, options = _open(arguments, "scores")
+    left, right = arguments.texts
+    score = space.similarity(left, right, method, **options)
+    explained = [(text, space.explain(text, method, **options)) for text in (left, right)]
+    if arguments.json:
+        texts = [{"text": text, "segments": list(map(asdict, parts))} for text, parts in explained]
+        show(json.dumps({"similarity": score, "method": method, "texts": texts}, indent=2))
+        return
+    show(f"{score:.4f}")
+    if arguments.explain:
+        show(f"method: {method}")
+    for text, segments in explained:
+        if arguments.explain:
+            _print_segments(text, segments)
+        if score == 0 and not any(each.used and each.has_vector for each in segments):
+            say(f"{method} knows no word that it can use in {text[:60]!r}.")
+
+
+def _print_segments(text: str, segments: list[Segment]) -> None:
+    from tabulate import tabulate
+
+    rows = [["segment", "frequency", ""]]
+    for each in segments:
+        frequency = "-" if each.frequency is None else f"{each.frequency:,}"
+        rows.append([each.key, frequency, _use(each)])
+    table = tabulate(rows, tablefmt="plain", disable_numparse=True, colalign=("left", "right"))
+    show(f"\n{text}\n{indent(table, '  ')}")
+
+
+def _use(segment: Segment) -> str:
+    if segment.used:
+        return "" if segment.has_vector else "no vector: matched by its letters"
+    if segment.stop_word:
+        return "skipped: stop word"
+    return "skipped: too rare for a vector" if segment.frequency else "skipped: unknown"
+
+
+def _compose_arguments(parser: ArgumentParser) -> None:
+    _add_space_and_method(parser)
+    parser.add_argument("file", metavar="FILE", help="one text a line, or a table of pairs")
+    parser.add_argument(
+        "-o", "--out", metavar="OUT", help=".npy, .npz, .csv or .tsv; by default standard output"
+    )
+    parser.add_argument("--pairs", action="store_true", help="take FILE as pairs, as from a pipe")
+    _add_lines(parser)
+    _add_table(parser, "one column to compose, or two to compare")
+    parser.add_argument("--force", action="store_true", help="replace OUT")
+
+
+def _compose(arguments: Namespace) -> None:
+    if arguments.lines and (arguments.pairs or arguments.columns):
+        raise InputError("--lines takes each line whole. Leave out --pairs and --columns.")
+    _require_harmless_output(arguments)
+    named = arguments.columns
+    if arguments.pairs or (len(named) > 1 if named else _looks_like_table(arguments)):
+        _score_pairs(arguments)
+    else:
+        _compose_texts(arguments)
+
+
+def _score_pairs(arguments: Namespace) -> None:
+    try:
+        found = read_pairs(arguments.file, columns=arguments.columns, encoding=arguments.encoding)
+    except InputError as error:
+        if arguments.pairs or arguments.columns:
+            raise
+        raise InputError(f"{error} For vectors, not scores, give --column or --lines.") from None
+    for note in found.notes:
+        say(note)
+    space, method, options = _open(arguments, "scores")
+    scores = space.similarities(found.pairs, method, **options)
+    if _wants_array(arguments):
+        _write_array(arguments, "similarities", len(scores), [scores])
+    else:
+        columns = {"text1": [a for a, _ in found.pairs], "text2": [b for _, b in found.pairs]}
+        if found.gold is not None:
+            columns["gold"] = found.gold.tolist()
+        columns["similarity"] = scores.tolist()
+        _write_rows(arguments, chain([list(columns)], zip(*columns.values(), strict=True)))
+    say(f"Scored {len(scores):,} pairs by {method}; {np.count_nonzero(scores == 0):,} score 0.")
+
+
+def _compose_texts(arguments: Namespace) -> None:
+    texts = [text for _, text in _read_texts(arguments)]
+    space, method, options = _open(arguments, "vectors")
+    shape, zeros = space.compose([], method, **options).shape[1:], 0
+
+    def blocks() -> Iterator[np.ndarray]:
+        nonlocal zeros
+        for block in space.compose_blocks(texts, method, **options):
+            zeros += sum(not each.any() for each in block)
+            yield block
+
+    if _wants_array(arguments):
+        _write_array(arguments, "vectors", len(texts), blocks())
+    else:
+        header = ["text", *(f"v{number + 1}" for number in range(int(np.prod(shape))))]
+        paired = zip(texts, map(np.ravel, chain.from_iterable(blocks())), strict=True)
+        _write_rows(arguments, chain([header], ([text, *row.tolist()] for text, row in paired)))
+    say(f"Composed {len(texts):,} texts by {method}; {zeros:,} have no usable word and are zero.")
+
+
+def _wants_array(arguments: Namespace) -> bool:
+    return Path(arguments.out or "").suffix.lower() in (".npy", ".npz")
+
+
+def _write_rows(arguments: Namespace, rows: Iterable[Sequence[Cell]]) -> None:
+    if arguments.out in (None, "-"):
+        _show_cells(rows, "\t")
+    else:
+        write_table(arguments.out, rows, arguments.force, for_excel=False)
+
+
+def _write_array(arguments: Namespace, name: str, rows: int, blocks: Iterable[np.ndarray]) -> None:
+    """A block at a time: a million vectors of the `paper` preset take 40 GB."""
+    blocks = (block.astype("<f4", copy=False) for block in blocks)
+    with new_file(arguments.out, arguments.force, binary=True) as file:
+        if arguments.out.lower().endswith(".npz"):
+            write_arrays(file, {name: (rows, blocks)})
+        else:
+            write_npy(file, rows, blocks)
+
+
+def _search_arguments(parser: ArgumentParser) -> None:
+    _add_space_and_method(parser)
+    parser.add_argument("file", metavar="FILE", help="the collection, one text a line")
+    parser.add_argument("query", nargs="*", metavar="QUERY", help="a text to look for")
+    parser.add_argument("--queries", metavar="FILE", help="more queries, one a line")
+    parser.add_argument("-k", type=int, default=10, help="matches for each query (10)")
+    parser.add_argument("--json", action="store_true", help="print one JSON line for each query")
+    _add_lines(parser)
+    _add_table(parser, "the column of texts, if FILE is a table")
+
+
+def _search(arguments: Namespace) -> None:
+    queries = list(arguments.query)
+    if arguments.queries:
+        queries += [
+            text for _, text in numbered_texts(arguments.queries, arguments.encoding) if text
+        ]
+    if not queries:
+        raise InputError(
+            'There is no query. Give one after FILE, as in "a dog runs", or --queries.'
+        )
+    numbered, lines = _read_texts(arguments), array("q")
+
+    def texts() -> Iterator[str]:
+        for line, text in numbered:
+            lines.append(line)
+            yield text
+
+    space, method, options = _open(arguments, "vectors")
+    found = space.search(queries, texts(), arguments.k, method, **options)
+    for query, matches in zip(queries, found, strict=True):
+        if not matches:
+            say(f"Nothing matches {query[:60]!r}. `similarity --explain` shows its unknown words.")
+        if arguments.json:
+            listed = [{"line": lines[at], "score": score, "text": t} for at, score, t in matches]
+            show(json.dumps({"query": query, "matches": listed}))
+            continue
+        if len(queries) > 1:
+            show(f"# {query}")
+        for position, score, text in matches:
+            show(f"{score:.4f}\t{lines[position]}\t{' '.join(text.split())}")
+
+
+def _norms_arguments(parser: ArgumentParser) -> None:
+    _add_space_and_method(parser)
+    parser.add_argument("file", metavar="FILE", help="a table with commas, semicolons or tabs")
+    _add_table(parser, "the columns of words, phrases or sentences", required=True)
+    parser.add_argument("-o", "--out", help=".csv or .tsv; by default standard output")
+    parser.add_argument(
+        "--decimal-comma",
+        action="store_true",
+        help="write semicolons and decimal commas, as Excel expects in much of Europe",
+    )
+    parser.add_argument("--force", action="store_true", help="replace OUT")
+
+
+def _norms(arguments: Namespace) -> None:
+    if Path(arguments.out or "").suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise InputError(f"Cannot write {arguments.out}. Name a .csv file: Excel opens it.")
+    _require_harmless_output(arguments)
+    table = read_stimuli(
+        arguments.file, arguments.columns, not arguments.no_header, arguments.encoding
+    )
+    for note in table.notes:
+        say(note)
+    names = distinct_names(table.header[at].strip() or f"column{at + 1}" for at in table.places)
+    columns = dict(zip(names, map(table.column, table.places), strict=True))
+    space, _, options = _open(arguments, "scores")
+    # Only a method that the user names forces a composed score for single words.
+    extended = space.norms(columns, names, arguments.method, **options)
+    added = {name: cells for name, cells in extended.items() if name not in columns}
+    body = ([*row, *cells] for row, *cells in zip(table.rows, *added.values(), strict=True))
+    rows = chain([[*table.header, *distinct_names(added, table.header)]], body)
+    if arguments.out in (None, "-"):
+        _show_cells(rows, ";" if arguments.decimal_comma else ",")
+    else:
+        write_table(arguments.out, rows, arguments.force, arguments.decimal_comma)
+    gaps = sum(None in cells for cells in zip(*added.values(), strict=True))
+    say(f"Wrote {len(table.rows):,} rows; {gaps:,} have empty cells, which their notes explain.")
+    if table.delimiter == ";" and not arguments.decimal_comma:
+        say("Your table has semicolons. If your spreadsheet expects them, add --decimal-comma.")
+
+
+def _add_space_and_method(parser: ArgumentParser) -> None:
+    parser.add_argument("space", metavar="SPACE", help="a built space, or a vector file")
+    group = parser.add_argument_group("sentence method")
+    listed = "; ".join(f"{name}: {method.summary}" for name, method in METHODS.items())
+    group.add_argument(
+        "--method", type=str.lower, metavar="M", help=f"by default the preset's own. {listed}"
+    )
+    group.add_argument(
+        "--max-n", type=int, metavar="N", help="sum, prod, conv, pconv: the longest segment (1)"
+    )
+    group.add_argument("--rank", type=int, metavar="N", help="subspace: its directions (4)")
+    for flag, summary in {
+        "--centre": "subspace: subtract the mean word first",
+        "--divide-by-rank": "subspace: score from 0 to 1",
+        "--drop-stop-words": "subspace, average: leave stop words out",
+    }.items():
+        group.add_argument(flag, action="store_true", help=summary)
+
+
+def _add_table(parser: ArgumentParser, summary: str, required: bool = False) -> None:
+    parser.add_argument(
+        "--columns",
+        "--column",
+        type=lambda names: [name.strip() for name in names.split(",")],
+        required=required,
+        metavar="A,B",
+        help=f"{summary}, by header or by number from 1",
+    )
+    parser.add_argument("--no-header", action="store_true", help="the first row holds texts too")
+    parser.add_argument("--encoding", help="the file's encoding, unless it is UTF-8 or UTF-16")
+
+
+def _add_lines(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--lines", action="store_true", help="take each line as one text, even if it has columns"
+    )
+
+
+def _open(arguments: Namespace, purpose: str) -> tuple[Space, str, dict[str, Any]]:
+    """The space, the method (by default its own for "scores" or "vectors"), and the options."""
+    space = Space.load(arguments.space)
+    method = arguments.method or space.info()["methods"][purpose]
+    return space, method, {name: getattr(arguments, name) for name in OPTION_DEFAULTS}
+
+
+def _require_harmless_output(arguments: Namespace) -> None:
+    require_harmless([arguments.out], [arguments.file, *source_files(arguments.space)])
+
+
+def _show_cells(rows: Iterable[Sequence[Cell]], delimiter: str) -> None:
+    shown = ([printable(c) if isinstance(c, str) else c for c in row] for row in rows)
+    write_cells(sys.stdout, shown, delimiter)
+
+
+def _looks_like_table(arguments: Namespace) -> bool:
+    return _may_inspect(arguments) and has_columns(arguments.file, arguments.encoding)
+
+
+def _may_inspect(arguments: Namespace) -> bool:
+    """A pipe can be read only once, so it gets no first look."""
+    return not arguments.lines and Path(arguments.file).is_file()
+
+
+def _read_texts(arguments: Namespace) -> Iterator[tuple[int, str]]:
+    """The texts of FILE and their line numbers: every line, or one column of a table."""
+    path, columns, encoding = arguments.file, arguments.columns, arguments.encoding
+    if not columns:
+        if _looks_like_table(arguments):
+            raise InputError(
+                f"{path} has several columns. Name the one with the texts by --column, "
+                "or give --lines to take each line whole."
+            )
+        if not (_may_inspect(arguments) and has_text_header(path, encoding)):
+            return numbered_texts(path, encoding)
+        columns = ["1"]
+    if len(columns) > 1:
+        raise InputError(f"Name one column of texts, not {', '.join(columns)}.")
+    table = read_stimuli(path, columns, not arguments.no_header, encoding)
+    for note in table.notes:
+        say(note)
+    return zip(table.lines, table.column(table.places[0]), strict=True)
+
+
+COMMANDS = {
+    "similarity": Command(_similarity_arguments, _similarity),
+    "compose": Command(_compose_arguments, _compose),
+    "search": Command(_search_arguments, _search),
+    "norms": Command(_norms_arguments, _norms),
+}

@@ -1,1 +1,0 @@
-"""Commands that show what a space holds, or write it out."""

@@ -1,1 +1,0 @@
-"""Commands that score vectors against human judgements."""

@@ -1,0 +1,52 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from pipeline.cli import main
+from vectors.explore import analogy, neighbours, top_contexts
+from vectors.formats import load_vectors
+from vectors.space import open_rows
+
+
+@pytest.mark.parametrize(
+    ("command", "function", "keys"),
+    [
+        ("neighbours", neighbours, ["new york"]),
+        ("contexts", top_contexts, ["war"]),
+        ("analogy", analogy, ["man", "king", "woman"]),
+    ],
+)
+def test_listings_print_what_the_functions_return(sample_space, capsys, command, function, keys):
+    expected = function(open_rows(sample_space), *keys, 3)
+    assert main([command, str(sample_space), *keys, "-k", "3", "--json"]) == 0
+    assert list(map(tuple, json.loads(capsys.readouterr().out))) == expected
+    assert main([command, str(sample_space), *keys, "-k", "3"]) == 0
+    printed = dict(line.split() for line in capsys.readouterr().out.splitlines())
+    assert {k: float(v) for k, v in printed.items()} == pytest.approx(dict(expected), rel=1e-3)
+
+
+# An n-gram is projected from its sparse counts.
+@pytest.mark.parametrize(("key", "needed"), [("Cities", set()), ("New York", {"scipy"})])
+def test_neighbours_starts_without_the_heavy_libraries(sample_space, key, needed):
+    program = (
+        "import sys, pipeline.cli; assert not pipeline.cli.main(sys.argv[1:]); "
+        "print('loaded', *sys.modules)"
+    )
+    command = [sys.executable, "-c", program, "neighbours", sample_space, key]
+    loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    heavy = {"numba", "scipy", "sklearn", "gensim", "matplotlib", "nltk", "simplemma"}
+    assert heavy & set(loaded.partition("loaded")[2].split()) <= needed
+
+
+def test_export_and_map_take_a_list_as_a_spreadsheet_saves_it(sample_space, tmp_path, capsys):
+    (tmp_path / "keys.csv").write_text('war;1\r\n\r\n"new york";2\r\n', "utf-16")
+    listed = ["--keys", str(tmp_path / "keys.csv")]
+    exporting = ["export", str(sample_space), str(tmp_path / "v.bin"), *listed]
+    assert main([*exporting, "--dry-run"]) == 0
+    assert "2 rows of 256 values take about 2.1 kB" in capsys.readouterr().err
+    assert [main(exporting), main(exporting), main([*exporting, "--force"])] == [0, 1, 0]
+    assert load_vectors(tmp_path / "v.bin").keys == ["war", "new york"]
+    assert main(["map", str(sample_space), "city", *listed, "-o", str(tmp_path / "m.svg")]) == 0
+    assert "new york" in (tmp_path / "m.svg").read_text("utf-8")

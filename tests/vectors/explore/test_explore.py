@@ -1,0 +1,132 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist, pdist
+
+from corpora.errors import InputError, UnknownKeyError
+from vectors.composition import compose
+from vectors.explore import analogy, draw_map, neighbours, require_row, top_contexts
+from vectors.explore.nearest import ranked
+from vectors.formats import load_vectors
+from vectors.space import open_rows
+
+
+@pytest.fixture(scope="module")
+def rows(sample_space):
+    return open_rows(sample_space)
+
+
+@pytest.fixture
+def royals(tmp_path):
+    lines = ["man 1 0 0", "woman 0 1 0", "king 9 0 9", "queen 0 2 2", "prince 1 0 2", "$^$ 1 1 1"]
+    (tmp_path / "royals.txt").write_text("\n".join(lines))
+    return load_vectors(tmp_path / "royals.txt")
+
+
+def vector(rows, key, view):
+    return rows.matrix(np.array([rows.find(key)]), view)[0]
+
+
+def slow_neighbours(rows, query, among, is_wanted):
+    first = rows.word_count if among == "ngrams" else 0
+    numbers = np.arange(first, rows.word_count if among == "words" else rows.row_count)
+    cosines = 1 - cdist([query], rows.matrix(numbers, rows.search_view(among)), "cosine")[0]
+    scored = zip(map(rows.key, numbers), np.nan_to_num(cosines), strict=True)
+    return sorted((pair for pair in scored if is_wanted(pair[0])), key=lambda pair: -pair[1])[:10]
+
+
+def assert_same(found, expected):
+    assert len(found) == len(expected)
+    assert dict(found) == pytest.approx(dict(expected), abs=1e-4)
+    assert found == sorted(found, key=lambda pair: -pair[1])
+
+
+def test_ranking_equals_a_stable_sort():
+    scores = np.random.default_rng(0).integers(0, 500, 9000).astype(float)
+    assert list(ranked(scores)) == np.argsort(-scores, kind="stable").tolist()
+
+
+@pytest.mark.parametrize("among", ["words", "ngrams", "all"])
+def test_neighbours_equal_a_plain_search(rows, among):
+    def is_informative(key):
+        words = key.split()
+        has_clean_edges = words[0] not in rows.stop_words and words[-1] not in rows.stop_words
+        return "war" not in words and (len(words) == 1 or has_clean_edges)
+
+    query = vector(rows, "war", rows.search_view(among))
+    expected = slow_neighbours(rows, query, among, is_informative)
+    assert_same(neighbours(rows, "Wars", among=among), expected)
+    expected = slow_neighbours(rows, query, among, lambda key: key != "war")
+    assert_same(neighbours(rows, "war", among=among, all_ngrams=True), expected)
+
+
+@pytest.mark.parametrize("among", ["words", "all"])
+def test_a_text_is_composed_in_the_view_that_is_searched(rows, among, caplog):
+    query = sum(vector(rows, word, rows.search_view(among)) for word in ("water", "army"))
+    found = neighbours(rows, "The water of qqqzz armies", among=among, all_ngrams=True)
+    assert_same(found, slow_neighbours(rows, query, among, lambda key: True))
+    assert "qqqzz" in caplog.text
+
+
+def test_a_method_must_suit_the_view(rows):
+    query = compose(rows, ["water army"], "conv")[0]
+    found = neighbours(rows, "water army", method="conv")
+    assert_same(found, slow_neighbours(rows, query, "words", lambda key: True))
+    with pytest.raises(InputError, match="compares projected vectors.*'prod'"):
+        neighbours(rows, "water army", method="prod")
+
+
+@pytest.mark.parametrize("find", [require_row, neighbours, top_contexts])
+@pytest.mark.parametrize(
+    ("key", "message"),
+    [
+        ("govrenment", "Did you mean 'government'"),
+        ("new yrok", "Did you mean 'new york'"),
+        ("qqqzzqqq", "No key is spelt like it"),
+        ("", "holds no word"),
+    ],
+)
+def test_an_unknown_key_is_explained(rows, find, key, message):
+    with pytest.raises(UnknownKeyError, match=message):
+        find(rows, key)
+
+
+def test_a_rare_word_is_told_its_frequency(rows):
+    with pytest.raises(UnknownKeyError, match="occurs only .*--min-count"):
+        require_row(rows, rows.tokens.lemmas[rows.word_count + 1])
+
+
+def test_k_is_a_positive_whole_number(royals):
+    assert len(neighbours(royals, "man", k=10**30)) == 5
+    for k in (0, -1, 2.5):
+        with pytest.raises(InputError, match="k must be"):
+            neighbours(royals, "man", k)
+
+
+@pytest.mark.parametrize("view", ["weighted", "counts"])
+def test_top_contexts_are_the_largest_cells(rows, view):
+    cells = zip(rows.contexts, vector(rows, "new york", view).tolist(), strict=True)
+    assert top_contexts(rows, "New York", 5, view) == sorted(cells, key=lambda cell: -cell[1])[:5]
+
+
+def test_a_vector_file_has_no_contexts_or_ngrams(royals):
+    with pytest.raises(InputError, match="no contexts"):
+        top_contexts(royals, "man")
+    with pytest.raises(InputError, match="no n-grams"):
+        neighbours(royals, "man", among="ngrams")
+
+
+def test_analogy_adds_unit_vectors_and_leaves_out_its_words(royals):
+    answers = analogy(royals, "man", "king", "woman")
+    assert [key for key, _ in answers] == ["queen", "$^$", "prince"]
+    target = np.array([0.5**0.5 - 1, 1, 0.5**0.5])
+    assert answers[0][1] == pytest.approx(1 - cdist([target], [[0, 1, 1]], "cosine").item())
+
+
+def test_a_map_of_three_keys_keeps_their_distances(royals, tmp_path):
+    places = draw_map(royals, ["man", "woman", "$^$", "man"], tmp_path / "map.png")
+    assert pdist(places) == pytest.approx(pdist([[1, 0, 0], [0, 1, 0], [3**-0.5] * 3]))
+    assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
+    with pytest.raises(InputError, match="exists"):
+        draw_map(royals, ["man", "woman"], tmp_path / "map.png")
+    with pytest.raises(InputError, match="2 to 500"):
+        draw_map(royals, ["man"], tmp_path / "one.png")

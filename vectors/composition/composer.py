@@ -1,0 +1,263 @@
+"""One method applied to texts, a batch at a time: their terms, composed forms and similarities."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from corpora.errors import InputError
+from vectors.composition import matching
+from vectors.composition.batches import Batch, RowCache, batch_spans
+from vectors.composition.methods import METHODS, choose, default_method, default_vector_method
+from vectors.composition.operators import energy_shares
+from vectors.composition.terms import LONGEST_SEGMENT, Lexicon, Options, best_segments
+from vectors.rows import Rows
+
+# Methods that set every word of a text against every other take time and memory by the square.
+_MOST_DISTINCT_WORDS = 5_000
+CHUNK_ITEMS = 10_000
+_CHUNK_CHARACTERS = 4_000_000
+
+Item = TypeVar("Item", str, tuple[str, str])
+
+
+@dataclass(frozen=True)
+class Segment:
+    """`frequency` is None where the space has none, as in a vector file."""
+
+    key: str
+    frequency: int | None
+    used: bool
+    has_vector: bool
+    stop_word: bool
+
+
+class Coverage(NamedTuple):
+    """For each text: its words, those that have a vector, and the terms that the method uses."""
+
+    words: np.ndarray
+    known: np.ndarray
+    used: np.ndarray
+
+
+class Composer:
+    """One method on one space. It keeps the rows that it has fetched, for the next call."""
+
+    def __init__(self, rows: Rows, method: str, options: Mapping[str, Any]) -> None:
+        self.rows, self.name = rows, method
+        self.method, self.options = choose(method, options)
+        self.cache = RowCache(rows, self.method.view or "projected", self.method.unit_rows)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of one composed text."""
+        if self.method.compose is None:
+            makers = ", ".join(name for name, method in METHODS.items() if method.compose)
+            raise InputError(
+                f"The method {self.name} scores pairs, and makes nothing of one text. "
+                f"Choose from {makers}."
+            )
+        width = self.cache.width
+        return (width,) if self.method.gives_vector else (self.options.rank, width)
+
+    def terms(self, texts: Sequence[str], lexicon: Lexicon) -> list[list[str]]:
+        analysed = self.rows.analyse(texts)
+        selected = [self.method.select(words, lexicon, self.options) for words in analysed]
+        if self.method.view and not self.method.gives_vector:
+            for text, terms in zip(texts, selected, strict=True):
+                if len(terms) > _MOST_DISTINCT_WORDS and len(set(terms)) > _MOST_DISTINCT_WORDS:
+                    raise InputError(
+                        f"The text that begins {text[:40]!r} has {len(set(terms)):,} different "
+                        f"words, and {self.name} takes at most {_MOST_DISTINCT_WORDS:,}. "
+                        "Split it, or use the method sif."
+                    )
+        return selected
+
+    def batches(self, terms: Sequence[list[str]], lexicon: Lexicon) -> Iterator[Batch]:
+        for span in batch_spans([self._size(text) for text in terms], self.cache.width):
+            yield Batch.load(terms[span], self.cache, lexicon, bag=not self.method.stepwise)
+
+    def composed(self, texts: Iterable[str]) -> Iterator[np.ndarray]:
+        """The texts' vectors or subspaces, in order, some at a time."""
+        shape = self.shape
+        assert self.method.compose is not None
+        for chunk in chunks(checked_texts(texts)):
+            lexicon = Lexicon(self.rows)
+            for batch in self.batches(self.terms(chunk, lexicon), lexicon):
+                block = self.method.compose(batch, self.options)
+                yield block.astype(np.float32, copy=False).reshape(-1, *shape)
+
+    def similarities(self, pairs: Iterable[tuple[str, str]]) -> np.ndarray:
+        scores = [np.empty(0)]
+        for chunk in chunks(_checked_pairs(pairs)):
+            texts = list(dict.fromkeys(chain.from_iterable(chunk)))
+            places = {text: place for place, text in enumerate(texts)}
+            numbered = np.array([(places[left], places[right]) for left, right in chunk])
+            lexicon = Lexicon(self.rows)
+            scores.append(self.score(self.terms(texts, lexicon), numbered, lexicon))
+        return np.concatenate(scores)
+
+    def score(self, terms: list[list[str]], pairs: np.ndarray, lexicon: Lexicon) -> np.ndarray:
+        """The similarity of each pair of indices into `terms`."""
+        if self.method.view is None:
+            return np.array([matching.lexical_overlap(terms[a], terms[b]) for a, b in pairs])
+        scores = np.zeros(len(pairs))
+        live = np.flatnonzero(self.comparable(terms, pairs, lexicon))
+        sizes = np.array([self._size(text) for text in terms])[pairs[live]].sum(axis=1)
+        for span in batch_spans(sizes.tolist(), self.cache.width):
+            texts, local = np.unique(pairs[live[span]].ravel(), return_inverse=True)
+            chosen = [terms[text] for text in texts]
+            batch = Batch.load(chosen, self.cache, lexicon, bag=not self.method.stepwise)
+            scores[live[span]] = self._score_batch(batch, local.reshape(-1, 2))
+        return scores
+
+    def comparable(self, terms: list[list[str]], pairs: np.ndarray, lexicon: Lexicon) -> np.ndarray:
+        """Which pairs can score other than 0: both texts have a known term, or two terms match."""
+        with_row = {term for term in set().union(*terms) if lexicon[term] is not None}
+        known = ~np.fromiter(map(with_row.isdisjoint, terms), bool, len(terms))
+        found = known[pairs].all(axis=1)
+        for index in np.flatnonzero(~found):
+            left, right = (terms[text] for text in pairs[index])
+            found[index] = not set(left).isdisjoint(right) or (
+                self.method.by_spelling and matching.spelt_alike(left, right)
+            )
+        return found
+
+    def _score_batch(self, batch: Batch, pairs: np.ndarray) -> np.ndarray:
+        if self.method.match is not None:
+            return self.method.match(batch, pairs)
+        assert self.method.compose is not None
+        composed = self.method.compose(batch, self.options)
+        return self.method.compare(composed[pairs[:, 0]], composed[pairs[:, 1]], self.options)
+
+    def _size(self, terms: list[str]) -> int:
+        """How many vectors a text takes up while it is composed."""
+        return len(terms) + self.options.rank
+
+
+def similarities(
+    rows: Rows, pairs: Iterable[tuple[str, str]], method: str | None = None, **options: Any
+) -> np.ndarray:
+    """One score for each pair of texts. It never depends on the other pairs, and is never NaN."""
+    return Composer(rows, method or default_method(rows), options).similarities(pairs)
+
+
+def compose(
+    rows: Rows, texts: Iterable[str], method: str | None = None, **options: Any
+) -> np.ndarray:
+    """One vector for each text, or for `subspace` one basis: (texts, rank, width).
+
+    A text with nothing to compose gives zeros, as do a basis's rows past the text's own rank.
+    """
+    composer = Composer(rows, method or default_vector_method(rows), options)
+    texts = list(checked_texts(texts))
+    composed = np.empty((len(texts), *composer.shape), np.float32)
+    filled = 0
+    for block in composer.composed(texts):
+        composed[filled : filled + len(block)] = block
+        filled += len(block)
+    return composed
+
+
+def segment(rows: Rows, text: str, max_n: int | None = None) -> list[str]:
+    """The text's best segments, skipped ones too. By default, as long as the space's n-grams."""
+    options = Options(max_n=min(rows.max_n, LONGEST_SEGMENT) if max_n is None else max_n)
+    (words,) = rows.analyse(list(checked_texts([text])))
+    return best_segments(words, Lexicon(rows), options.max_n)
+
+
+def explain(rows: Rows, text: str, method: str | None = None, **options: Any) -> list[Segment]:
+    chosen, settings = choose(method or default_method(rows), options)
+    lexicon = Lexicon(rows)
+    (words,) = rows.analyse(list(checked_texts([text])))
+    used = set(chosen.select(words, lexicon, settings))
+    return [
+        Segment(
+            key, rows.frequency(key), key in used, lexicon[key] is not None, key in rows.stop_words
+        )
+        for key in best_segments(words, lexicon, settings.max_n)
+    ]
+
+
+def coverage(
+    rows: Rows, texts: Iterable[str], method: str | None = None, **options: Any
+) -> Coverage:
+    """A text of which the method uses no term scores 0 with every other."""
+    chosen, settings = choose(method or default_method(rows), options)
+    counts = []
+    for chunk in chunks(checked_texts(texts)):
+        lexicon = Lexicon(rows)
+        for words in rows.analyse(chunk):
+            known = sum(lexicon[word] is not None for word in words)
+            counts.append((len(words), known, len(chosen.select(words, lexicon, settings))))
+    return Coverage(*np.array(counts, np.int64).reshape(-1, 3).T)
+
+
+def energy(
+    rows: Rows, texts: Iterable[str], *, random: bool = False, seed: int = 0, **options: Any
+) -> np.ndarray:
+    """How nearly each text's words lie in a few directions (Mu, Bhat and Viswanath 2017).
+
+    Column N - 1 is the share of Σσ² in each text's top N directions, for N up to `rank`.
+    Texts with no known word are left out. With `random`, each text's words give way to as many
+    drawn from the unigram distribution. The options are those of `subspace`.
+    """
+    composer = Composer(rows, "subspace", options)
+    generator = np.random.default_rng(seed)
+    blocks = [np.empty((0, composer.options.rank))]
+    for chunk in chunks(checked_texts(texts)):
+        lexicon = Lexicon(rows)
+        terms = [words for words in composer.terms(chunk, lexicon) if words]
+        if random and terms:
+            lengths = [len(words) for words in terms]
+            terms = _random_texts(rows, lengths, composer.options.drop_stop_words, generator)
+        for batch in composer.batches(terms, lexicon):
+            blocks.append(energy_shares(batch, composer.options))
+    return np.concatenate(blocks)
+
+
+def _random_texts(
+    rows: Rows, lengths: list[int], drop_stop_words: bool, generator: np.random.Generator
+) -> list[list[str]]:
+    shares = np.array(rows.word_probabilities(), np.float64)
+    if drop_stop_words:
+        found = (rows.find(word) for word in rows.stop_words)
+        shares[[row for row in found if row is not None and row < len(shares)]] = 0
+    drawn = generator.choice(len(shares), sum(lengths), p=shares / shares.sum())
+    keys = {row: rows.key(row) for row in np.unique(drawn).tolist()}
+    return [[keys[row] for row in text] for text in np.split(drawn, np.cumsum(lengths)[:-1])]
+
+
+def chunks(items: Iterable[Item]) -> Iterator[list[Item]]:
+    """Texts or pairs, as many at a time as are worth tokenising together."""
+    iterator = iter(items)
+    while True:
+        chunk, characters = [], 0
+        for item in islice(iterator, CHUNK_ITEMS):
+            chunk.append(item)
+            characters += len(item) if isinstance(item, str) else len(item[0]) + len(item[1])
+            if characters > _CHUNK_CHARACTERS:
+                break
+        if not chunk:
+            return
+        yield chunk
+
+
+def checked_texts(texts: Iterable[str]) -> Iterator[str]:
+    if isinstance(texts, str | bytes):
+        raise InputError("Expected a list of texts, but got one text. Put it in a list.")
+    for index, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise InputError(f"Text {index} is {text!r:.60}, not a string. For no text, give ''.")
+        yield text
+
+
+def _checked_pairs(pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    for index, pair in enumerate(pairs):
+        match tuple(pair) if isinstance(pair, np.ndarray) else pair:
+            case [str(left), str(right)]:
+                yield left, right
+            case _:
+                raise InputError(f"Pair {index} is {pair!r:.60}. Give two strings for each pair.")

@@ -1,0 +1,157 @@
+"""Ranked lists: a text's nearest keys, an analogy's answers, and a key's strongest contexts."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any, cast
+
+import numpy as np
+
+from corpora.errors import InputError, UnknownKeyError
+from vectors.composition import METHODS, compose, default_vector_method
+from vectors.composition.batches import unit
+from vectors.composition.terms import require_count
+from vectors.explore.lookup import near_spellings, require_row, require_text, unknown_key
+from vectors.formats.selection import rows_among
+from vectors.rows import Rows, resolve
+
+# A weighted sum of rows can be taken in any view.
+_SUMS = ("sum", "average", "sif")
+
+
+def neighbours(
+    rows: Rows,
+    text: str,
+    k: int = 10,
+    among: str = "words",
+    *,
+    method: str | None = None,
+    all_ngrams: bool = False,
+) -> list[tuple[str, float]]:
+    """The k nearest keys and their cosines, among `words`, `ngrams` or `all`.
+
+    A text that is no key is composed, and so is any text when `method` is given. N-grams that
+    contain the query or have a stop word at an edge are left out, unless `all_ngrams` is set.
+    """
+    k = _checked_k(k)
+    searched = rows_among(rows, among)
+    own_row = resolve(rows, require_text(text))
+    if own_row is None or method is not None:
+        query = _composed_query(rows, text, among, method)
+    else:
+        query = rows.matrix(np.array([own_row]), rows.search_view(among))[0]
+    phrase = " ".join(rows.analyse([text])[0]) if own_row is None else rows.key(own_row)
+
+    def is_wanted(row: int) -> bool:
+        if row == own_row:
+            return False
+        return row < rows.word_count or all_ngrams or _is_informative(rows, row, phrase)
+
+    return _best(rows, rows.cosines(query, among), searched, k, is_wanted)
+
+
+def analogy(rows: Rows, a: str, b: str, c: str, k: int = 10) -> list[tuple[str, float]]:
+    """`a` is to `b` as `c` is to what: the other words nearest to b - a + c, as unit vectors."""
+    k = _checked_k(k)
+    given = [require_row(rows, key) for key in (a, b, c)]
+    first, second, third = unit(rows.matrix(np.array(given), rows.search_view("words")))
+    cosines = rows.cosines(second - first + third, "words")
+    return _best(rows, cosines, range(rows.word_count), k, lambda row: row not in given)
+
+
+def top_contexts(
+    rows: Rows, key: str, k: int = 10, view: str = "weighted"
+) -> list[tuple[str, float]]:
+    """Up to k contexts with the highest positive weights, or counts."""
+    k = _checked_k(k)
+    if view not in ("weighted", "counts"):
+        raise InputError(f"Only the views weighted and counts have contexts, not {view!r}.")
+    contexts = rows.contexts
+    if not contexts:
+        raise InputError(f"{rows.name} is a vector file, which has no contexts. Use a built space.")
+    values = rows.matrix(np.array([require_row(rows, key)]), view)[0]
+    best = islice(ranked(values.astype(np.float64)), k)
+    return [(contexts[column], values[column].item()) for column in best if values[column] > 0]
+
+
+def _is_informative(rows: Rows, row: int, phrase: str) -> bool:
+    key = rows.key(row)
+    words = key.split(" ")
+    return f" {phrase} " not in f" {key} " and rows.stop_words.isdisjoint((words[0], words[-1]))
+
+
+def _best(
+    rows: Rows, cosines: np.ndarray, searched: range, k: int, is_wanted: Callable[[int], bool]
+) -> list[tuple[str, float]]:
+    best = islice((index for index in ranked(cosines) if is_wanted(searched[index])), k)
+    # Rounding can put a cosine just outside its range.
+    return [(rows.key(searched[index]), float(np.clip(cosines[index], -1, 1))) for index in best]
+
+
+def _checked_k(k: int) -> int:
+    require_count("k", k)
+    return min(int(k), sys.maxsize)
+
+
+def ranked(scores: np.ndarray) -> Iterator[int]:
+    """Indices by falling score. Ties go to the lower index."""
+    given, wanted = 0, 256
+    while given < len(scores):
+        cut = max(len(scores) - wanted, 0)
+        best = np.flatnonzero(~(scores < np.partition(scores, cut)[cut]))
+        yield from best[np.argsort(-scores[best], kind="stable")][given:].tolist()
+        given, wanted = len(best), 16 * len(best)
+
+
+class _InOneView:
+    """A space that answers in one view, whichever is asked for."""
+
+    def __init__(self, rows: Rows, view: str) -> None:
+        self._rows, self._view = rows, view
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._rows, name)
+
+    def width(self, view: str) -> int:
+        return self._rows.width(self._view)
+
+    def matrix(self, rows: np.ndarray, view: str) -> np.ndarray:
+        return self._rows.matrix(rows, self._view)
+
+
+def _composed_query(rows: Rows, text: str, among: str, method: str | None) -> np.ndarray:
+    if method is None:
+        # A blend adds vectors for spellings, which are only noise among a space's rows.
+        method = default if (default := default_vector_method(rows)) in _SUMS else "sif"
+    view = rows.search_view(among)
+    usable = [
+        name
+        for name, candidate in METHODS.items()
+        if name in _SUMS
+        or (candidate.gives_vector and (candidate.view == view or not rows.contexts))
+    ]
+    if method not in usable:
+        raise InputError(
+            f"A search among {among} compares {view} vectors, and the method {method!r} makes "
+            f"none. Choose from {', '.join(usable)}."
+        )
+    _check_words(rows, text)
+    query = compose(cast(Rows, _InOneView(rows, view)), [text], method)[0]
+    if not query.any():
+        raise UnknownKeyError(
+            f"{text[:80]!r} composes to nothing by {method}, which may skip stop words. "
+            "Add a word, or choose another method."
+        )
+    return query
+
+
+def _check_words(rows: Rows, text: str) -> None:
+    """Refuse a text with nothing known, or a slip for a stored n-gram. Name other unknown words."""
+    words = rows.analyse([text])[0]
+    unknown = dict.fromkeys(word for word in words if rows.find(word) is None)
+    if words and not unknown:
+        return
+    if set(words) <= unknown.keys() | rows.stop_words or near_spellings(rows, words):
+        raise unknown_key(rows, text)
+    logging.getLogger("phrasespace").warning(f"No vector for {', '.join(map(repr, unknown)):.200}.")

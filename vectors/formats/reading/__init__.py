@@ -1,1 +1,0 @@
-"""Reading vector files, whose format is told from their content."""

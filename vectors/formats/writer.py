@@ -1,0 +1,304 @@
+"""Handing a space's vectors to other tools: as files, or as a gensim object."""
+
+import io
+import logging
+import os
+import shutil
+import zipfile
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from corpora.errors import InputError
+from corpora.files import new_file
+from vectors.formats.description import (
+    COMPRESSED,
+    Description,
+    side_file,
+    source_files,
+    spelt_for_files,
+)
+from vectors.formats.file_rows import FileRows
+from vectors.formats.selection import Selection, select
+from vectors.rows import Rows
+from vectors.store.layout import AnyPath, require_harmless
+
+_Writer = Callable[[IO[bytes], Selection], None]
+
+_FORMAT_OF_SUFFIX = {".bin": "word2vec-binary", ".npz": "npz", ".sm": "dissect", ".dm": "dissect"}
+_HUGE_BYTES = 10**9
+_SAMPLE_ROWS = 200
+
+
+def _write_glove(file: IO[bytes], selection: Selection, separator: bytes = b" ") -> None:
+    commas_to_separators = bytes.maketrans(b",", separator)
+    for keys, block in selection.blocks():
+        for key, vector in zip(keys, block, strict=True):
+            values = _decimals(vector).translate(commas_to_separators)
+            file.write(b"".join((key.encode(), separator, values, b"\n")))
+
+
+def _write_word2vec(file: IO[bytes], selection: Selection) -> None:
+    file.write(_header(selection))
+    _write_glove(file, selection)
+
+
+def _write_word2vec_binary(file: IO[bytes], selection: Selection) -> None:
+    file.write(_header(selection))
+    for keys, block in selection.blocks():
+        for key, vector in zip(keys, block.astype("<f4", copy=False), strict=True):
+            file.write(b"".join((key.encode(), b" ", vector.data, b"\n")))
+
+
+def _write_dissect_sparse(file: IO[bytes], selection: Selection, columns: list[str]) -> None:
+    labels = np.array([f"\t{column}\t".encode() for column in columns], object)
+    for keys, block in selection.blocks():
+        for key, vector, is_set in zip(keys, block, block != 0, strict=True):
+            if len(filled := np.flatnonzero(is_set)):
+                # Each line is a key, a column, a value and a line end.
+                fields = [key.encode(), b"", b"", b"\n"] * len(filled)
+                fields[1::4] = labels[filled].tolist()
+                fields[2::4] = _decimals(vector[filled]).split(b",")
+                file.write(b"".join(fields))
+
+
+def write_npz(
+    file: IO[bytes],
+    keys: Sequence[str],
+    blocks: Iterable[np.ndarray],
+    description: Description,
+    contexts: Sequence[str] = (),
+) -> None:
+    """A vector file with the arrays `keys`, `vectors`, `contexts` and `description`."""
+    key_type = f"U{max(map(len, keys))}"
+    key_blocks = (np.array(keys[at : at + 4096], key_type) for at in range(0, len(keys), 4096))
+    arrays = {
+        "keys": (len(keys), key_blocks),
+        "vectors": (len(keys), blocks),
+        "contexts": (len(contexts), [np.array(contexts, str)]),
+        "description": (1, [np.array([description.to_json(keys)])]),
+    }
+    write_arrays(file, arrays)
+
+
+def write_arrays(file: IO[bytes], arrays: dict[str, tuple[int, Iterable[np.ndarray]]]) -> None:
+    """As `np.savez` would, from each array's length and blocks of rows."""
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, (length, blocks) in arrays.items():
+            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
+                write_npy(member, length, blocks)
+
+
+def write_npy(file: IO[bytes], length: int, blocks: Iterable[np.ndarray]) -> None:
+    """As `np.save` would, with one block of rows in memory at a time. There is at least one."""
+    for index, block in enumerate(blocks):
+        if index == 0:
+            shape = (length, *block.shape[1:])
+            header = {"descr": block.dtype.str, "fortran_order": False, "shape": shape}
+            np.lib.format.write_array_header_1_0(file, header)
+        file.write(block.tobytes())
+
+
+def _header(selection: Selection) -> bytes:
+    return b"%d %d\n" % (len(selection.keys), selection.width)
+
+
+def _decimals(vector: np.ndarray) -> bytes:
+    """The shortest decimals that read back to the same values, between commas.
+
+    NumPy gives the same ten times more slowly, and msgspec gives a double's digits.
+    """
+    import orjson
+
+    return orjson.dumps(vector, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
+
+
+_WRITERS: dict[str, _Writer] = {
+    "word2vec": _write_word2vec,
+    "word2vec-binary": _write_word2vec_binary,
+    "glove": _write_glove,
+}
+FORMATS = (*_WRITERS, "npz", "dissect")
+
+
+class Export:
+    """An export that is not yet written: its `paths`, `format`, `shape` and unpacked `size`."""
+
+    def __init__(
+        self,
+        rows: Rows,
+        path: AnyPath,
+        format: str | None = None,
+        view: str = "projected",
+        among: str = "words",
+        keys: Iterable[str] | None = None,
+    ) -> None:
+        self.path = Path(path)
+        if not self.path.name or os.fspath(path) == "-":
+            raise InputError(f"{os.fspath(path)!r} names no file. Name one, such as vectors.txt.")
+        self._packing = self.path.suffix if self.path.suffix.lower() in COMPRESSED else ""
+        self._unpacked = self.path.with_suffix("") if self._packing else self.path
+        self.format = format or _FORMAT_OF_SUFFIX.get(self._unpacked.suffix.lower(), "word2vec")
+        if self.format not in FORMATS:
+            raise InputError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
+        self._selection = select(rows, view, among, keys)
+        self._unescaped = self._selection
+        self._label_files: dict[Path, list[str]] = {}
+        self._side_files: list[Path] = []
+        self._writer = self._prepare_npz() if self.format == "npz" else self._prepare_plain_files()
+
+    def _prepare_npz(self) -> _Writer:
+        if self._packing:
+            raise InputError(f"{self.path}: NumPy cannot read that. Leave out {self._packing}.")
+
+        def write(file: IO[bytes], selection: Selection) -> None:
+            blocks = (block for _, block in selection.blocks())
+            write_npz(file, selection.keys, blocks, _describe(selection), selection.columns)
+
+        return write
+
+    def _prepare_plain_files(self) -> _Writer:
+        self._selection = replace(self._selection, keys=spelt_for_files(self._selection.keys))
+        writer = _WRITERS.get(self.format) or self._prepare_dissect()
+        if not self._is_device:
+            self._side_files.append(side_file(self.path))
+        return writer
+
+    def _prepare_dissect(self) -> _Writer:
+        """NAME.sm or NAME.dm, with NAME.rows and NAME.cols. NAME alone leaves the choice."""
+        stem, suffix = self._unpacked.with_suffix(""), self._unpacked.suffix.lower()
+        if suffix not in (".sm", ".dm"):
+            stem, suffix = self._unpacked, ".sm" if self._is_sparse() else ".dm"
+            self.path = Path(f"{stem}{suffix}{self._packing}")
+        named = spelt_for_files(self._selection.columns)
+        columns = named or [f"d{column}" for column in range(self._selection.width)]
+        self._label_files[Path(f"{stem}.rows")] = self._selection.keys
+        self._label_files[Path(f"{stem}.cols")] = columns
+        if suffix == ".dm":
+            return partial(_write_glove, separator=b"\t")
+        return partial(_write_dissect_sparse, columns=columns)
+
+    def _is_sparse(self) -> bool:
+        filled = (np.mean(block != 0) for _, block in self._sample.blocks())
+        return self._selection.view == "counts" or bool(np.mean(list(filled)) < 0.5)
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.path, *self._label_files, *self._side_files]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self._selection.keys), self._selection.width
+
+    @property
+    def _is_device(self) -> bool:
+        """True of a pipe too."""
+        return self.path.exists() and not self.path.is_file()
+
+    @property
+    def _sample(self) -> Selection:
+        return self._selection.sample(_SAMPLE_ROWS)
+
+    @cached_property
+    def size(self) -> int:
+        """An estimate, from writing a sample of the rows."""
+        sample, buffer = self._sample, io.BytesIO()
+        if self.format == "npz":
+            written = sum(block.nbytes for _, block in sample.blocks())
+        else:
+            self._writer(buffer, sample)
+            written = buffer.tell()
+        return written * len(self._selection.keys) // len(sample.keys)
+
+    def write(self, force: bool = False, inputs: Iterable[AnyPath | None] = ()) -> None:
+        """No file takes its name until all are complete, and none takes an input's."""
+        from tqdm import tqdm
+
+        source = source_files(self._selection.rows.name)
+        require_harmless(self.paths, [*source[:2], *inputs])
+        with ExitStack() as stack:
+            files = {
+                path: stack.enter_context(new_file(path, force, binary=True)) for path in self.paths
+            }
+            self._require_room()
+            for path, labels in self._label_files.items():
+                files[path].write(("\n".join(labels) + "\n").encode())
+            for path in self._side_files:
+                escaped = self._selection.keys != self._unescaped.keys
+                description = replace(_describe(self._unescaped), escaped=escaped)
+                files[path].write(description.to_json(self._selection.keys))
+            total = len(self._selection.keys)
+            with tqdm(total=total, unit=" rows", disable=None, leave=False, delay=1) as bar:
+                self._writer(files[self.path], replace(self._selection, on_progress=bar.update))
+            files[self.path].flush()
+
+    def _require_room(self) -> None:
+        if self._packing or self._is_device:
+            return
+        free = shutil.disk_usage(self.path.resolve().parent).free
+        if self.size > free:
+            raise InputError(
+                f"{self.path} would take about {self.size / 1e9:.2f} GB, and its disk has "
+                f"{free / 1e9:.2f} GB free. Export fewer keys, or to another disk."
+            )
+
+
+def export(
+    rows: Rows,
+    path: AnyPath,
+    format: str | None = None,
+    view: str = "projected",
+    among: str = "words",
+    keys: Iterable[str] | None = None,
+    force: bool = False,
+) -> list[Path]:
+    """Write the `words`, the `ngrams`, `all` rows or the listed `keys`, and return the files."""
+    prepared = Export(rows, path, format, view, among, keys)
+    if prepared.size > _HUGE_BYTES:
+        size = prepared.size / 1e9
+        logging.getLogger("phrasespace").warning(f"Writing about {size:.1f} GB to {prepared.path}.")
+    prepared.write(force)
+    return prepared.paths
+
+
+def to_gensim(
+    rows: Rows, view: str = "projected", among: str = "words", keys: Iterable[str] | None = None
+) -> Any:
+    """gensim's `KeyedVectors`, as it would load an export, but with the true frequencies."""
+    from gensim.models import KeyedVectors
+
+    selection = select(rows, view, among, keys)
+    vectors = KeyedVectors(selection.width, len(selection.keys))
+    vectors.index_to_key = spelt_for_files(selection.keys)
+    vectors.key_to_index = {key: index for index, key in enumerate(vectors.index_to_key)}
+    for _, block in selection.blocks():
+        vectors.vectors[vectors.next_index : vectors.next_index + len(block)] = block
+        vectors.next_index += len(block)
+    if frequencies := _frequencies(selection):
+        vectors.expandos["count"] = np.array(frequencies)
+    return vectors
+
+
+def _describe(selection: Selection) -> Description:
+    rows: Any = selection.rows
+    if isinstance(rows, FileRows):
+        rules, stop_words = rows.description.rules, rows.description.stop_words
+    else:
+        rules, stop_words = rows.tokens.rules, sorted(rows.stop_words)
+    if selection.keys != selection.own_keys:
+        # Keys in the user's spelling would not be found by their lemmas.
+        rules = None
+    frequencies = _frequencies(selection)
+    return Description(rules, stop_words, False, rows.token_count, frequencies, None, rows.methods)
+
+
+def _frequencies(selection: Selection) -> list[int] | None:
+    rows = selection.rows
+    if rows.token_count is None:
+        return None
+    return [rows.frequency(key) or 0 for key in selection.own_keys]

@@ -1,0 +1,210 @@
+"""Frequencies and similarities for a user's stimuli, however rare they are in the corpus."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, combinations, count
+from typing import Any
+
+import numpy as np
+
+from corpora.errors import InputError
+from vectors.built_rows import StoredRows
+from vectors.composition import coverage, default_method, explain, similarities
+from vectors.composition.batches import unit
+from vectors.composition.composer import checked_texts
+from vectors.rows import Rows
+
+# Every two columns get their own columns of similarities.
+_MOST_COLUMNS = 50
+_PAIRS_AT_ONCE = 1000
+
+Column = list[str | int | float | None]
+
+
+@dataclass
+class _Items:
+    """Keys' frequencies, and their own vectors: stored, or counted in one pass over the tokens."""
+
+    rows: Rows
+    frequencies: dict[str, int | None] = field(default_factory=dict)
+    stored: dict[str, int] = field(default_factory=dict)
+    counted: dict[str, int] = field(default_factory=dict)
+    counts: Any = None
+
+    @classmethod
+    def gather(cls, rows: Rows, keys: Iterable[str]) -> "_Items":
+        items = cls(rows)
+        for key in filter(None, dict.fromkeys(keys)):
+            items.frequencies[key] = rows.frequency(key)
+            if (row := rows.find(key)) is not None:
+                items.stored[key] = row
+            elif any(rows.frequency(word) == 0 for word in key.split(" ")):
+                items.frequencies[key] = 0
+        rare = [key for key, n in items.frequencies.items() if n != 0 and key not in items.stored]
+        if rare and isinstance(rows, StoredRows):
+            found, items.counts = rows.count_phrases([key.split(" ") for key in rare])
+            items.frequencies.update(zip(rare, map(int, found), strict=True))
+            has_context = np.diff(items.counts.indptr) > 0
+            items.counted = {key: place for place, key in enumerate(rare) if has_context[place]}
+        return items
+
+    def has_vector(self, key: str) -> bool:
+        return key in self.stored or key in self.counted
+
+    def unit_vectors(self, keys: Sequence[str], view: str) -> np.ndarray:
+        vectors = np.zeros((len(keys), self.rows.width(view)))
+        if stored := [place for place, key in enumerate(keys) if key in self.stored]:
+            vectors[stored] = self.rows.matrix(
+                np.array([self.stored[keys[p]] for p in stored]), view
+            )
+        if counted := [place for place, key in enumerate(keys) if key in self.counted]:
+            assert isinstance(self.rows, StoredRows)
+            counts = self.counts[[self.counted[keys[place]] for place in counted]]
+            vectors[counted] = self.rows.transform(counts, view)
+        return unit(vectors)
+
+    def note(self, text: str, key: str) -> str:
+        """Why cells of this item are empty, or should be read with care."""
+        if not key:
+            return "no word in it" if text.strip() else "empty"
+        frequency = self.frequencies[key]
+        if not isinstance(self.rows, StoredRows):
+            if key not in self.stored:
+                return "not in the vector file"
+            return "" if frequency else "the vector file has no frequencies"
+        if frequency == 0:
+            unseen = [word for word in key.split(" ") if self.rows.frequency(word) == 0]
+            detail = f": {', '.join(dict.fromkeys(unseen))}" if unseen else " as a phrase"
+            return "not in the corpus" + (detail if " " in key else "")
+        if not self.has_vector(key):
+            return "never occurs with a context word"
+        return "" if key in self.stored else "counted on demand: the space stores no row for it"
+
+
+def with_norms(
+    rows: Rows, table: Any, columns: Sequence[str], method: str | None = None, **options: Any
+) -> Any:
+    """A copy of a pandas DataFrame or of a dict of columns, with `norms` added on the right."""
+    if not isinstance(table, Mapping) and not hasattr(table, "assign"):
+        raise InputError(f"Expected a DataFrame or a dict of columns, not {table!r:.60}.")
+    names = [columns] if isinstance(columns, str) else list(columns)
+    if not 1 <= len(names) <= _MOST_COLUMNS:
+        raise InputError(f"Name from 1 to {_MOST_COLUMNS} columns at a time, not {len(names):,}.")
+    header = list(table)
+    for name in names:
+        if (found := header.count(name)) != 1:
+            listed = ", ".join(map(str, header[:20]))
+            raise InputError(f"The table has {found} columns {name!r}. Name one of {listed}.")
+    texts = {name: _texts(table[name]) for name in names}
+    if len(set(map(len, texts.values()))) > 1:
+        raise InputError("The columns differ in length. Fill the shorter ones with ''.")
+    added = norms(rows, texts, method, **options)
+    added = dict(zip(distinct_names(added, header), added.values(), strict=True))
+    return {**table, **added} if isinstance(table, Mapping) else table.assign(**added)
+
+
+def _texts(column: Any) -> list[str]:
+    """An empty cell may be None, NaN or pandas' NA."""
+    if hasattr(column, "notna"):
+        column = column.astype(object).where(column.notna(), "")
+    elif not isinstance(column, str):
+        column = ("" if cell is None or cell != cell else cell for cell in column)
+    return list(checked_texts(column))
+
+
+def norms(
+    rows: Rows, columns: Mapping[str, Sequence[str]], method: str | None = None, **options: Any
+) -> dict[str, Column]:
+    """New columns for named columns of texts. What is unknown is None, with a reason in a note.
+
+    Each column gets lemmas and frequencies. Each two get the cosine of the items' own vectors
+    and, if an item has several words or `method` is given, the similarity of their composed words.
+    """
+    keys = {name: list(map(" ".join, rows.analyse(column))) for name, column in columns.items()}
+    composing = method is not None or any(" " in key for key in chain(*keys.values()))
+    method = method or default_method(rows)
+    # A wrong method or option should fail before the corpus is read.
+    similarities(rows, [], method, **options)
+    items = _Items.gather(rows, chain(*keys.values()))
+    added: list[tuple[str, Column]] = []
+    for name in columns:
+        for title, cells in _item_columns(items, columns[name], keys[name]).items():
+            added.append((f"{name}_{title}", cells))
+    for first, second in combinations(columns, 2):
+        cosines = _own_cosines(items, list(zip(keys[first], keys[second], strict=True)))
+        added.append((f"{first}_{second}_similarity", cosines))
+        notes: list[list[str]] = []
+        for place, cosine in enumerate(cosines):
+            lacking = [name for name in (first, second) if not items.has_vector(keys[name][place])]
+            reason = f"no own vector for {' or '.join(lacking)}" if lacking else "a vector is zero"
+            notes.append([reason] if cosine is None else [])
+        if composing:
+            sides = {name: columns[name] for name in (first, second)}
+            scores = _composed(rows, sides, notes, method, options)
+            added.append((f"{first}_{second}_composed", scores))
+        added.append((f"{first}_{second}_note", ["; ".join(reasons) for reasons in notes]))
+    titles, new_columns = zip(*added, strict=True)
+    return dict(zip(distinct_names(titles), new_columns, strict=True))
+
+
+def distinct_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """The names, numbered where the table has them already."""
+    used, distinct = set(taken), []
+    for name in names:
+        candidates = chain([name], (f"{name}_{number}" for number in count(2)))
+        distinct.append(next(each for each in candidates if each not in used))
+        used.add(distinct[-1])
+    return distinct
+
+
+def _item_columns(items: _Items, texts: Sequence[str], keys: list[str]) -> dict[str, Column]:
+    counts = [items.frequencies.get(key) or None for key in keys]
+    tokens = items.rows.token_count
+    rates = [n * 1e6 / tokens if n and tokens else None for n in counts]
+    return {
+        "lemmas": [*keys],
+        "frequency": [*counts],
+        "per_million": [*rates],
+        # The Zipf scale of van Heuven and others (2014), with no smoothing.
+        "zipf": [None if rate is None else math.log10(rate) + 3 for rate in rates],
+        "note": [items.note(text, key) for text, key in zip(texts, keys, strict=True)],
+    }
+
+
+def _own_cosines(items: _Items, pairs: list[tuple[str, str]]) -> Column:
+    # The weighted view under random indexing, which would only add noise.
+    view = items.rows.search_view("all")
+    cosines: Column = []
+    for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+        block = pairs[start : start + _PAIRS_AT_ONCE]
+        left, right = (items.unit_vectors(side, view) for side in zip(*block, strict=True))
+        products = np.einsum("ij,ij->i", left, right).clip(-1, 1).tolist()
+        defined = np.logical_and(left.any(axis=1), right.any(axis=1)).tolist()
+        cosines += [value if ok else None for value, ok in zip(products, defined, strict=True)]
+    return cosines
+
+
+def _composed(
+    rows: Rows,
+    sides: dict[str, Sequence[str]],
+    notes: list[list[str]],
+    method: str,
+    options: Mapping[str, Any],
+) -> Column:
+    """The method's scores. Adds to each row's notes why it has none, or which words had no say."""
+    left, right = sides.values()
+    scores: Column = similarities(rows, zip(left, right, strict=True), method, **options).tolist()
+    for name, texts in sides.items():
+        covered = coverage(rows, texts, method, **options)
+        doubtful = (covered.known < covered.words) | (covered.used == 0)
+        for place in np.flatnonzero(doubtful).tolist():
+            used = [each for each in explain(rows, texts[place], method, **options) if each.used]
+            if not any(each.has_vector or method == "lex" for each in used):
+                scores[place] = None
+                notes[place].append(f"{method} can use no word of {name}")
+            elif method != "lex":
+                words = rows.analyse([texts[place]])[0]
+                unknown = dict.fromkeys(word for word in words if rows.find(word) is None)
+                notes[place].append(f"{method} has no vector for {', '.join(unknown)}")
+    return scores
