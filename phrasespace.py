@@ -8,30 +8,55 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from corpora.errors import PhrasespaceError
     from corpora.version import __version__
+    from pipeline.extraction import extract
+    from pipeline.maintenance import clean, status, verify
     from pipeline.run import build
+    from vectors.baselines import baseline
+    from vectors.evaluation import evaluate, fetch_data
+    from vectors.report import reproduce
     from vectors.space import Space
     from vectors.transformer import SentenceVectors
 
-__all__ = ["PhrasespaceError", "SentenceVectors", "Space", "__version__", "build"]
+__all__ = [
+    "PhrasespaceError",
+    "SentenceVectors",
+    "Space",
+    "__version__",
+    "baseline",
+    "build",
+    "clean",
+    "evaluate",
+    "extract",
+    "fetch_data",
+    "reproduce",
+    "status",
+    "verify",
+]
 
 runpy.run_path(
     str(Path(__file__).parent / "corpora" / "shadowing.py"), {"IS_COMMAND": __name__ == "__main__"}
 )
 
 # Each is imported when first used: scikit-learn alone takes a second.
-_HOMES = {
-    "PhrasespaceError": "corpora.errors",
-    "SentenceVectors": "vectors.transformer",
-    "Space": "vectors.space",
-    "__version__": "corpora.version",
-    "build": "pipeline.run",
+_NAMES_IN = {
+    "corpora.errors": ["PhrasespaceError"],
+    "corpora.version": ["__version__"],
+    "pipeline.extraction": ["extract"],
+    "pipeline.maintenance": ["clean", "status", "verify"],
+    "pipeline.run": ["build"],
+    "vectors.baselines": ["baseline"],
+    "vectors.evaluation": ["evaluate", "fetch_data"],
+    "vectors.report": ["reproduce"],
+    "vectors.space": ["Space"],
+    "vectors.transformer": ["SentenceVectors"],
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(_HOMES[name]), name)
+    for module, names in _NAMES_IN.items():
+        if name in names:
+            return getattr(importlib.import_module(module), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -17,7 +17,7 @@ def one_line(text: str) -> str:
     return printable(text).replace("\n", r"\n").replace("\t", r"\t")
 
 
-def columns(rows: Iterable[Sequence[str]], right: Sequence[int] = ()) -> str:
+def aligned(rows: Iterable[Sequence[str]], right: Sequence[int] = ()) -> str:
     """Padded columns. Those numbered in `right` are aligned on the right."""
     from tabulate import tabulate
 

@@ -1,6 +1,5 @@
 """What a build is asked for: how flags, a TOML file and keywords come to one `Request`."""
 
-import difflib
 import os
 import re
 import shlex
@@ -163,7 +162,9 @@ def option_name(key: str, place: str = "") -> str:
     """The option that a key names, with hyphens or underscores, in any case."""
     if name := _SPELLINGS.get(_plain(key)):
         return name
-    near = difflib.get_close_matches(_plain(key), _SPELLINGS, n=1)
+    from rapidfuzz import fuzz, process
+
+    near = process.extractOne(_plain(key), list(_SPELLINGS), scorer=fuzz.ratio, score_cutoff=60)
     remedy = f"Did you mean {near[0]}?" if near else "`phrasespace build --help` lists them."
     raise InputError(f"{place}there is no setting {key!r}. {remedy}")
 

@@ -49,7 +49,7 @@ def run_build(request: Request) -> Ending:
         return Ending(plan.record, False)
     # Tasks share the directory with those of the same build, so they must know theirs first.
     shared = _plan(request, request.root).record if request.options.by_hand else None
-    with held(Lock(request.root, shared and shared.key)) as lock:
+    with held(Lock(request.root, shared.key if shared else None)) as lock:
         plan = make_plan(request, shared) if shared else _plan(request, request.root)
         is_finished = _executor(request, plan).run(lock)
         summarise(request, plan, is_finished)

@@ -17,7 +17,7 @@ from corpora.datasets import read_pairs
 from corpora.errors import InputError
 from corpora.files import new_file
 from corpora.files.spreadsheets import Cell, write_cells, write_table
-from corpora.printable import printable
+from corpora.printable import aligned, printable
 from corpora.stimuli import has_columns, has_text_header, numbered_texts, read_stimuli
 from pipeline.console import Command, say, show
 from vectors.composition import METHODS
@@ -59,14 +59,11 @@ def _similarity(arguments: Namespace) -> None:
 
 
 def _print_segments(text: str, segments: list[Segment]) -> None:
-    from tabulate import tabulate
-
     rows = [["segment", "frequency", ""]]
     for each in segments:
         frequency = "-" if each.frequency is None else f"{each.frequency:,}"
         rows.append([each.key, frequency, _use(each)])
-    table = tabulate(rows, tablefmt="plain", disable_numparse=True, colalign=("left", "right"))
-    show(f"\n{text}\n{indent(table, '  ')}")
+    show(f"\n{text}\n{indent(aligned(rows, right=[1]), '  ')}")
 
 
 def _use(segment: Segment) -> str:

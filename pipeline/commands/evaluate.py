@@ -9,6 +9,7 @@ from typing import Any
 
 from corpora.datasets import GROUPS
 from corpora.errors import InputError
+from corpora.printable import aligned
 from pipeline.console import Command, show
 from vectors.baselines import MODELS, baseline
 from vectors.evaluation import KINDS, evaluate, fetch_data
@@ -26,12 +27,6 @@ _TRAINING = {
 
 def _comma_list(text: str) -> list[str]:
     return [item.strip() for item in text.split(",") if item.strip()]
-
-
-def _columns(rows: Any) -> str:
-    from tabulate import tabulate
-
-    return tabulate(rows, tablefmt="plain", disable_numparse=True)
 
 
 def _add_model_and_data(parser: ArgumentParser) -> None:
@@ -86,9 +81,9 @@ def _fetch_data_arguments(parser: ArgumentParser) -> None:
 def _fetch_data(arguments: Namespace) -> None:
     sets = fetch_data(**vars(arguments))
     if arguments.dry_run:
-        show(_columns((s["name"], s["kind"], f"{s['credit']} ({s['licence']})") for s in sets))
+        show(aligned((s["name"], s["kind"], f"{s['credit']} ({s['licence']})") for s in sets))
         show("\nGroups:")
-        show(_columns((group, ", ".join(members)) for group, members in GROUPS.items()))
+        show(aligned((group, ", ".join(members)) for group, members in GROUPS.items()))
 
 
 def _baseline_arguments(parser: ArgumentParser) -> None:
@@ -142,7 +137,7 @@ def _reproduce(arguments: Namespace) -> None:
         vectors[name] = file
     arguments.vectors = vectors
     claims = reproduce(**vars(arguments))
-    show(_columns((claim["verdict"], claim["statement"]) for claim in claims))
+    show(aligned((claim["verdict"], claim["statement"]) for claim in claims))
 
 
 COMMANDS = {

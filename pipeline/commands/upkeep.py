@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from corpora.errors import InputError
-from corpora.printable import columns
+from corpora.printable import aligned
 from pipeline.console import Command, readable_size, show
 from pipeline.engine.record import published_record, unfinished_record
 from pipeline.maintenance import Status, clean, status, verify
@@ -43,7 +43,7 @@ def _status_lines(root: Path, status: Status) -> Iterator[str]:
         [stage.name, stage.state, *(f"{getattr(stage, n):,}" for n in _COUNTS), stage.step or ""]
         for stage in status.stages
     ]
-    table = columns([["stage", "state", *_COUNTS, "step"], *rows], right=range(2, 6))
+    table = aligned([["stage", "state", *_COUNTS, "step"], *rows], right=range(2, 6))
     yield from (f"  {line}" for line in table.splitlines())
     for stage in status.stages:
         for failure in stage.failures[:_MOST_FAILURES]:
@@ -99,7 +99,7 @@ def _clean(arguments: argparse.Namespace) -> None:
     root, dry_run = arguments.directory.expanduser(), arguments.dry_run
     done = clean(root, tokens=arguments.tokens, unfinished=arguments.unfinished, dry_run=dry_run)
     if done.paths:
-        show(columns([[readable_size(size), name] for name, size in done.paths.items()], right=[0]))
+        show(aligned([[readable_size(size), name] for name, size in done.paths.items()], right=[0]))
         show(f"{'Would free' if dry_run else 'Freed'} {readable_size(done.freed)}.")
     else:
         show(f"Nothing is stale in {root}.")

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from corpora.printable import columns
+from corpora.printable import aligned
 from pipeline.console import RESULT, log, readable_size
 from pipeline.engine.directory import file_stats
 from pipeline.engine.plan import Plan
@@ -82,7 +82,7 @@ def _summary(request: Request, plan: Plan) -> Iterator[str]:
         (stage.name, f"{done.seconds:.1f} s" if (done := ran.get(stage.name)) else "reused")
         for stage in request.stages
     ]
-    yield from columns(times, right=[1]).splitlines()
+    yield from aligned(times, right=[1]).splitlines()
     yield f"{readable_size(sum(stat.st_size for stat in file_stats(request.root)))} on disk"
     if request.publishes and request.options.export:
         yield f"word vectors written to {request.options.export}"

@@ -9,10 +9,10 @@ from typing import Any
 
 from corpora.errors import InputError
 from corpora.files import new_file
-from vectors.baselines.gensim_training import require_gensim, train
+from vectors.baselines.gensim_training import train
 from vectors.built_rows import StoredRows
 from vectors.formats.description import Description
-from vectors.formats.writer import write_npz
+from vectors.formats.writer import require_gensim, write_npz
 from vectors.space import Space, open_rows
 from vectors.store.layout import AnyPath, require_harmless
 

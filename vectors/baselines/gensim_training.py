@@ -10,24 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from corpora.errors import InputError
 from vectors.store.tokens import TokenStore
 
 # doc2vec learns a vector for each passage of about this many tokens.
 _PASSAGE_TOKENS = 100
 _FIRST_DIGIT, _DIGITS = ord("!"), 94
-
-
-def require_gensim(purpose: str) -> Any:
-    """The package, which an installation may lack."""
-    try:
-        import gensim
-    except ImportError:
-        raise InputError(
-            f"{purpose} needs gensim, which is not installed. Run `pip install gensim`, on a "
-            "Python for which it has wheels: 3.11 to 3.13."
-        ) from None
-    return gensim
 
 
 def untrained(model: str, settings: dict[str, Any], frequencies: dict[str, int], jobs: int) -> Any:

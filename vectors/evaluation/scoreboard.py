@@ -11,6 +11,7 @@ from typing import Any, Literal, cast, get_args
 
 from corpora.errors import InputError
 from corpora.files.spreadsheets import write_cells
+from corpora.printable import aligned
 from vectors.evaluation.results import Evaluation, Interval
 
 Format = Literal["text", "json", "csv"]
@@ -151,7 +152,4 @@ def _figure(value: float | None, interval: Interval, sign: str = "") -> str:
 
 def _aligned(rows: Sequence[Sequence[str]], names: int) -> str:
     """The first `names` columns to the left, and the figures to the right."""
-    from tabulate import tabulate
-
-    sides = ["left"] * names + ["right"] * (len(rows[0]) - names)
-    return tabulate(rows, tablefmt="plain", colalign=sides, disable_numparse=True)
+    return aligned(rows, right=range(names, len(rows[0])))

@@ -9,11 +9,11 @@ import numpy as np
 
 from corpora.errors import InputError
 from vectors.baselines.doc2vec import Doc2Vec, training_record
-from vectors.baselines.gensim_training import require_gensim
 from vectors.composition import coverage, default_method, similarities
 from vectors.composition.batches import unit
 from vectors.composition.methods import choose
 from vectors.evaluation.cached_rows import remembering
+from vectors.formats.writer import require_gensim
 from vectors.rows import Rows
 
 Pair = tuple[str, str]

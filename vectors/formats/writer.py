@@ -266,14 +266,25 @@ def export(
     return prepared.paths
 
 
+def require_gensim(purpose: str) -> Any:
+    """The package, which an installation may lack."""
+    try:
+        import gensim
+    except ImportError:
+        raise InputError(
+            f"{purpose} needs gensim, which is not installed. Run `pip install gensim`, on a "
+            "Python for which it has wheels: 3.11 to 3.13."
+        ) from None
+    return gensim
+
+
 def to_gensim(
     rows: Rows, view: str = "projected", among: str = "words", keys: Iterable[str] | None = None
 ) -> Any:
     """gensim's `KeyedVectors`, as it would load an export, but with the true frequencies."""
-    from gensim.models import KeyedVectors
-
+    gensim = require_gensim("to_gensim")
     selection = select(rows, view, among, keys)
-    vectors = KeyedVectors(selection.width, len(selection.keys))
+    vectors = gensim.models.KeyedVectors(selection.width, len(selection.keys))
     vectors.index_to_key = spelt_for_files(selection.keys)
     vectors.key_to_index = {key: index for index, key in enumerate(vectors.index_to_key)}
     for _, block in selection.blocks():
