@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from corpora.readers.options import ERROR_POLICIES, FORMAT_NAMES, LINE_MEANINGS
 from corpora.text import LEMMATISERS
 from pipeline.kinds import STOP_LIST, SWITCH, Kind, choice, number, option, text, texts, whole
-from vectors.counting.blocks import WIDEST_WINDOW, ContextBlock, column_edges
+from vectors.counting import WIDEST_WINDOW, ContextBlock, column_edges
 from vectors.store.records import Methods
-from vectors.weighting.rules import WEIGHTINGS, WeightingRule
+from vectors.weighting import WEIGHTINGS, WeightingRule
 
 _WINDOW = whole(0, WIDEST_WINDOW)
 _SUBSAMPLE = number(0, 1)

@@ -1,4 +1,5 @@
 import ast
+import inspect
 import subprocess
 import sys
 import tomllib
@@ -7,10 +8,13 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
+import phrasespace
+
 ROOT = Path(__file__).resolve().parents[1]
+# lint-imports checks the layers of the three packages.
 BARRED = {
-    "corpora": {"vectors", "pipeline", "phrasespace", "argparse"},
-    "vectors": {"pipeline", "phrasespace", "argparse"},
+    "corpora": {"phrasespace", "argparse"},
+    "vectors": {"phrasespace", "argparse"},
     "pipeline": {"phrasespace"},
 }
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
@@ -36,7 +40,7 @@ def test_late_imports_are_seen_too():
 
 
 @pytest.mark.parametrize("package", BARRED)
-def test_imports_run_one_way(package):
+def test_the_library_parses_no_arguments_and_never_imports_its_front_door(package):
     files = list((ROOT / package).rglob("*.py"))
     wrong = {
         str(path.relative_to(ROOT)): found
@@ -65,6 +69,15 @@ def test_versions_that_do_not_work_are_shut_out(name, broken):
 def test_gensim_is_required_only_where_it_has_wheels():
     marker = DECLARED["gensim"].marker
     assert [marker.evaluate({"python_version": v}) for v in ("3.13", "3.14")] == [True, False]
+
+
+def test_each_public_name_is_typed_and_each_function_documented():
+    stubs = ast.parse((ROOT / "pipeline" / "front_door.pyi").read_bytes())
+    typed = {alias.name for node in stubs.body for alias in getattr(node, "names", ())}
+    assert typed == set(phrasespace.__all__)
+    for function in filter(inspect.isfunction, (getattr(phrasespace, name) for name in typed)):
+        assert ">>>" in function.__doc__
+        assert all(name in function.__doc__ for name in inspect.signature(function).parameters)
 
 
 def test_looking_up_a_word_loads_nothing_heavy(sample_space):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from corpora.errors import DamagedError, InputError
-from vectors.counting.blocks import ContextBlock, column_edges, column_names
+from vectors.counting import ContextBlock, column_edges, column_names
 from vectors.counting.targets import WORD_BITS, WORD_MASK, Ngrams
 from vectors.rows import VIEWS
 from vectors.store.arrays import StageFiles, are_below
@@ -20,13 +20,13 @@ from vectors.store.matrices import CountMatrix, DenseMatrix
 from vectors.store.records import read_manifest, size_faults, typed
 from vectors.store.tokens import TokenStore
 from vectors.store.vocabulary import Vocabulary
-from vectors.weighting.rules import WeightingRule
+from vectors.weighting import WeightingRule
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-    from vectors.counting.index import Columns
-    from vectors.weighting.weighter import Weighted, Weighter
+    from vectors.counting.contexts import Columns
+    from vectors.weighting import Weighted, Weighter
 
 TOTALS_STEP = "totals"
 MATRIX_STEP = "matrix"
@@ -69,7 +69,7 @@ class Parts:
 
     @cached_property
     def columns(self) -> "Columns":
-        from vectors.counting.index import Columns
+        from vectors.counting.contexts import Columns
 
         return Columns(self.tokens, self.vocabulary.contexts, self.blocks)
 
@@ -79,7 +79,7 @@ class Parts:
 
     @cached_property
     def weighter(self) -> "Weighter":
-        from vectors.weighting.weighter import Weighter
+        from vectors.weighting import Weighter
 
         totals = self.stages["reweight"].array(TOTALS_STEP, "columns", (self.width,))
         return Weighter(self.weighting, totals, self.edges)
@@ -137,7 +137,7 @@ class Parts:
         return DenseMatrix(self.stages["export"], words + len(self.ngrams), self.dim)
 
     def project(self, rows: "Weighted") -> np.ndarray:
-        from vectors.projection.products import project
+        from vectors.projection import project
 
         return project(rows, self.projection, self._term_offsets)
 
@@ -285,7 +285,7 @@ class StoredRows:
 
     def count_phrases(self, phrases: Sequence[Sequence[str]]) -> tuple[np.ndarray, "csr_array"]:
         """The frequencies and the counts of any sequences of lemmas."""
-        from vectors.counting.phrases import count_phrases
+        from vectors.counting.tally import count_phrases
 
         return count_phrases(phrases, self.parts.columns)
 

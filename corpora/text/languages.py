@@ -1,9 +1,11 @@
-"""Language codes, and what the tokeniser must know of each language."""
+"""Language codes, and each language's lists of words."""
 
 import re
+from functools import cache
 from pathlib import Path
 
 from corpora.errors import InputError
+from corpora.text.rules import lower_case, normalise_characters
 
 NAMES = {
     "ar": "arabic",
@@ -27,14 +29,6 @@ _ALIASES = {name: code for code, name in NAMES.items()} | {"simple": "en", "nb":
 WITHOUT_SPACES = frozenset(
     ["bo", "dz", "gan", "ja", "km", "lo", "lzh", "mnw", "my", "shn", "th", "wuu", "yue", "zh"]
 )
-# An apostrophe ends a shortened word: l'uomo, qu'il.
-ELIDING = frozenset({"ca", "co", "fr", "it", "oc"})
-# The small letter of I is ı.
-DOTLESS_I = frozenset({"az", "tr"})
-# A full stop marks an ordinal number: im 19. Jahrhundert.
-DOTTED_ORDINALS = frozenset(
-    {"bs", "cs", "da", "de", "et", "fi", "fo", "hr", "hu", "is", "lv", "no", "sk", "sl", "sr", "tr"}
-)
 
 
 def language_code(language: str) -> str:
@@ -53,3 +47,21 @@ def read_list(name: str, language: str) -> str:
     """The text of lists/NAME_LANGUAGE.txt; empty if the language has none."""
     path = Path(__file__).with_name("lists") / f"{name}_{language}.txt"
     return path.read_text(encoding="utf-8") if path.is_file() else ""
+
+
+@cache
+def stop_words(language: str) -> frozenset[str]:
+    """Our own list of function words, or else that of Stopwords ISO, spelt as tokens are."""
+    code = language_code(language)
+    if own := read_list("stop_words", code):
+        return frozenset(own.split())
+
+    import stopwordsiso
+
+    if not stopwordsiso.has_lang(code):
+        raise InputError(
+            f"There is no stop list for the language {code!r}. Give one with --stopwords FILE "
+            "(one word a line), or go without: --stopwords none."
+        )
+    words = (lower_case(normalise_characters(word), code) for word in stopwordsiso.stopwords(code))
+    return frozenset(word for word in words if word.split() == [word])

@@ -7,8 +7,7 @@ from functools import cache
 
 from corpora.errors import InputError
 from corpora.text.languages import NAMES, read_list
-from corpora.text.normalising import lower_case
-from corpora.text.rules import LEMMATISERS, TextRules
+from corpora.text.rules import LEMMATISERS, TextRules, lower_case
 
 Lemmatiser = Callable[[str], str]
 

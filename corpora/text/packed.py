@@ -17,6 +17,13 @@ def offsets_of(lengths: np.ndarray | list[int]) -> np.ndarray:
     return offsets
 
 
+def read_only(array: np.ndarray) -> np.ndarray:
+    """A view like a mapped array: numba would compile a kernel again for a writable one."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
 @dataclass(frozen=True)
 class PackedStrings:
     """String i is the UTF-8 in `data[offsets[i] : offsets[i + 1]]`."""

@@ -4,8 +4,6 @@ from itertools import pairwise
 
 import sentencex
 
-from corpora.text.languages import DOTTED_ORDINALS
-
 # sentencex takes quadratic time over unclosed quotation marks, so it sees this much at once.
 _WINDOW = 8000
 
@@ -20,6 +18,10 @@ _ABBREVIATIONS = frozenset(
 )
 # Those that go on before a name too.
 _TITLES = frozenset({"Dr", "Ft", "Mlle", "Mme", "Mr", "Mrs", "Ms", "Mt", "Prof", "St"})
+# Languages in which a full stop marks an ordinal number: im 19. Jahrhundert.
+_DOTTED_ORDINALS = frozenset(
+    {"bs", "cs", "da", "de", "et", "fi", "fo", "hr", "hu", "is", "lv", "no", "sk", "sl", "sr", "tr"}
+)
 
 
 def split_sentences(paragraph: str, language: str) -> list[str]:
@@ -57,7 +59,7 @@ def _goes_on(part: str, following: str, language: str) -> bool:
         return False
     word = word[:-1]
     if word.isdigit():  # im 19. Jahrhundert
-        return len(word) <= 2 and language in DOTTED_ORDINALS
+        return len(word) <= 2 and language in _DOTTED_ORDINALS
     if len(word) == 1:  # 44 a.C., É. Zola
         return part.endswith(".") or (word.isupper() and not word.isascii())
     if following[:1].isupper():

@@ -5,18 +5,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from corpora.wikitext.entities import decode_entities
-from corpora.wikitext.scanners.braces import mark_templates
-from corpora.wikitext.scanners.characters import normalise_characters
-from corpora.wikitext.scanners.cursor import Bytes
-from corpora.wikitext.scanners.hidden import drop_hidden
-from corpora.wikitext.scanners.inline import drop_formatting
-from corpora.wikitext.scanners.links import resolve_links
-from corpora.wikitext.scanners.paragraphs import form_paragraphs
-from corpora.wikitext.scanners.spacing import mend_spacing
-from corpora.wikitext.scanners.tables import drop_tables
+from corpora.wikitext.braces import mark_templates
+from corpora.wikitext.characters import decode_entities, mend_spacing, normalise_characters
+from corpora.wikitext.cursor import Bytes
+from corpora.wikitext.links import resolve_links
+from corpora.wikitext.names import names_of
+from corpora.wikitext.paragraphs import drop_tables, form_paragraphs
+from corpora.wikitext.tags import drop_formatting, drop_hidden
 from corpora.wikitext.templates import expand_templates, templates_of
-from corpora.wikitext.vocabulary import names_of
 from corpora.wikitext.wiki import Wiki
 
 

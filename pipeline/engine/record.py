@@ -18,8 +18,12 @@ from vectors.store.layout import BUILD_RECORD, MANIFEST, require_no_links
 from vectors.store.records import InputFile, Manifest, StoredRequest, read_if_whole, write_record
 
 
+def _plain(setting: Any) -> object:
+    return getattr(setting, "fingerprint", None) or astuple(setting)
+
+
 def _fingerprint(facts: object) -> str:
-    return hashlib.sha256(json.dumps(facts, sort_keys=True, default=astuple).encode()).hexdigest()[
+    return hashlib.sha256(json.dumps(facts, sort_keys=True, default=_plain).encode()).hexdigest()[
         :12
     ]
 

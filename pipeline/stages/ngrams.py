@@ -31,7 +31,7 @@ def _mining_steps(length: int) -> list[Step]:
 
 
 def _candidates(length: int, job: Job, index: int, out: Path) -> Result:
-    from vectors.counting.mining import count_candidates
+    from vectors.counting.occurrences import count_candidates
 
     parts = job.parts()
     tokens, sentences, _ = parts.tokens.chunk(index)
@@ -48,7 +48,7 @@ def _shares(length: int, job: Job) -> int:
 
 
 def _frequent(length: int, job: Job, share: int, out: Path) -> None:
-    from vectors.counting.mining import frequent_in_share
+    from vectors.counting.occurrences import frequent_in_share
 
     folders = (job.output(f"candidates{length}", index) for index in range(chunk_count(job)))
     chunks = ((map_array(folder, "codes"), map_array(folder, "counts")) for folder in folders)

@@ -22,13 +22,23 @@ from pipeline.stages.base import (
 )
 from pipeline.stages.count import count_disk
 from vectors.built_rows import MATRIX_STEP, Parts
-from vectors.projection import svd
-from vectors.projection.random_indexing import random_matrix, random_permutation
+from vectors.projection import (
+    EXACT_SIZE,
+    basis_size,
+    first_basis,
+    gram_times,
+    orthonormalised,
+    projection_matrix,
+    random_matrix,
+    random_permutation,
+    row_work,
+    stacked,
+)
 from vectors.store.arrays import map_array, save_arrays
 from vectors.store.matrices import CountMatrix, CountRows
 
 if TYPE_CHECKING:
-    from vectors.weighting.weighter import Weighted
+    from vectors.weighting import Weighted
 
 _BLOCK_BYTES = 128 * MB
 _CELL_BYTES = 16
@@ -44,14 +54,11 @@ def projecting_memory(settings: Settings) -> int:
 
 def plan_vectors(counts: CountMatrix, dim: int, out: Path) -> Result:
     cells = counts.row_sizes()
-    # A row that is full enough goes to BLAS, and then costs no more for being fuller.
-    work = np.minimum(cells, counts.width // 4 + cells // 8)
+    work = row_work(cells, counts.width)
     return plan_blocks(out, work, _LEAST_CELLS, (_CELL_BYTES * cells + 4 * dim) / _BLOCK_BYTES)
 
 
 def _weighted_block(parts: Parts, counts: CountMatrix, start: int, stop: int) -> "Weighted":
-    from vectors.projection.products import stacked
-
     return stacked(map(parts.weighter.weigh, counts.slabs(start, stop)))
 
 
@@ -75,7 +82,7 @@ def _decomposing_steps(settings: Settings) -> list[Step]:
 
 def _merging_memory(settings: Settings) -> int:
     columns = settings.most_columns
-    vectors = max(svd.basis_size(settings.dim, columns, columns), min(columns, svd.EXACT_SIZE))
+    vectors = max(basis_size(settings.dim, columns, columns), min(columns, EXACT_SIZE))
     return 96 * MB + 4 * columns * (vectors + settings.dim) + 40 * vectors**2
 
 
@@ -83,12 +90,12 @@ def _decomposition(job: Job) -> tuple[np.ndarray, np.ndarray]:
     """The projection matrix, and the singular values."""
     settings, last = job.settings, job.settings.svd_rounds - 1
     basis = map_array(job.output(f"basis{last}"), "basis")
-    return svd.projection_matrix(basis, _image(last, job), settings.dim, settings.singular_power)
+    return projection_matrix(basis, _image(last, job), settings.dim, settings.singular_power)
 
 
 def _basis_size(job: Job) -> int:
     parts = job.parts()
-    return svd.basis_size(job.settings.dim, parts.vocabulary.word_count, parts.width)
+    return basis_size(job.settings.dim, parts.vocabulary.word_count, parts.width)
 
 
 def _tiles(job: Job) -> int:
@@ -102,7 +109,7 @@ def _weigh(job: Job, index: int, out: Path) -> None:
 
 
 def _weighted_blocks(job: Job) -> Iterator["Weighted"]:
-    from vectors.weighting.weighter import Weighted
+    from vectors.weighting import Weighted
 
     parts = job.parts()
     for index in range(block_count(job)):
@@ -118,8 +125,8 @@ def _multiply(round: int, job: Job, tile: int, out: Path) -> None:
     if round:
         basis = map_array(job.output(f"basis{round}"), "basis")[start:stop]
     else:
-        basis = svd.first_basis(start, stop, job.parts().width, job.settings.seed)
-    save_arrays(out, image=svd.gram_times(_weighted_blocks(job), basis))
+        basis = first_basis(start, stop, job.parts().width, job.settings.seed)
+    save_arrays(out, image=gram_times(_weighted_blocks(job), basis))
 
 
 def _image(round: int, job: Job) -> np.ndarray:
@@ -132,7 +139,7 @@ def _image(round: int, job: Job) -> np.ndarray:
 
 
 def _basis(round: int, job: Job, _: int, out: Path) -> None:
-    save_arrays(out, basis=svd.orthonormalised(_image(round - 1, job)))
+    save_arrays(out, basis=orthonormalised(_image(round - 1, job)))
 
 
 def _plan(job: Job, _: int, out: Path) -> Result:

@@ -131,7 +131,7 @@ def _partitions(items: int, items_a_unit: int) -> int:
 
 def _scan(job: Job, index: int, out: Path) -> Result:
     """Read one shard into a stream of piece numbers, with its own table of pieces."""
-    from corpora.text.scanning import scan_documents
+    from corpora.text.pieces import scan_documents
 
     report = ReadReport()
     shard = job.result("plan")["shards"][index]
@@ -171,8 +171,8 @@ def _files_of(shard: Shard, job: Job) -> list[InputFile]:
 
 def _save_pieces(out: Path, pieces: PackedStrings, stream: np.ndarray) -> None:
     """The table is saved by bucket, so that a partition reads one stretch of it."""
-    from corpora.text.interning import hash_strings
-    from corpora.text.scanning import count_pieces
+    from corpora.text.interner import hash_strings
+    from corpora.text.pieces import count_pieces
 
     order, starts = _by_bucket(hash_strings(pieces))
     save_packed(out, "pieces", pieces.take(order))
@@ -204,7 +204,7 @@ def _repeats(job: Job, index: int, out: Path) -> Result:
 
 def _dedupe(job: Job, index: int, out: Path) -> Result:
     """Write a shard's stream and counts again, without its repeated paragraphs."""
-    from corpora.text.scanning import SENTENCE_END, count_pieces
+    from corpora.text.pieces import SENTENCE_END, count_pieces
 
     scanned = job.output("scan", index)
     order = map_array(scanned, "paragraph_order")
@@ -249,7 +249,7 @@ def _merge_pieces(
     job: Job, index: int, partitions: int, out: Path
 ) -> tuple[PackedStrings, np.ndarray]:
     """The distinct pieces and their counts. Saves which of them each shard's pieces are."""
-    from corpora.text.interning import Interner
+    from corpora.text.interner import Interner
 
     interner = Interner()
     counts = np.zeros(0, np.int64)
@@ -301,7 +301,7 @@ def _write_table(folders: list[Path], word_counts: np.ndarray, out: Path, kind: 
 
 
 def _merge_strings(folders: list[Path], name: str) -> tuple[PackedStrings, np.ndarray]:
-    from corpora.text.interning import Interner
+    from corpora.text.interner import Interner
 
     interner = Interner()
     ids = np.concatenate([interner.add(map_packed(folder, name)) for folder in folders])
@@ -323,7 +323,7 @@ def _commonest_lemmas(forms: np.ndarray, lemmas: np.ndarray, counts: np.ndarray)
 
 def _stream(job: Job, index: int, out: Path) -> Result:
     """Rewrite one shard's stream as lemma ids, in chunks of whole sentences."""
-    from corpora.text.scanning import expand_pieces
+    from corpora.text.pieces import expand_pieces
 
     kept = _kept_output(job, index)
     order = map_array(job.output("scan", index), "piece_order")

@@ -6,7 +6,7 @@ import pytest
 from corpora.errors import InputError
 from pipeline.commands.build import add_build_arguments, given_arguments
 from pipeline.options import read_config, resolve_settings, split_options
-from vectors.counting.blocks import ContextBlock
+from vectors.counting import ContextBlock
 
 
 def from_flags(*flags):

@@ -1,5 +1,63 @@
-"""Counting contexts, in two passes.
+"""Counting contexts. A space's columns are one or more blocks of them, side by side.
 
-The first indexes each chunk of the corpus by target. The second takes a range of targets through
-every chunk's index, so its rows are final and it never holds more than its own range.
+The first pass indexes each chunk of the corpus by target. The second takes a range of targets
+through every chunk's index, so its rows are final and it never holds more than its own range.
 """
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+
+WIDEST_WINDOW = 100
+
+
+@dataclass(frozen=True)
+class ContextBlock:
+    """A `window` of 0 is the whole sentence. The other fields shape a window."""
+
+    window: int = 0
+    distance_weights: bool = False
+    directional: bool = False
+    subsample: float = 0.0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        in_range = 0 <= self.window <= WIDEST_WINDOW and 0 <= self.subsample <= 1
+        if not (in_range and 0 <= self.seed < 2**63):
+            raise ValueError("a block of contexts is out of range")
+
+    @property
+    def kind(self) -> str:
+        """Its name in `contexts.KINDS`."""
+        return "window" if self.window else "sentence"
+
+    @property
+    def fingerprint(self) -> tuple[object, ...]:
+        """What names a stage's folder. A new field may join it only for the kind that uses it."""
+        return self.window, self.distance_weights, self.directional, self.subsample, self.seed
+
+    def normalised(self, seed: int) -> "ContextBlock":
+        """With the seed if it is used, and without the fields that have no effect."""
+        if self.kind == "sentence":
+            return ContextBlock()
+        return replace(self, seed=seed if self.subsample else 0)
+
+    @property
+    def sides(self) -> tuple[str, ...]:
+        """The marks on its columns' names."""
+        return ("/left", "/right") if self.directional else ("",)
+
+
+def column_edges(blocks: Sequence[ContextBlock], context_count: int) -> list[int]:
+    """Where each block's columns start, and where the last ends."""
+    return list(accumulate((context_count * len(block.sides) for block in blocks), initial=0))
+
+
+def column_names(blocks: Sequence[ContextBlock], contexts: Sequence[str]) -> list[str]:
+    """`dog`; `dog/left` in a directional block; `dog/2` in the second block."""
+    return [
+        f"{context}{side}/{number}" if number > 1 else context + side
+        for number, block in enumerate(blocks, start=1)
+        for side in block.sides
+        for context in contexts
+    ]

@@ -1,23 +1,14 @@
 """The things that get rows: words, and n-grams. Both are made of lemma ids."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
 
 import numpy as np
 
 WORD_BITS = 32
 WORD_MASK = (1 << WORD_BITS) - 1
-
-
-class Occurrences(NamedTuple):
-    """For each position of a chunk, which of the `targets` of one length starts there, or -1."""
-
-    starting_at: np.ndarray
-    length: int
-    targets: int
 
 
 def positions_of(ids: np.ndarray) -> np.ndarray:
@@ -36,11 +27,6 @@ class Words:
 
     def spell(self, rows: np.ndarray) -> np.ndarray:
         return self.ids[rows, np.newaxis]
-
-    def occurrences(self, tokens: np.ndarray, sentences: np.ndarray) -> Iterator[Occurrences]:
-        from vectors.counting.matching import match_words
-
-        yield Occurrences(match_words(tokens, positions_of(self.ids)), 1, len(self))
 
 
 @dataclass(frozen=True)
@@ -95,14 +81,6 @@ class Ngrams:
             places[reaching] = codes >> WORD_BITS
         words[:, 0] = places
         return words
-
-    def occurrences(self, tokens: np.ndarray, sentences: np.ndarray) -> Iterator[Occurrences]:
-        from vectors.counting.matching import match_level
-
-        starting_at = tokens
-        for length, level in enumerate(self.codes, start=2):
-            starting_at = match_level(starting_at, tokens, sentences, length, level)
-            yield Occurrences(starting_at, length, len(level))
 
 
 Targets = Words | Ngrams

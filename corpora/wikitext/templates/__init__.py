@@ -1,9 +1,9 @@
-"""The words of inline templates. `english`, `german` and `italian` hold the tables."""
+"""The words of inline templates. Each language has one module, and a place in `_LANGUAGES`."""
 
 import re
 from functools import cache
 
-from corpora.wikitext.marks import CALL_END, CALL_START, GAP, SEAM
+from corpora.wikitext.cursor import CALL_END, CALL_START, GAP, SEAM
 from corpora.wikitext.templates import english, german, italian, quantities
 from corpora.wikitext.templates.call import Call, Rule, pattern
 
@@ -12,7 +12,7 @@ __all__ = ["MAX_NESTING", "NOTES", "QUOTATIONS", "expand_templates", "templates_
 # Each level copies the text within it, so a limit keeps the time linear.
 MAX_NESTING = 100
 
-_LOCAL_TABLES = {"de": german.TEMPLATES, "it": italian.TEMPLATES}
+_LANGUAGES = {"en": english, "de": german, "it": italian}
 _START, _END, _GAP, _SEAM = map(chr, (CALL_START, CALL_END, GAP, SEAM))
 _CALL_MARKS = re.compile(f"([{_START}{_END}])")
 _NAME_END = re.compile("[|:]")
@@ -28,7 +28,7 @@ def _split(names: str) -> frozenset[str]:
 
 
 # The templates that may hold several paragraphs in the middle of a line.
-QUOTATIONS = _split(",".join(table.QUOTATIONS for table in (english, german, italian)))
+QUOTATIONS = _split(",".join(module.QUOTATIONS for module in _LANGUAGES.values()))
 NOTES = _split(english.NOTES)
 
 
@@ -37,9 +37,10 @@ def templates_of(language: str) -> dict[str, Rule]:
     """The rules by folded name. The English ones hold on every wiki, under its own."""
     # Elsewhere the names of units would be foreign words.
     units = {} if language == "en" else {"convert": quantities.convert_briefly}
+    own = _LANGUAGES[language].TEMPLATES if language in _LANGUAGES else {}
     return {
         name: pattern(rule) if isinstance(rule, str) else rule
-        for table in (english.TEMPLATES, units, _LOCAL_TABLES.get(language, {}))
+        for table in (english.TEMPLATES, units, own)
         for names, rule in table.items()
         for name in _split(names)
     }
@@ -50,11 +51,11 @@ def expand_templates(text: bytes, templates: dict[str, Rule]) -> bytes:
     if CALL_START not in text:
         return text
     levels: list[list[str]] = [[]]
-    for piece in _CALL_MARKS.split(text.decode(errors="ignore")):
-        if piece == _START:
+    for part in _CALL_MARKS.split(text.decode(errors="ignore")):
+        if part == _START:
             levels.append([])
-        elif piece != _END:
-            levels[-1].append(piece)
+        elif part != _END:
+            levels[-1].append(part)
         elif len(levels) > 1:
             source = "".join(levels.pop())
             words = _expand(source, templates) if len(levels) <= MAX_NESTING else ""
@@ -64,7 +65,7 @@ def expand_templates(text: bytes, templates: dict[str, Rule]) -> bytes:
     # A call is left open if broken markup inside it took its end away.
     for level in levels[1:]:
         level[0] = level[0].rpartition("|")[2]
-    return "".join(piece for level in levels for piece in level).encode()
+    return "".join(part for level in levels for part in level).encode()
 
 
 def _expand(source: str, templates: dict[str, Rule]) -> str:

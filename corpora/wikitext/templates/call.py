@@ -1,15 +1,16 @@
-"""One use of a template, and the simple ways of turning it into words."""
+"""One use of a template, and the ways of turning it into words that all languages share."""
 
 import re
 from collections.abc import Callable, Iterable
 
-from corpora.wikitext.marks import GAP, SEAM
+from corpora.wikitext.cursor import GAP, SEAM
 
 _UNSEEN = " \n" + chr(GAP) + chr(SEAM)
 _NAMED = re.compile(rf"[\s{chr(GAP)}]*+(\w[\w -]{{0,40}}+)[\s{chr(GAP)}]*+=")
 _TEXT_ARGUMENT = re.compile(r"\s*(?:1|text|quote|quotetext|content)\s*=", re.IGNORECASE)
 _FIELD = re.compile(r"\{([^{}]*)\}")
 _OPTIONAL = re.compile(r"\[([^][]*)\]")
+ISO_DATE = re.compile(r"(\d{3,4})-(\d\d?)(?:-(\d\d?))?")
 
 
 class Call:
@@ -64,10 +65,10 @@ def pattern(text: str) -> Rule:
     def fill(call: Call) -> str:
         words = []
         for place, part in enumerate(parts):
-            pieces = part.copy()
-            pieces[1::2] = fields = [call.first(*field.split("|")) for field in part[1::2]]
+            filled = part.copy()
+            filled[1::2] = fields = [call.first(*field.split("|")) for field in part[1::2]]
             if place % 2 == 0 or all(fields):
-                words += pieces
+                words += filled
         return "".join(words)
 
     return fill
@@ -90,3 +91,15 @@ def wrapped(call: Call) -> str:
     if len(call.parts) == 1 and not _TEXT_ARGUMENT.match(call.parts[0]):
         return call.parts[0]
     return call.first("text", "quote", "quotetext", "content", 1)
+
+
+def read_date(call: Call) -> tuple[str, str, str]:
+    """The year, month and day, from three arguments or one ISO date."""
+    if iso := ISO_DATE.fullmatch(call[1]):
+        return iso[1], iso[2], iso[3] or ""
+    return call.first(1, "year"), call.first(2, "month"), call.first(3, "day")
+
+
+def month_name(month: str, months: str) -> str:
+    names = {str(number): name for number, name in enumerate(months.split(), 1)}
+    return names.get(month.lstrip("0"), month)

@@ -4,9 +4,21 @@ A key lists names, whatever their case, spaces and underscores; "lang-" stands f
 so. A value is a pattern (see `call.pattern`) or a function of the call. Others are dropped.
 """
 
-from corpora.wikitext.marks import SHIELD
-from corpora.wikitext.templates import dates, functions, quantities
-from corpora.wikitext.templates.call import Call, Rule, join, joined, last, paragraph, wrapped
+from corpora.wikitext.cursor import SHIELD
+from corpora.wikitext.templates import quantities
+from corpora.wikitext.templates.call import (
+    ISO_DATE,
+    Call,
+    Rule,
+    join,
+    joined,
+    last,
+    month_name,
+    paragraph,
+    read_date,
+    trim,
+    wrapped,
+)
 
 QUOTATIONS = (
     "quote, blockquote, quotation, cquote, bquote, centered pull quote, pull quote,"
@@ -16,6 +28,7 @@ NOTES = (
     "efn, efn-, refn, #tag, sfn, note, notetag, cref, cnote, cnote2, cite web, cite book, cite news"
 )
 
+_MONTHS = "January February March April May June July August September October November December"
 _SHIP_PREFIXES = (
     "HMS HMAS HMCS HMNZS HMT HMY HNLMS HNoMS HSwMS HDMS INS MS MV PS RFA RMS RV SMS SS USAT USCGC "
     "USNS USRC USS"
@@ -70,6 +83,61 @@ def _list(call: Call) -> str:
     return "".join(f"\n* {item}" for item in call.positional) + "\n"
 
 
+def _date(call: Call) -> str:
+    """Nothing depends on today's date, so ages are left out."""
+    return _write_date(*read_date(call), day_first=call.says("df") or call["format"] == "dmy")
+
+
+def _written_date(call: Call) -> str:
+    """{{date|2001-02-03|mdy}}: the second argument is a format."""
+    if not ISO_DATE.fullmatch(call[1]):
+        return call[1]
+    return _write_date(*read_date(call), day_first=call[2].lower() != "mdy")
+
+
+def _as_of(call: Call) -> str:
+    if call["alt"]:
+        return call["alt"]
+    opening = "" if call.says("bare") else "Since" if call.says("since") else "As of"
+    when = _write_date(*read_date(call), day_first=call["df"].lower() != "us")
+    words = join(" ", (opening.lower() if call.says("lc") else opening, call["pre"], when))
+    return words + call["post"]
+
+
+def _write_date(year: str, month: str, day: str, day_first: bool) -> str:
+    month, day = month_name(month, _MONTHS), day.lstrip("0")
+    if day_first or not day:
+        return join(" ", (day, month, year))
+    return f"{month} {day}, {year}"
+
+
+def _part(call: Call, place: int) -> str:
+    # A parser function has no named arguments: an equals sign is text.
+    return trim(call.parts[place]) if place < len(call.parts) else ""
+
+
+def _if_given(call: Call) -> str:
+    return _part(call, 1 if _part(call, 0) else 2)
+
+
+def _if_equal(call: Call) -> str:
+    return _part(call, 2 if _part(call, 0) == _part(call, 1) else 3)
+
+
+def _switch(call: Call) -> str:
+    wanted, matched, default = _part(call, 0), False, ""
+    for place, part in enumerate(call.parts[1:], 2):
+        case, equals, result = map(trim, part.partition("="))
+        matched |= case == wanted
+        if equals and matched:
+            return result
+        if case == "#default":
+            default = result
+        elif not equals and place == len(call.parts):
+            default = case
+    return default
+
+
 TEMPLATES: dict[str, str | Rule] = {
     # Quantities
     "convert, convert/spell, convert/2, convert/3, convert/4": quantities.convert,
@@ -103,10 +171,10 @@ TEMPLATES: dict[str, str | Rule] = {
     "GT": "{1} gross tons",
     "DWT": "{1} deadweight tons",
     # Dates
-    "as of": dates.as_of,
+    "as of": _as_of,
     "birth date, birth date and age, bda, dob, death date, death date and age, dda, start date,"
-    "start date and age, end date, end date and age, film date, release date, dts": dates.date,
-    "date, #dateformat, #formatdate": dates.written_date,
+    "start date and age, end date, end date and age, film date, release date, dts": _date,
+    "date, #dateformat, #formatdate": _written_date,
     "birth year and age, death year and age, birth-date, death-date, birth-date and age,"
     "death-date and age, start-date, end-date, year, by, baseball year, fy, film year, lty, ytv,"
     "nfly, nfl year, mlby, nbafy, nbay, nhly": "{1}",
@@ -223,9 +291,9 @@ TEMPLATES: dict[str, str | Rule] = {
     "number sign": _sign("#"),
     "pb, paragraph break, parabr": "\n\n",
     # Parser functions
-    "#if": functions.if_given,
-    "#ifeq": functions.if_equal,
-    "#switch": functions.switch,
+    "#if": _if_given,
+    "#ifeq": _if_equal,
+    "#switch": _switch,
     "lc": lambda call: call[1].lower(),
     "uc": lambda call: call[1].upper(),
     "lcfirst": lambda call: call[1][:1].lower() + call[1][1:],

@@ -1,7 +1,7 @@
 """The inline templates of the German Wikipedia, in the form that `english` describes."""
 
-from corpora.wikitext.templates import dates, quantities
-from corpora.wikitext.templates.call import Call, Rule, join, paragraph
+from corpora.wikitext.templates import quantities
+from corpora.wikitext.templates.call import Call, Rule, join, month_name, paragraph, read_date
 
 QUOTATIONS = "Zitat, Zitat-"
 
@@ -17,7 +17,7 @@ _LANGUAGES = {
 
 
 def _write_date(year: str, month: str, day: str) -> str:
-    return join(" ", (day and f"{day.lstrip('0')}.", dates.month_name(month, _MONTHS), year))
+    return join(" ", (day and f"{day.lstrip('0')}.", month_name(month, _MONTHS), year))
 
 
 def _quotation(call: Call) -> str:
@@ -29,7 +29,7 @@ TEMPLATES: dict[str, str | Rule] = {
     '", "-': "„{text|1}“",
     **{f"{code}S": f"{name}[ {{1}}]" for code, name in _LANGUAGES.items()},
     "Datum": lambda call: _write_date(call[3], call[2], call[1]),
-    "FormatDate": lambda call: _write_date(*dates.read_date(call)),
+    "FormatDate": lambda call: _write_date(*read_date(call)),
     "Höhe": "{1} m",
     "Bruch": quantities.fraction,
     "FormatZahl, Kapitälchen, Polytonisch, Hebräisch, Kyrillisch": "{1}",

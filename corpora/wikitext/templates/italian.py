@@ -1,7 +1,7 @@
 """The inline templates of the Italian Wikipedia, in the form that `english` describes."""
 
-from corpora.wikitext.templates import dates, quantities
-from corpora.wikitext.templates.call import Call, Rule, join, paragraph, wrapped
+from corpora.wikitext.templates import quantities
+from corpora.wikitext.templates.call import Call, Rule, join, month_name, paragraph, wrapped
 
 QUOTATIONS = "Citazione, Quote"
 
@@ -46,7 +46,7 @@ TEMPLATES: dict[str, str | Rule] = {
     "Exp": "×10^{1}",
     "Frazione": quantities.fraction,
     "Converti": quantities.convert_briefly,
-    "Data": lambda call: join(" ", (call[1], dates.month_name(call[2], _MONTHS), call[3])),
+    "Data": lambda call: join(" ", (call[1], month_name(call[2], _MONTHS), call[3])),
     "Russo, Arabo, Greco, Ebraico": "{1}",
     "Nave": "{2}",
     "TeX": "TeX",

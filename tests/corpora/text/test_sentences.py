@@ -3,7 +3,7 @@ import random
 import pytest
 
 from corpora.text import TextRules
-from corpora.text.normalising import normalise
+from corpora.text.rules import normalise
 from corpora.text.sentences import split_sentences
 
 

@@ -1,11 +1,15 @@
+import json
 from collections import Counter
 
 import numpy as np
 import pytest
 
 from tests import slow
-from vectors.counting.streams import keep_chances, survivors
-from vectors.counting.targets import Ngrams
+from vectors.counting import ContextBlock
+from vectors.counting.contexts import keep_chances, survivors
+from vectors.counting.index import index_chunk
+from vectors.counting.tally import Tally
+from vectors.counting.targets import Ngrams, Words
 from vectors.store.matrices import CountRows, split_rows
 
 
@@ -46,14 +50,37 @@ def test_a_space_equals_its_definition(tmp_path, seed, many_units):
     slow.assert_rows_close(space.vectors(space.keys), weighted @ parts.projection)
 
 
-def test_wide_cells_and_contexts_count_the_same(tmp_path, monkeypatch):
-    monkeypatch.setattr("vectors.counting.tally._NARROW_LIMIT", 0)
+def test_contexts_past_16_bits_count_the_same(tmp_path):
     filler = [[f"x{number}", "w0"] for number in range(66_000)]
     sentences = [*slow.random_sentences(3), *filler, ["w1", "zz", "w1"]]
     space = slow.build_small(tmp_path, sentences, contexts=70_000, max_n=1, dim=2)
     assert space.contexts.index("zz") > 2**16
     expected = Counter(w for s in sentences for w in s for _ in range(s.count("w1") - (w == "w1")))
     assert space.vector("w1", "counts").tolist() == [expected[word] for word in space.contexts]
+
+
+@pytest.mark.parametrize("window", [0, 2])
+def test_rows_that_could_pass_32_bits_count_the_same(tmp_path, window):
+    sentences = slow.random_sentences(3)
+    space = slow.build_small(tmp_path, sentences, window=window, max_n=1)
+    parts, words = space.rows.parts, Words(np.arange(len(space)))
+    (index,) = index_chunk(parts.tokens.chunk(0), words, parts.columns)
+    loads = index.loads.copy()
+    loads[0] = 2**31
+    tally = Tally(parts.columns, 0, loads)
+    tally.add(0, index)
+    rows = tally.finish(words.spell(words.ids))
+    assert rows.data.dtype == np.int64
+    expected = slow_counts(sentences, space.keys, window=window)
+    assert np.array_equal(rows.as_scipy(parts.width).toarray(), expected)
+
+
+def test_a_block_has_a_kind_and_a_fingerprint():
+    sentence, window = ContextBlock(), ContextBlock(5, True, False, 1e-4, 7)
+    assert (sentence.kind, window.kind) == ("sentence", "window")
+    assert json.dumps([sentence.fingerprint, window.fingerprint]) == (
+        "[[0, false, false, 0.0, 0], [5, true, false, 0.0001, 7]]"
+    )
 
 
 def test_rows_come_in_the_order_asked_for(tmp_path, many_units):

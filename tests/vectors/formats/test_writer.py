@@ -1,4 +1,5 @@
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -109,6 +110,12 @@ def test_listed_keys_keep_their_spelling_and_unknown_ones_are_named(rows, tmp_pa
     assert "1 of 3 keys" in caplog.text and "qqqzz" in caplog.text
     with pytest.raises(UnknownKeyError, match="None of the 1 keys"):
         export(rows, tmp_path / "none", keys=["qqqzz"])
+
+
+def test_to_gensim_says_when_gensim_is_missing(rows, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    with pytest.raises(InputError, match="to_gensim needs gensim"):
+        to_gensim(rows)
 
 
 def test_to_gensim_answers_as_the_space(rows):

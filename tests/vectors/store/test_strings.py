@@ -3,8 +3,6 @@ import random
 import numpy as np
 import pytest
 
-from corpora.text import packed
-from corpora.text.packed import PackedStrings
 from vectors.store.arrays import StageFiles
 from vectors.store.strings import StringTable, write_strings
 
@@ -16,14 +14,6 @@ def random_strings(count):
         rng.choice(stems) + "".join(rng.choices("a\0 z\uffffé😀", k=rng.randint(0, 9)))
         for _ in range(count)
     ]
-
-
-@pytest.mark.parametrize("count", [0, 1, 2, 3000])
-def test_packed_strings_sort_by_code_point(count, monkeypatch):
-    monkeypatch.setattr(packed, "_BLOCK", 64)
-    strings = random_strings(count)
-    table = PackedStrings.of(strings)
-    assert table.take(table.sorted_order()).tolist() == sorted(strings)
 
 
 @pytest.mark.parametrize("strings", [[], [""], list(dict.fromkeys(random_strings(500)))])

@@ -3,9 +3,9 @@
 import numpy as np
 
 from corpora.jit import kernel
-from corpora.text.packed import PackedStrings
+from corpora.text.packed import PackedStrings, read_only
 
-_BATCH = 2**16
+_AT_ONCE = 2**16
 _EMPTY = -1
 
 
@@ -25,13 +25,13 @@ class Interner:
 
     def add(self, strings: PackedStrings) -> np.ndarray:
         """The number of each string."""
-        data, offsets = _frozen(strings.data), _frozen(strings.offsets)
+        data, offsets = read_only(strings.data), read_only(strings.offsets)
         ids = np.empty(len(strings), np.int32)
-        for start in range(0, len(strings), _BATCH):
-            batch = offsets[start : start + _BATCH + 1]
-            self._make_room(len(batch), int(batch[-1] - batch[0]))
+        for start in range(0, len(strings), _AT_ONCE):
+            some = offsets[start : start + _AT_ONCE + 1]
+            self._make_room(len(some), int(some[-1] - some[0]))
             self._count = _intern(
-                data, batch, ids[start:], self._slots, self._data, self._offsets, self._count
+                data, some, ids[start:], self._slots, self._data, self._offsets, self._count
             )
         return ids
 
@@ -45,14 +45,7 @@ class Interner:
 
 
 def hash_strings(strings: PackedStrings) -> np.ndarray:
-    return _hash_all(_frozen(strings.data), _frozen(strings.offsets))
-
-
-def _frozen(array: np.ndarray) -> np.ndarray:
-    """A read-only view: numba would compile a kernel again for a writable one."""
-    view = array.view()
-    view.flags.writeable = False
-    return view
+    return _hash_all(read_only(strings.data), read_only(strings.offsets))
 
 
 def _grown(array: np.ndarray, size: int) -> np.ndarray:
@@ -65,7 +58,7 @@ def _grown(array: np.ndarray, size: int) -> np.ndarray:
 
 @kernel(inline="always")
 def _hash(data: np.ndarray, start: int, end: int) -> np.uint32:
-    """FNV-1a, with its better high half folded into the low one."""
+    """FNV-1a of `data[start:end]`, with its better high half folded into the low one."""
     value = np.uint64(0xCBF29CE484222325)
     for i in range(start, end):
         value = (value ^ np.uint64(data[np.uint64(i)])) * np.uint64(0x100000001B3)
@@ -74,6 +67,7 @@ def _hash(data: np.ndarray, start: int, end: int) -> np.uint32:
 
 @kernel
 def _hash_all(data: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """The hash of each string packed in `data` (bytes,) by `offsets` (strings + 1,)."""
     hashes = np.empty(len(offsets) - 1, np.uint32)
     for i in range(len(hashes)):
         hashes[i] = _hash(data, offsets[i], offsets[i + 1])
@@ -82,12 +76,13 @@ def _hash_all(data: np.ndarray, offsets: np.ndarray) -> np.ndarray:
 
 @kernel(inline="always")
 def _first_slot(value: np.uint32, slots: np.ndarray) -> np.int64:
-    # The high bits, since the strings of one partition share their low ones.
+    """A place in `slots` by the high bits: the strings of one partition share their low ones."""
     return np.int64((np.uint64(value) * np.uint64(len(slots))) >> np.uint64(32))
 
 
 @kernel
 def _fill_slots(slots: np.ndarray, hashes: np.ndarray) -> None:
+    """Enter each string's number in the empty `slots` (2^k,), by its `hashes` (strings,)."""
     for number in range(len(hashes)):
         slot = _first_slot(hashes[number], slots)
         while slots[slot] != _EMPTY:
@@ -105,6 +100,11 @@ def _intern(
     known_offsets: np.ndarray,
     count: int,
 ) -> int:
+    """Set `ids` (strings,) for the strings packed in `data` (bytes,) by `offsets` (strings + 1,).
+
+    `slots` (2^k,) holds the numbers of the `count` strings packed in `known` by `known_offsets`.
+    All three have room for the new ones. Returns the new count.
+    """
     for i in range(len(offsets) - 1):
         start, size = offsets[i], offsets[i + 1] - offsets[i]
         slot = _first_slot(_hash(data, start, start + size), slots)

@@ -1,4 +1,7 @@
-"""Sparse rows times a narrow dense tile, which stays in the cache."""
+"""Sparse rows times a narrow dense tile, which stays in the cache.
+
+The rows are in CSR form: `indptr` is (rows + 1,), and `indices` and `data` are (cells,).
+"""
 
 import numpy as np
 
@@ -25,7 +28,7 @@ def add_rows_times(
     out: np.ndarray,
     first_column: int,
 ) -> None:
-    """Add rows @ tile to `out`, from `first_column` on."""
+    """Add rows @ `tile` (columns, width) to `out` (rows, dim), from `first_column` on."""
     width = tile.shape[1]
     sums = np.empty(width, np.float32)
     for row in range(len(indptr) - 1):
@@ -52,7 +55,7 @@ def add_rows_times(
 def add_transposed_times(
     indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, dense: np.ndarray, out: np.ndarray
 ) -> None:
-    """Add rows.T @ dense to `out`."""
+    """Add rows.T @ `dense` (rows, width) to `out` (columns, width)."""
     for row in range(len(indptr) - 1):
         source = dense[row].copy()
         for cell in range(indptr[row], indptr[row + 1]):

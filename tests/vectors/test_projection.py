@@ -3,9 +3,8 @@ import pytest
 from scipy import sparse
 
 from tests import slow
-from vectors.projection import products, svd
-from vectors.projection.random_indexing import random_matrix
-from vectors.weighting.weighter import Weighted
+from vectors.projection import first_basis, gram_times, project, random_matrix, row_work, stacked
+from vectors.weighting import Weighted
 
 
 def random_rows(density, rows=150, columns=90):
@@ -16,11 +15,14 @@ def random_rows(density, rows=150, columns=90):
 
 
 @pytest.mark.parametrize("density, little_work", [(0.2, 10**9), (0.05, 0), (0.2, 0), (0.9, 0)])
-def test_every_way_to_multiply_gives_the_product(monkeypatch, density, little_work):
-    monkeypatch.setattr(products, "_LITTLE_WORK", little_work)
+def test_every_way_to_multiply_gives_the_product(density, little_work):
     rows, matrix = random_rows(density), random_matrix(90, 300, 0)
-    product = products.project(rows, matrix, rows.column_terms @ matrix)
+    product = project(rows, matrix, rows.column_terms @ matrix, little_work)
     slow.assert_rows_close(product, rows.dense() @ matrix)
+
+
+def test_a_row_that_goes_to_blas_costs_little_more_for_being_fuller():
+    assert row_work(np.array([0, 200, 400, 1000]), 1003).tolist() == [0, 200, 300, 375]
 
 
 def test_random_indexing_keeps_lengths():
@@ -30,15 +32,15 @@ def test_random_indexing_keeps_lengths():
 
 
 def test_the_gram_product_equals_the_dense_one():
-    rows, basis = random_rows(0.3), svd.first_basis(0, 7, 90, 0)
-    image = svd.gram_times([products.stacked([rows])] * 2, basis)
+    rows, basis = random_rows(0.3), first_basis(0, 7, 90, 0)
+    image = gram_times([stacked([rows])] * 2, basis)
     slow.assert_rows_close(image, 2 * basis @ rows.dense().T @ rows.dense())
 
 
 @pytest.mark.parametrize("weighting", ["ttest", "ppmi"])
 @pytest.mark.parametrize("power, exact_size", [(1, 1024), (0.5, 1024), (0, 0)])
 def test_svd_equals_numpys(tmp_path, monkeypatch, weighting, power, exact_size):
-    monkeypatch.setattr(svd, "EXACT_SIZE", exact_size)
+    monkeypatch.setattr("vectors.projection.EXACT_SIZE", exact_size)
     settings = {"weighting": weighting, "singular_power": power, "contexts": 90, "dim": 5}
     sentences = slow.random_sentences(0, count=900, words=100)
     space = slow.build_small(tmp_path, sentences, projection="svd", svd_rounds=16, **settings)

@@ -1,4 +1,12 @@
-"""Looking at, skipping and copying bytes."""
+"""What the scanners are written with: their marks, and looking at, skipping and copying bytes.
+
+A scanner is a compiled pass over a page's UTF-8, called as `scan(text, out, names)`. `text` holds
+the page's bytes, `out` has room for one more, and `names` is the table from `names_of`. It returns
+the length written to `out`. `i` is the place read and `n` the place written. Every search ahead is
+either consumed or bounded by the next construct of its kind, which keeps the time linear.
+
+numba does not notice an edit to a helper in another file: delete `__pycache__` here after one.
+"""
 
 from string import ascii_letters, digits
 from typing import Any
@@ -7,7 +15,25 @@ import numpy as np
 from numba.extending import register_jitable
 
 from corpora.jit import kernel
-from corpora.wikitext.marks import GAP
+
+# One pass informs a later one by these control bytes. The first pass removes every control
+# character from the page, so none can be forged.
+
+# Around a template whose words are kept.
+CALL_START, CALL_END = 1, 2
+# Something was dropped here, so the punctuation around it may need mending.
+GAP = 3
+# Markup around kept words stood here. What follows is not at the start of a line.
+SEAM = 4
+# Ends a heading, once for each level.
+HEADING = 5
+
+# A character that must not be read as markup travels as FIRST_SHIELD plus its place here.
+_SHIELDED = b"{}[]|<>'=*#:;!_-"
+FIRST_SHIELD = 16
+_SHIELDS = bytes(range(FIRST_SHIELD, FIRST_SHIELD + len(_SHIELDED)))
+SHIELD = bytes.maketrans(_SHIELDED, _SHIELDS)
+UNSHIELD = bytes.maketrans(_SHIELDS, _SHIELDED)
 
 # An array of bytes when compiled; bytes or a bytearray do as well when interpreted.
 Bytes = Any
@@ -38,7 +64,8 @@ ALPHANUMERIC = LETTERS | DIGITS
 WORDLIKE = ALPHANUMERIC | byte_set(bytes(range(128, 256)))
 BLANKS = byte_set(bytes([SPACE, GAP]))
 WHITE = BLANKS | byte_set(b"\n")
-LINE_ENDS = byte_set(b"\n")
+SPACES = byte_set(b" ")
+_LINE_ENDS = byte_set(b"\n")
 _BLOCK_STARTS = byte_set(b"\n*#:;=|!{}")
 
 
@@ -125,7 +152,7 @@ def copy_until(text: Bytes, i: int, out: Bytes, n: int, stops: Bytes) -> tuple[i
 
 @helper
 def line_end(text: Bytes, i: int) -> int:
-    return find(text, i, LINE_ENDS)
+    return find(text, i, _LINE_ENDS)
 
 
 @helper

@@ -1,19 +1,23 @@
 """Links keep their labels. Pictures, categories and links to other languages go."""
 
-from corpora.wikitext.marks import CALL_END, CALL_START, GAP, SEAM
-from corpora.wikitext.scanners.cursor import (
+from corpora.wikitext.cursor import (
     BLANKS,
+    CALL_END,
+    CALL_START,
     CLOSE_ROUND,
     CLOSE_SQUARE,
     COLON,
+    GAP,
     HYPHEN,
     LETTERS,
     NEWLINE,
     OPEN_ROUND,
     OPEN_SQUARE,
     PIPE,
+    SEAM,
     SLASH,
     SPACE,
+    SPACES,
     Bytes,
     at,
     byte_set,
@@ -33,14 +37,13 @@ from corpora.wikitext.scanners.cursor import (
     starts,
     starts_line,
 )
-from corpora.wikitext.scanners.names import HIDDEN_LINK, LINK_PREFIX, SISTER_LINK, UNKNOWN, look_up
+from corpora.wikitext.names import HIDDEN_LINK, LINK_PREFIX, SISTER_LINK, UNKNOWN, look_up
 
 _CALLS = bytes([CALL_START, CALL_END])
 _BRACKETS = byte_set(b"[]\n")
 _TARGET_ENDS = byte_set(b"[]|\n" + _CALLS)
 _PREFIX_ENDS = _TARGET_ENDS | byte_set(b":")
 _ADDRESS_ENDS = byte_set(b' []<"\n' + _CALLS)
-_SPACES = byte_set(b" ")
 _BEFORE_TARGET = byte_set(b" :")
 _CAPTION_GOES_ON = byte_set(b"|]\n")
 _SMALL_LETTERS = byte_set(b"abcdefghijklmnopqrstuvwxyz")
@@ -50,6 +53,7 @@ _COMMA = ord(",")
 
 @scanner
 def resolve_links(text: Bytes, out: Bytes, names: Bytes) -> int:
+    """Replace each link, internal or external, by what it shows."""
     i = n = 0
     # Up to here a search for a caption's end has already failed.
     searched = 0
@@ -104,7 +108,7 @@ def _opens_external(text: Bytes, i: int) -> bool:
 
 @helper
 def _address_end(text: Bytes, i: int) -> int:
-    return skip(text, find(text, skip(text, i, _SPACES), _ADDRESS_ENDS), BLANKS)
+    return skip(text, find(text, skip(text, i, SPACES), _ADDRESS_ENDS), BLANKS)
 
 
 @helper

@@ -3,8 +3,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from tests import slow
-from vectors.weighting.rules import WEIGHTINGS, WeightingRule
-from vectors.weighting.weighter import Weighter
+from vectors.weighting import WEIGHTINGS, Weighter, WeightingRule
 
 
 @pytest.fixture

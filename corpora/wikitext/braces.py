@@ -1,11 +1,13 @@
 """Templates: those with words to keep are marked, and the rest dropped."""
 
-from corpora.wikitext.marks import CALL_END, CALL_START, GAP
-from corpora.wikitext.scanners.cursor import (
+from corpora.wikitext.cursor import (
     BLANKS,
+    CALL_END,
+    CALL_START,
     CLOSE_BRACE,
     COLON,
     EQUALS,
+    GAP,
     HYPHEN,
     NEWLINE,
     OPEN_BRACE,
@@ -27,7 +29,7 @@ from corpora.wikitext.scanners.cursor import (
     skip_back,
     starts_line,
 )
-from corpora.wikitext.scanners.names import (
+from corpora.wikitext.names import (
     CALL_PREFIX,
     KEPT_TEMPLATE,
     NOTE_TEMPLATE,
@@ -52,7 +54,7 @@ _UNCLOSED = -1
 
 @scanner
 def mark_templates(text: Bytes, out: Bytes, names: Bytes, partners: Bytes) -> int:
-    """`partners` is working space: an integer for each byte."""
+    """Put kept templates between marks. `partners` is working space: an integer for each byte."""
     _pair_braces(text, names, partners)
     i = n = 0
     # The innermost kept template that is open; partners[kept + 1] is the one around it.

@@ -1,0 +1,152 @@
+"""Find words and n-grams in a chunk, one length at a time: the known ones, and frequent new ones.
+
+An n-gram can be frequent only if both of its (n-1)-grams are. Each chunk counts such candidates
+under scrambled codes, sorted, so that any range of codes is an even share to add up.
+
+Throughout, `tokens` (tokens,) are a chunk's lemma ids, and `sentences` (sentences + 1,) its bounds.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from corpora.jit import kernel
+from vectors.counting.targets import WORD_BITS, Ngrams, Targets, Words, positions_of
+
+# Odd, so multiplying by it loses nothing, and it spreads any input over the high bits.
+_SCRAMBLE = 0x9E3779B97F4A7C15
+_UNSCRAMBLE = np.uint64(pow(_SCRAMBLE, -1, 1 << 64))
+
+Tallies = tuple[np.ndarray, np.ndarray]
+
+
+class Occurrences(NamedTuple):
+    """For each position of a chunk, which of the `targets` of one length starts there, or -1."""
+
+    starting_at: np.ndarray
+    length: int
+    targets: int
+
+
+def locate(targets: Targets, tokens: np.ndarray, sentences: np.ndarray) -> Iterator[Occurrences]:
+    """Where the targets of each length start, the shortest first."""
+    if isinstance(targets, Words):
+        found = np.empty(len(tokens), np.int32)
+        _take_clipped(positions_of(targets.ids), tokens, found)
+        yield Occurrences(found, 1, len(targets))
+        return
+    starting_at = tokens
+    for length, level in enumerate(targets.codes, start=2):
+        starting_at = _match_level(starting_at, tokens, sentences, length, level)
+        yield Occurrences(starting_at, length, len(level))
+
+
+def _match_level(
+    prefix_at: np.ndarray, tokens: np.ndarray, sentences: np.ndarray, length: int, codes: np.ndarray
+) -> np.ndarray:
+    """For each position, the place in `codes` of the n-gram that starts there, or -1."""
+    # A table that is mostly empty settles most misses, the usual case, in one probe. A huge one
+    # is left fuller, for the sake of memory.
+    bits = max(min(8 * len(codes), 1 << 22), 2 * len(codes), 1).bit_length()
+    slots, shift = np.full(1 << bits, -1, np.int32), np.uint64(64 - bits)
+    codes = np.array(codes)
+    _fill_slots(slots, shift, codes)
+    found = np.full(len(tokens), -1, np.int32)
+    _look_up(prefix_at, tokens, sentences, length, slots, shift, codes, found)
+    return found
+
+
+@kernel
+def _take_clipped(places: np.ndarray, tokens: np.ndarray, found: np.ndarray) -> None:
+    """Set `found` (tokens,) to `places.take(tokens, mode="clip")`, with no copy in 64 bits."""
+    for position in range(len(tokens)):
+        found[position] = places[np.uint32(min(tokens[position], len(places) - 1))]
+
+
+@kernel(inline="always")
+def _slot_of(code: int, slots: np.ndarray, shift: np.uint64, codes: np.ndarray) -> np.uint64:
+    """The code's slot, or a free one. `slots` (2^(64 − shift),) holds places in `codes`, or -1."""
+    slot = (np.uint64(code) * np.uint64(_SCRAMBLE)) >> shift
+    while slots[slot] >= 0 and codes[np.uint32(slots[slot])] != code:
+        slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
+    return slot
+
+
+@kernel
+def _fill_slots(slots: np.ndarray, shift: np.uint64, codes: np.ndarray) -> None:
+    """Enter the place of each of `codes` (n-grams,) in the empty `slots`."""
+    for place in range(len(codes)):
+        slots[_slot_of(codes[place], slots, shift, codes)] = place
+
+
+@kernel
+def _look_up(
+    prefix_at: np.ndarray,
+    tokens: np.ndarray,
+    sentences: np.ndarray,
+    length: int,
+    slots: np.ndarray,
+    shift: np.uint64,
+    codes: np.ndarray,
+    found: np.ndarray,
+) -> None:
+    """Set `found` (tokens,) to places in `codes`, given those one word shorter in `prefix_at`."""
+    for sentence in range(len(sentences) - 1):
+        for position in range(sentences[sentence], sentences[sentence + 1] - length + 1):
+            if prefix_at[position] >= 0:
+                code = np.int64(prefix_at[position]) << WORD_BITS | tokens[position + length - 1]
+                found[position] = slots[_slot_of(code, slots, shift, codes)]
+
+
+def count_candidates(
+    tokens: np.ndarray, sentences: np.ndarray, frequent_words: int, shorter: Ngrams
+) -> Tallies:
+    """The scrambled codes and the counts of the n-grams one word longer than `shorter`'s."""
+    prefix_at = np.where(tokens < frequent_words, tokens, np.int32(-1))
+    for occurrences in locate(shorter, tokens, sentences):
+        prefix_at = occurrences.starting_at
+    codes = np.empty(len(tokens), np.uint64)
+    codes = codes[: _candidates(prefix_at, tokens, sentences, len(shorter.codes) + 2, codes)]
+    codes.sort()
+    starts = _run_starts(codes)
+    return codes[starts], np.diff(starts, append=len(codes)).astype(np.int32)
+
+
+def frequent_in_share(chunks: Iterable[Tallies], share: int, shares: int, least: int) -> Tallies:
+    """The plain codes and the totals of one share's candidates that occur `least` times or more."""
+    edges = np.array([(1 << 64) * edge // shares for edge in range(shares)], np.uint64)
+    code_parts, count_parts = [], []
+    for codes, counts in chunks:
+        start, stop = [*codes.searchsorted(edges[share : share + 2]), len(codes)][:2]
+        # Copies, so that each chunk's files can close.
+        code_parts.append(codes[start:stop].copy())
+        count_parts.append(counts[start:stop].astype(np.int64))
+    codes, counts = np.concatenate(code_parts), np.concatenate(count_parts)
+    # The stable sort merges the runs that are already in order.
+    order = codes.argsort(kind="stable")
+    codes = codes[order]
+    starts = _run_starts(codes)
+    totals = np.add.reduceat(counts[order], starts)
+    frequent = totals >= least
+    return (codes[starts[frequent]] * _UNSCRAMBLE).view(np.int64), totals[frequent]
+
+
+def _run_starts(ordered: np.ndarray) -> np.ndarray:
+    is_new = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
+    return np.flatnonzero(is_new)
+
+
+@kernel
+def _candidates(
+    prefix_at: np.ndarray, tokens: np.ndarray, sentences: np.ndarray, length: int, codes: np.ndarray
+) -> int:
+    """Fill `codes` (tokens,) where `prefix_at` (tokens,) has two in a row. Returns how many."""
+    count = 0
+    for sentence in range(len(sentences) - 1):
+        for position in range(sentences[sentence], sentences[sentence + 1] - length + 1):
+            code = np.int64(prefix_at[position]) << WORD_BITS | tokens[position + length - 1]
+            codes[count] = np.uint64(code) * np.uint64(_SCRAMBLE)
+            count += (prefix_at[position] | prefix_at[position + 1]) >= 0
+    return count

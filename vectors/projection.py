@@ -1,0 +1,152 @@
+"""From weighted rows to dense vectors. Random indexing and SVD differ only in the matrix.
+
+The truncated SVD is by subspace iteration (Halko, Martinsson and Tropp 2011). A basis of context
+space is multiplied by WᵀW and made orthonormal, round after round. W is only ever read in runs of
+rows, and each few basis vectors are multiplied on their own. A basis holds one vector a row.
+"""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from vectors.weighting import Weighted
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_TILE = 128
+# BLAS does about four multiplications in the time that the sparse kernel takes for one.
+_DENSE_SHARE = 0.25
+_DENSE_CELLS = 1 << 23
+
+# A matrix with no more rows or columns than this is decomposed exactly.
+EXACT_SIZE = 1024
+_NOISE_FLOOR = 1e-5
+
+
+def stacked(parts: Iterable[Weighted]) -> Weighted:
+    """One or more runs of rows as one, in single precision."""
+    from scipy.sparse import vstack
+
+    parts = [part._replace(cells=_single(part.cells)) for part in parts]
+    cells = vstack([part.cells for part in parts], format="csr")
+    return Weighted(cells, np.vstack([part.row_terms for part in parts]), parts[0].column_terms)
+
+
+def project(
+    rows: Weighted, matrix: np.ndarray, offsets: np.ndarray, little_work: int = 1 << 29
+) -> np.ndarray:
+    """`rows @ matrix`, where `offsets` is `rows.column_terms @ matrix`.
+
+    The first columns are the most frequent contexts, so they are nearly full: BLAS multiplies those
+    as a dense block, and a sparse kernel the rest. Below `little_work` multiplications, scipy has
+    finished before numba has loaded.
+    """
+    cells = _single(rows.cells)
+    if cells.nnz * matrix.shape[1] < little_work:
+        product = cells @ matrix
+    else:
+        from vectors.sparse_products import add_rows_times, aligned_tile
+
+        filled = np.bincount(cells.indices, minlength=cells.shape[1])
+        cut = int(np.append(0, np.cumsum(filled - _DENSE_SHARE * cells.shape[0])).argmax())
+        product = _dense_product(cells, matrix[:cut])
+        rest = cells[:, cut:]
+        for start in range(0, matrix.shape[1], _TILE):
+            tile = aligned_tile(matrix[cut:, start : start + _TILE])
+            add_rows_times(rest.indptr, rest.indices, rest.data, tile, product, start)
+    for terms, offset in zip(rows.row_terms.T.astype(np.float32), offsets, strict=True):
+        for start in range(0, len(product), _TILE):
+            product[start : start + _TILE] -= np.outer(terms[start : start + _TILE], offset)
+    return product
+
+
+def row_work(cells: np.ndarray, width: int) -> np.ndarray:
+    """What it costs to project rows with so many cells. One that is full enough goes to BLAS."""
+    return np.minimum(cells, int(_DENSE_SHARE * width) + cells // 8)
+
+
+def _single(cells: "csr_array") -> "csr_array":
+    data = cells.data.astype(np.float32, copy=False)
+    return type(cells)((data, cells.indices, cells.indptr), shape=cells.shape)
+
+
+def _dense_product(cells: "csr_array", matrix: np.ndarray) -> np.ndarray:
+    """The product of as many of the first columns as `matrix` has rows."""
+    product = np.empty((cells.shape[0], matrix.shape[1]), np.float32)
+    step = max(_DENSE_CELLS // max(len(matrix), 1), 1)
+    for start in range(0, len(product), step):
+        rows = slice(start, start + step)
+        np.matmul(cells[rows, : len(matrix)].toarray(), matrix, out=product[rows])
+    return product
+
+
+def random_matrix(width: int, dim: int, seed: int) -> np.ndarray:
+    """Entries from N(0, 1/dim), so that a projected row keeps its length on average.
+
+    It is stored, as the permutation is, since NumPy does not promise stable streams.
+    """
+    matrix = np.random.default_rng([seed, 0]).standard_normal((width, dim), np.float32)
+    matrix *= dim**-0.5
+    return matrix
+
+
+def random_permutation(dim: int, seed: int) -> np.ndarray:
+    return np.random.default_rng([seed, 1]).permutation(dim)
+
+
+def basis_size(dim: int, rows: int, columns: int) -> int:
+    """Spare vectors make the wanted ones settle sooner."""
+    full = min(rows, columns)
+    return full if full <= EXACT_SIZE else min(full, dim + max(dim // 4, 32))
+
+
+def first_basis(start: int, stop: int, width: int, seed: int) -> np.ndarray:
+    return np.random.default_rng([seed, 2, start]).standard_normal((stop - start, width), "f4")
+
+
+def gram_times(runs: Iterable[Weighted], basis: np.ndarray) -> np.ndarray:
+    """`basis @ WᵀW`, where W is the runs of rows."""
+    from vectors.sparse_products import add_rows_times, add_transposed_times, aligned_tile
+
+    tile = aligned_tile(basis.T)
+    total = aligned_tile(np.broadcast_to(0, tile.shape))
+    for cells, row_terms, column_terms in runs:
+        arrays = (cells.indptr, cells.indices, cells.data)
+        image = np.zeros((cells.shape[0], len(basis)), np.float32)
+        add_rows_times(*arrays, tile, image, 0)
+        if len(column_terms):
+            image -= row_terms @ (column_terms @ tile)
+            total -= column_terms.T @ (row_terms.T @ image)
+        add_transposed_times(*arrays, image, total)
+    return total.T
+
+
+def orthonormalised(vectors: np.ndarray) -> np.ndarray:
+    """Overwrites its argument."""
+    from scipy.linalg import qr
+
+    return qr(vectors.T, overwrite_a=True, mode="economic", check_finite=False)[0].T
+
+
+def projection_matrix(
+    basis: np.ndarray, image: np.ndarray, dim: int, singular_power: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """V·Σ^(power − 1), which takes a row of W to its row of U·Σ^power; and the singular values.
+
+    `image` is `basis @ WᵀW`. Dimensions past the rank of W are zero.
+    """
+    small = np.zeros((len(basis), len(basis)))
+    for start in range(0, basis.shape[1], 4096):
+        columns = slice(start, start + 4096)
+        small += basis[:, columns].astype(float) @ image[:, columns].T
+    squares, rotation = np.linalg.eigh((small + small.T) / 2)
+    values = np.sqrt(squares[::-1].clip(min=0))[:dim]
+    values = values[values > _NOISE_FLOOR * values[0]]
+    scaled = np.zeros((len(basis), dim), np.float32)
+    scaled[:, : len(values)] = rotation[:, ::-1][:, : len(values)] * values ** (singular_power - 1)
+    matrix = basis.T @ scaled
+    # A singular vector's sign is arbitrary: make its largest entry positive.
+    matrix *= np.where(matrix.max(axis=0) >= -matrix.min(axis=0), 1, -1)
+    return matrix, values

@@ -1,1 +1,0 @@
-"""From weighted rows to dense vectors. Random indexing and SVD differ only in the matrix."""

@@ -1,1 +1,0 @@
-"""From counts to weights. Only counts and their totals are stored: weights are made on reading."""
