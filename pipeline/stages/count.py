@@ -23,7 +23,7 @@ from vectors.counting.targets import Targets, Words
 from vectors.store.arrays import map_array, save_arrays
 
 _BLOCK_ENTRIES = 1 << 24
-_LEAST_LOAD = 1 << 24
+LEAST_LOAD = 1 << 24
 # What a row costs beside its contexts, in list entries.
 _ROW_OVERHEAD = 32
 
@@ -66,7 +66,7 @@ def _plan(targets_of: TargetsOf, job: Job, _: int, out: Path) -> Result:
     save_arrays(out, loads=loads)
     loads += _ROW_OVERHEAD
     entries = list_sizes(loads, job.parts().width)
-    return plan_blocks(out, loads, _LEAST_LOAD, entries / _BLOCK_ENTRIES)
+    return plan_blocks(out, loads, LEAST_LOAD, entries / _BLOCK_ENTRIES)
 
 
 def _rows(targets_of: TargetsOf, job: Job, index: int, out: Path) -> Result:

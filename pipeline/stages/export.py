@@ -19,14 +19,14 @@ from pipeline.stages.ngrams import expected_ngrams
 from pipeline.stages.project import plan_vectors, projecting_memory, write_vectors
 from vectors.store.arrays import save_arrays
 
-_LEAST_CELLS = 1 << 22
+LEAST_WORK = 1 << 22
 _MOST_CELLS = 1 << 27
 
 
 def _plan_norms(job: Job, _: int, out: Path) -> Result:
     parts = job.parts()
     cells = np.concatenate([parts.word_counts.row_sizes(), parts.ngram_counts.row_sizes()])
-    return plan_blocks(out, cells, _LEAST_CELLS, cells / _MOST_CELLS)
+    return plan_blocks(out, cells, LEAST_WORK, cells / _MOST_CELLS)
 
 
 def _norms(job: Job, index: int, out: Path) -> None:

@@ -14,7 +14,7 @@ from vectors.built_rows import table_step
 from vectors.store.arrays import map_array, save_arrays
 from vectors.store.vocabulary import count_frequent
 
-_SHARE_CANDIDATES = 1 << 21
+SHARE_CANDIDATES = 1 << 21
 # Measured on English Wikipedia with the paper's settings. The bytes are for each token.
 _MEASURED_THRESHOLD = 51
 _TOKENS_AN_NGRAM = 6.2  # times the threshold
@@ -44,7 +44,7 @@ def _candidates(length: int, job: Job, index: int, out: Path) -> Result:
 
 def _shares(length: int, job: Job) -> int:
     results = (job.result(f"candidates{length}", index) for index in range(chunk_count(job)))
-    return max(math.ceil(sum(result["candidates"] for result in results) / _SHARE_CANDIDATES), 1)
+    return max(math.ceil(sum(result["candidates"] for result in results) / SHARE_CANDIDATES), 1)
 
 
 def _frequent(length: int, job: Job, share: int, out: Path) -> None:

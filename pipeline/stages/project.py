@@ -42,7 +42,7 @@ if TYPE_CHECKING:
 
 _BLOCK_BYTES = 128 * MB
 _CELL_BYTES = 16
-_LEAST_CELLS = 1 << 17
+LEAST_WORK = 1 << 17
 
 _TILE_VECTORS = 64
 
@@ -55,7 +55,7 @@ def projecting_memory(settings: Settings) -> int:
 def plan_vectors(counts: CountMatrix, dim: int, out: Path) -> Result:
     cells = counts.row_sizes()
     work = row_work(cells, counts.width)
-    return plan_blocks(out, work, _LEAST_CELLS, (_CELL_BYTES * cells + 4 * dim) / _BLOCK_BYTES)
+    return plan_blocks(out, work, LEAST_WORK, (_CELL_BYTES * cells + 4 * dim) / _BLOCK_BYTES)
 
 
 def _weighted_block(parts: Parts, counts: CountMatrix, start: int, stop: int) -> "Weighted":

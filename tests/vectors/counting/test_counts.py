@@ -16,11 +16,11 @@ from vectors.store.matrices import CountRows, split_rows
 @pytest.fixture
 def many_units(monkeypatch):
     """Split even a tiny corpus into many chunks, shares, blocks and slabs."""
-    monkeypatch.setattr("pipeline.tokenising.stream.CHUNK_SIZE", 1100)
-    monkeypatch.setattr("pipeline.steps.mining._SHARE_CANDIDATES", 300)
-    monkeypatch.setattr("pipeline.steps.counting._LEAST_LOAD", 1)
-    monkeypatch.setattr("pipeline.steps.projecting._LEAST_CELLS", 1)
-    monkeypatch.setattr("pipeline.export._LEAST_CELLS", 1)
+    monkeypatch.setattr("pipeline.stages.tokenise.CHUNK_SIZE", 1100)
+    monkeypatch.setattr("pipeline.stages.ngrams.SHARE_CANDIDATES", 300)
+    monkeypatch.setattr("pipeline.stages.count.LEAST_LOAD", 1)
+    monkeypatch.setattr("pipeline.stages.project.LEAST_WORK", 1)
+    monkeypatch.setattr("pipeline.stages.export.LEAST_WORK", 1)
     monkeypatch.setattr("vectors.store.matrices.SLAB_CELLS", 50)
 
 
