@@ -6,12 +6,22 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from corpora.datasets.layout import filled_width
-from corpora.datasets.published import parse_number
 from corpora.errors import InputError
-from corpora.files import Table, read_lines, read_rows
-from corpora.files.compression import AnyPath
-from corpora.files.tables import declared_delimiter, sniff_delimiter, split_rows
+from corpora.files.csv_tables import (
+    Table,
+    declared_delimiter,
+    filled_width,
+    find_column,
+    find_header,
+    fitted,
+    names_columns,
+    parse_number,
+    plain_name,
+    read_rows,
+    sniff_delimiter,
+    split_rows,
+)
+from corpora.files.read import AnyPath, read_lines
 
 _HEAD_ROWS = 50
 _TEXT_HEADERS = re.compile("(text|sentence|phrase|word|item|document)s?|stimul(us|i)")
@@ -39,7 +49,8 @@ def read_stimuli(
     table = read_rows(path, encoding)
     if not table.rows:
         raise InputError(f"{path} is empty. Put a header on its first line, and the items below.")
-    start = _first_row(table, columns)
+    head = [cells for _, cells in table.rows[:_HEAD_ROWS]]
+    start = find_header(head, lambda place: names_columns(head[place], columns))
     if has_header and len(table.rows[start][1]) == 1 and table.delimiter != "\t":
         # There is one column, and its texts hold commas.
         table = _rejoined(table, path, encoding)
@@ -54,14 +65,14 @@ def read_stimuli(
                 f"{path}, line {line:,}: expected {len(top)} fields, found {len(cells)}. "
                 "Put double quotes round a text that holds the separator, or name every column."
             )
-    header = _fitted(top, width) if has_header else [f"column{n + 1}" for n in range(width)]
-    places = [_place(path, column, header) for column in columns]
+    header = fitted(top, width) if has_header else [f"column{n + 1}" for n in range(width)]
+    places = [find_column(path, column, header) for column in columns]
     if len(set(places)) < len(places):
         raise InputError(f"{', '.join(columns)} names one column twice. Name each once.")
     if has_header and all(column.strip().isdecimal() for column in columns):
         line = table.rows[start][0]
         notes.append(f"{path}: took line {line} for the header. If it is none, give --no-header.")
-    rows = [_fitted(cells, width) for _, cells in body]
+    rows = [fitted(cells, width) for _, cells in body]
     return Stimuli(header, rows, [line for line, _ in body], places, table.delimiter, notes)
 
 
@@ -71,41 +82,6 @@ def _rejoined(table: Table, path: AnyPath, encoding: str | None) -> Table:
     # A pipe cannot be read again. Splitting dropped the space after each separator.
     glue = f"{table.delimiter} "
     return Table("\t", [(line, [glue.join(cells)]) for line, cells in table.rows])
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
-
-
-def _fitted(cells: list[str], width: int) -> list[str]:
-    return cells[:width] + [""] * (width - len(cells))
-
-
-def _first_row(table: Table, columns: Sequence[str]) -> int:
-    """The row with the columns' names, or else the first that is no title."""
-    head = [cells for _, cells in table.rows[:_HEAD_ROWS]]
-    names = {_plain(column) for column in columns if not column.strip().isdecimal()}
-    for place, cells in enumerate(head):
-        if names and names <= set(map(_plain, cells)):
-            return place
-    wide = [place for place, cells in enumerate(head) if filled_width(cells) > 1]
-    return wide[0] if 2 * len(wide) > len(head) else 0
-
-
-def _place(path: AnyPath, column: str, header: list[str]) -> int:
-    for spell in (str.strip, _plain):
-        found = [place for place, name in enumerate(header) if spell(name) == spell(column) != ""]
-        if len(found) > 1:
-            numbers = " or ".join(str(place + 1) for place in found)
-            raise InputError(f"{path} has several columns {column!r}. Give a number: {numbers}.")
-        if found:
-            return found[0]
-    if column.strip().isdecimal() and 1 <= int(column) <= len(header):
-        return int(column) - 1
-    raise InputError(
-        f"{path} has no column {column!r}. Give a number from 1 to {len(header)}, "
-        f"or one of these names: {', '.join(name[:30] for name in header[:20])}."
-    )
 
 
 def numbered_texts(path: AnyPath, encoding: str | None = None) -> Iterator[tuple[int, str]]:
@@ -145,4 +121,4 @@ def has_text_header(path: AnyPath, encoding: str | None = None) -> bool:
     if {".csv", ".tsv"}.isdisjoint(suffix.lower() for suffix in Path(path).suffixes):
         return False
     first = next((line for _, line in read_lines(path, encoding) if line.strip()), "")
-    return _TEXT_HEADERS.fullmatch(_plain(first)) is not None
+    return _TEXT_HEADERS.fullmatch(plain_name(first)) is not None

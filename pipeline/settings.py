@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from corpora.readers.options import ERROR_POLICIES, FORMAT_NAMES, LINE_MEANINGS
+from corpora.readers.formats import FORMAT_NAMES
+from corpora.readers.inputs import ERROR_POLICIES, LINE_MEANINGS
 from corpora.text import LEMMATISERS
 from pipeline.kinds import STOP_LIST, SWITCH, Kind, choice, number, option, text, texts, whole
 from vectors.counting import WIDEST_WINDOW, ContextBlock, column_edges

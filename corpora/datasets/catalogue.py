@@ -1,18 +1,85 @@
-"""The evaluation sets, their groups and their names. A new set is a line here and in pinned.tsv."""
+"""The published sets, their readers and names. A new set is a line here and in pinned.tsv."""
 
 import difflib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from corpora.datasets import published
-from corpora.datasets.published import Judgement, columns
+from corpora.datasets.pairs import PART_OF_SPEECH, gold_lines, require_number
 from corpora.errors import InputError
+from corpora.files import read_lines
+from corpora.files.csv_tables import plain_name
+
+Judgement = tuple[str, str, float]
 
 UNKNOWN_LICENCE = "licence unknown; cite the authors"
+
+
+def _fields(
+    path: Path, least: int, separator: str | None = "\t", header: bool = False
+) -> Iterator[tuple[int, list[str]]]:
+    """No set quotes its fields, and sentences hold stray quotation marks, so this is no CSV."""
+    lines = ((number, line) for number, line in read_lines(path) if line.strip())
+    for number, line in islice(lines, int(header), None):
+        fields = line.split(separator)
+        if len(fields) < least:
+            raise InputError(
+                f"{path}, line {number}: expected {least} fields, found {len(fields)}. "
+                "Restore the file with `phrasespace fetch-data`."
+            )
+        yield number, fields
+
+
+def _read_columns(
+    paths: Sequence[Path],
+    at: tuple[int, int, int] = (0, 1, 2),
+    separator: str | None = "\t",
+    header: bool = False,
+) -> list[Judgement]:
+    """`at` gives the columns of the two texts and the score."""
+    first, second, score = at
+    return [
+        (fields[first].strip(), fields[second].strip(), require_number(fields[score], path, line))
+        for path in paths
+        for line, fields in _fields(path, max(at) + 1, separator, header)
+    ]
+
+
+def _read_men(paths: Sequence[Path]) -> list[Judgement]:
+    """The lemma form, without its marks for parts of speech."""
+    return [
+        (PART_OF_SPEECH.sub("", first), PART_OF_SPEECH.sub("", second), score)
+        for first, second, score in _read_columns(paths, separator=None)
+    ]
+
+
+def _read_mitchell_lapata(paths: Sequence[Path], phrase_type: str | None = None) -> list[Judgement]:
+    """One judgement a rating. The file puts an object before its verb."""
+    judgements = []
+    for line, fields in _fields(paths[0], 8, separator=None, header=True):
+        if phrase_type in (None, fields[1]):
+            order = -1 if fields[1] == "verbobjects" else 1
+            first, second = " ".join(fields[3:5][::order]), " ".join(fields[5:7][::order])
+            judgements.append((first, second, require_number(fields[7], paths[0], line)))
+    return judgements
+
+
+def _read_semeval(paths: Sequence[Path]) -> list[Judgement]:
+    """Files of sentences, each followed by its file of gold scores."""
+    judgements = []
+    for texts, gold in zip(paths[::2], paths[1::2], strict=True):
+        rows = list(_fields(texts, 2))
+        scores = gold_lines(gold, texts, [line for line, _ in rows])
+        judgements += [
+            (fields[0].strip(), fields[1].strip(), score)
+            for (_, fields), score in zip(rows, scores, strict=True)
+            if score is not None
+        ]
+    return judgements
 
 
 @dataclass(frozen=True)
@@ -32,17 +99,19 @@ class Dataset:
     without: tuple[str, ...] = ()
 
 
-def _words(name: str, file: str, credit: str, read: Callable = columns, **more: Any) -> Dataset:
+def _words(
+    name: str, file: str, credit: str, read: Callable = _read_columns, **more: Any
+) -> Dataset:
     return Dataset(name, "words", (file,), read, credit, **more)
 
 
 def _men(name: str, ending: str, **more: Any) -> Dataset:
     file, credit = f"men/MEN_dataset_lemma_form{ending}", "Bruni, Tran and Baroni 2014"
-    return _words(name, file, credit, published.men, licence="CC BY 2.0", **more)
+    return _words(name, file, credit, _read_men, licence="CC BY 2.0", **more)
 
 
 def _phrases(name: str, phrase_type: str | None) -> Dataset:
-    read = partial(published.mitchell_lapata, phrase_type=phrase_type)
+    read = partial(_read_mitchell_lapata, phrase_type=phrase_type)
     files = ("ml2010/phrase_similarity_ratings.txt",)
     return Dataset(name, "phrases", files, read, "Mitchell and Lapata 2010")
 
@@ -78,18 +147,18 @@ def _sts(name: str, year: int, part: str, *folders: str, tuned_on: bool = False)
     folders = folders or ("sts2012-test" if year == 2012 else f"sts{year}",)
     files = tuple(file for folder in folders for file in _sts_files(folder, part))
     credit, licence = f"Agirre et al. {year}", _STS_LICENCES.get(part, UNKNOWN_LICENCE)
-    return Dataset(name, "sentences", files, published.semeval, credit, licence, tuned_on)
+    return Dataset(name, "sentences", files, _read_semeval, credit, licence, tuned_on)
 
 
 def _benchmark(name: str, part: str, tuned_on: bool = False) -> Dataset:
     files = (f"stsbenchmark/sts-{part}.csv",)
     licence = "scores CC BY-SA 4.0; texts as their sources"
-    read = published.sts_benchmark
+    read = partial(_read_columns, at=(5, 6, 4))
     return Dataset(name, "sentences", files, read, "Cer et al. 2017", licence, tuned_on)
 
 
 def _sick(name: str, part: str, tuned_on: bool = False) -> Dataset:
-    read = partial(columns, at=(1, 2, 3), header=True)
+    read = partial(_read_columns, at=(1, 2, 3), header=True)
     files = (f"sick/SICK_{part}.txt",)
     return Dataset(
         name, "sentences", files, read, "Marelli et al. 2014", "CC BY-NC-SA 3.0", tuned_on
@@ -98,7 +167,10 @@ def _sick(name: str, part: str, tuned_on: bool = False) -> Dataset:
 
 _SETS = [
     _words(
-        "ws353", "wordsim353/combined.tab", "Finkelstein et al. 2002", partial(columns, header=True)
+        "ws353",
+        "wordsim353/combined.tab",
+        "Finkelstein et al. 2002",
+        partial(_read_columns, header=True),
     ),
     _men("men", "_full", tuned_on=True),
     _men("men-dev", ".dev", tuned_on=True),
@@ -107,7 +179,7 @@ _SETS = [
         "simlex",
         "simlex999/SimLex-999.txt",
         "Hill, Reichart and Korhonen 2015",
-        partial(columns, at=(0, 1, 3), header=True),
+        partial(_read_columns, at=(0, 1, 3), header=True),
     ),
     _words("rg65", "rg65/EN-RG-65.txt", "Rubenstein and Goodenough 1965"),
     _words("mturk771", "mturk771/EN-MTurk-771.txt", "Halawi et al. 2012"),
@@ -116,7 +188,7 @@ _SETS = [
         "simverb",
         "simverb3500/SimVerb-3500.txt",
         "Gerz et al. 2016",
-        partial(columns, at=(0, 1, 3)),
+        partial(_read_columns, at=(0, 1, 3)),
         tuned_on=True,
     ),
     _phrases("ml2010-all", None),
@@ -134,7 +206,7 @@ _SETS = [
         "sts2012-train",
         "sentences",
         _sts_files("sts2012-train", "MSRpar", "MSRvid", "SMTeuroparl"),
-        published.semeval,
+        _read_semeval,
         "Agirre et al. 2012",
         _MICROSOFT,
         tuned_on=True,
@@ -206,16 +278,12 @@ _SPELLINGS = (
 )
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
-
-
 def find_name(name: str) -> str | None:
     """The catalogue's name for a set or group, however it is commonly written."""
-    spelling = _plain(name)
+    spelling = plain_name(name)
     for pattern, replacement in _SPELLINGS:
         spelling = re.sub(pattern, replacement, spelling)
-    return next((known for known in (*DATASETS, *GROUPS) if _plain(known) == spelling), None)
+    return next((known for known in (*DATASETS, *GROUPS) if plain_name(known) == spelling), None)
 
 
 def require_name(name: str) -> str:

@@ -1,8 +1,18 @@
 """Open files as people really save them, and write files without losing any."""
 
-from corpora.files.compression import open_binary
-from corpora.files.tables import Table, read_rows
-from corpora.files.text import open_text, read_lines
-from corpora.files.writing import new_file
+from corpora.files.csv_tables import Table, read_rows
+from corpora.files.read import as_utf8, open_binary, open_text, read_lines
+from corpora.files.write import Cell, new_file, write_cells, write_table
 
-__all__ = ["Table", "new_file", "open_binary", "open_text", "read_lines", "read_rows"]
+__all__ = [
+    "Cell",
+    "Table",
+    "as_utf8",
+    "new_file",
+    "open_binary",
+    "open_text",
+    "read_lines",
+    "read_rows",
+    "write_cells",
+    "write_table",
+]

@@ -15,8 +15,14 @@ from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
-from corpora.files.compression import CHUNK_BYTES, PADDING, AnyPath, DamagedArchiveError, open_raw
-from corpora.files.text import HEAD_BYTES
+from corpora.files.read import (
+    CHUNK_BYTES,
+    HEAD_BYTES,
+    PADDING,
+    AnyPath,
+    DamagedArchiveError,
+    open_raw,
+)
 
 _BLOCK, _STREAM_END = 0x314159265359, 0x177245385090
 _MARK_BITS, _CHECKSUM_BITS = 48, 32
@@ -35,10 +41,12 @@ class _Mark(NamedTuple):
     checksum: int = 0
 
 
-def unpack_blocks(path: AnyPath, start: int = 0, end: int | None = None) -> Iterator[bytes]:
+def unpack_blocks(
+    path: AnyPath, start: int = 0, end: int | None = None, always_compiled: bool = False
+) -> Iterator[bytes]:
     """Yield each block whose mark starts in the bytes from `start` up to `end`."""
     with open_raw(path) as file:
-        marks, decoder = _find_marks(file, start), _Decoder(file)
+        marks, decoder = _find_marks(file, start), _Decoder(file, always_compiled)
         mark = next(marks)
         if start == 0 and (mark.bit != _HEADER_BITS or mark.magic is None):
             raise _damage(path, _Mark(0, _BLOCK), mark)
@@ -135,8 +143,8 @@ def _skips(pair: int) -> list[int]:
 
 
 class _Decoder:
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
+    def __init__(self, file: BinaryIO, always_compiled: bool) -> None:
+        self._file, self._always_compiled = file, always_compiled
         self._is_large = os.fstat(file.fileno()).st_size > _SMALL_FILE_BYTES
 
     def decode(self, mark: _Mark, following: _Mark) -> bytes | None:
@@ -145,7 +153,7 @@ class _Decoder:
             return None
         self._file.seek(mark.bit // 8)
         packed = self._file.read((start + size + 7) // 8)
-        if self._is_large and mark.bit // 8 >= HEAD_BYTES:
+        if self._always_compiled or (self._is_large and mark.bit // 8 >= HEAD_BYTES):
             body = start + _MARK_BITS + _CHECKSUM_BITS
             if block := self._compiled.decode(packed, body, start + size, mark.checksum):
                 return block

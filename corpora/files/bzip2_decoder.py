@@ -67,7 +67,10 @@ class BlockDecoder:
 
 @kernel
 def _peek(bits: np.ndarray, position: int, count: int) -> int:
-    """`bits` holds 64 bits of the data for every 32, so that any read takes one word."""
+    """Up to 32 bits of the data, from bit `position`.
+
+    bits: (words,) uint64. It holds 64 bits of the data for every 32, so any read takes one word.
+    """
     word = bits[u64(position >> 5)] << u64(position & 31)
     return i64(word >> u64(64 - count))
 
@@ -79,6 +82,10 @@ def _read_codes(
     """Read which Huffman code each group of symbols uses, and each code's lengths.
 
     Return the number of groups, 0 if the data is corrupt, and the position after them.
+
+    bits: as for `_peek`.
+    selectors: (32768,) uint8, filled with each group's code.
+    lengths: (6, alphabet) int64, filled with each symbol's bits in each code.
     """
     codes, groups = _peek(bits, position, 3), _peek(bits, position + 3, 15)
     position += 18
@@ -121,7 +128,11 @@ def _read_symbols(
     lengths: np.ndarray,
     symbols: np.ndarray,
 ) -> int:
-    """Undo the Huffman codes. Return the number of symbols, or 0 if the data is corrupt."""
+    """Undo the Huffman codes. Return the number of symbols, or 0 if the data is corrupt.
+
+    bits, selectors (groups,) and lengths: as `_read_codes` leaves them.
+    symbols: (largest block + 100,) uint16, filled.
+    """
     codes, alphabet = lengths.shape
     # An entry is a symbol and, in 5 bits, its length. Long codes are searched for in `entries`.
     table = np.zeros((codes, 1 << _TABLE_BITS), np.uint16)
@@ -169,8 +180,10 @@ def _read_symbols(
 def _undo_move_to_front(symbols: np.ndarray, order: np.ndarray, column: np.ndarray) -> int:
     """Write the last column of the sorted rows. Return its length, or 0 if that is too great.
 
-    `order` lists the bytes by recency, eight to a word. Symbols 0 and 1 are the digits of a run of
-    the front byte; any other is a place in the list plus one.
+    symbols: (count,) uint16. 0 and 1 are the digits of a run of the front byte; any other is a
+        place in `order` plus one.
+    order: (32,) uint64, the bytes by recency, eight to a word. It is changed.
+    column: (largest block + 8,) uint8, filled.
     """
     size, digit = 0, 1
     front = order[0]
@@ -208,6 +221,9 @@ def _link_rows(column: np.ndarray, links: np.ndarray) -> None:
 
     The column is taken in four parts side by side: it has runs, and in a run every step would wait
     for the counter that the step before changed.
+
+    column: (size,) uint8, the rows' last bytes.
+    links: (size,) uint32, filled.
     """
     part = (len(column) + 3) // 4
     places = np.zeros((4, 256), np.uint32)
@@ -231,7 +247,12 @@ def _link_rows(column: np.ndarray, links: np.ndarray) -> None:
 
 @kernel
 def _undo_sort(links: np.ndarray, origin: int, lanes: np.ndarray, text: np.ndarray) -> None:
-    """Walk the links from evenly spaced rows, each to the next such row, and join the stretches."""
+    """Walk the links from evenly spaced rows, each to the next such row, and join the stretches.
+
+    links: (size,) uint32, from `_link_rows`. The text starts at row `origin`.
+    lanes: (largest block × 16,) uint8, working memory for the interleaved stretches.
+    text: (size,) uint8, filled.
+    """
     mask = (1 << _STRETCH_BITS) - 1
     phase = origin & mask
     count = (len(links) - phase + mask) >> _STRETCH_BITS
@@ -269,7 +290,10 @@ def _undo_sort(links: np.ndarray, origin: int, lanes: np.ndarray, text: np.ndarr
 
 @kernel
 def _undo_runs(text: np.ndarray, out: np.ndarray) -> int:
-    """After four equal bytes comes the number of further ones."""
+    """After four equal bytes comes the number of further ones. Return the size unpacked.
+
+    text: (size,) uint8. out: (largest unpacked block,) uint8, filled.
+    """
     size, previous, repeats = 0, -1, 0
     for byte in text:
         if repeats == 3:

@@ -1,4 +1,4 @@
-"""From what a user names to a list of files."""
+"""What a user names and says: the files of a corpus, and how they are to be read."""
 
 import glob
 import os
@@ -6,10 +6,14 @@ import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from corpora.errors import InputError, MissingFileError
-from corpora.files.compression import CHUNK_BYTES, AnyPath, open_raw
+from corpora.files.read import CHUNK_BYTES, AnyPath, codec_name, open_raw
+
+LINE_MEANINGS = ("paragraph", "sentence", "wrapped")
+ERROR_POLICIES = ("stop", "skip")
 
 STANDARD_INPUT = "-"
 _SPOOLED = re.compile(r"(standard-input|pipe)-\d+\.spooled")
@@ -19,6 +23,37 @@ _CLUTTER = re.compile(
     r"|(README|LICEN[CS]E)(\.md|\.txt)?|(dumpstatus|dataset_infos?)\.json",
     re.IGNORECASE,
 )
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What a user can say about the inputs. `format` is checked when shards are planned."""
+
+    text_fields: tuple[str, ...] = ()
+    lines: str = "paragraph"
+    encoding: str | None = None
+    on_error: str = "stop"
+    pretokenised: bool = False
+    format: str | None = None
+
+    def __post_init__(self) -> None:
+        require_choice("--lines", self.lines, LINE_MEANINGS)
+        require_choice("--on-error", self.on_error, ERROR_POLICIES)
+        if self.encoding:
+            codec_name(self.encoding)
+
+    @property
+    def lines_are_sentences(self) -> bool:
+        return self.pretokenised or self.lines == "sentence"
+
+    @property
+    def lines_are_wrapped(self) -> bool:
+        return self.lines == "wrapped" and not self.pretokenised
+
+
+def require_choice(flag: str, value: str, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise InputError(f"{flag} cannot be {value!r}. Choose from {', '.join(choices)}.")
 
 
 def find_inputs(patterns: Iterable[AnyPath], exclude: AnyPath | None = None) -> list[str]:

@@ -1,105 +1,133 @@
-"""Read one shard: a list of pieces, each a small file or a stretch of a large one."""
+"""What a shard is, and how a worker gets at the bytes of its spans."""
 
+import os
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from corpora.document import Document
-from corpora.errors import InputError
-from corpora.files.compression import DamagedArchiveError
-from corpora.readers.formats import FORMATS
-from corpora.readers.formats.parquet import read_parquet
-from corpora.readers.framing import frame
-from corpora.readers.inputs import shown_name
-from corpora.readers.options import ReadOptions
-from corpora.readers.reading import Reading
-from corpora.readers.report import ReadReport
-from corpora.readers.sources import PARQUET, Layout, compression, open_source, read_range
-from corpora.readers.staging import read_parts
+import msgspec
 
-# Both are JSON values. Their "size" estimates the unpacked bytes.
-Shard = dict[str, Any]
-Piece = dict[str, Any]
+from corpora.files.read import (
+    CHUNK_BYTES,
+    DamagedArchiveError,
+    compression_of,
+    open_raw,
+    unpack,
+    zstd_module,
+)
+from corpora.files.write import zstd_writer
 
-# To give a fault's line number, a file is read again from its start, for some seconds at most.
-_MAX_RECOUNT_BYTES = {None: 4 << 30, "bz2": 64 << 20}
+# JSON values that a format learns from a file's head, and needs in order to read any of it.
+Details = dict[str, Any]
 
 
-class _NeighbourDamagedError(Exception):
-    """A piece's last record runs into damage that a later piece reports."""
+class Source(msgspec.Struct, array_like=True):
+    """What a worker must know of a file to start in its middle.
+
+    `verbatim` says that the unpacked bytes need no recoding: they are UTF-8, with LF or CRLF.
+    """
+
+    format: str
+    details: Details
+    encoding: str = "utf-8"
+    verbatim: bool = True
 
 
-def read_shard(
-    shard: Shard, options: ReadOptions, scratch: Path, report: ReadReport
-) -> Iterator[Document]:
-    """Yield the shard's documents in input order, and count in `report` all that is met."""
-    for piece in shard["pieces"]:
-        reading = Reading(shown_name(piece["file"]), options, report)
-        for document in _read_piece(piece, scratch, reading):
-            report.documents += 1
-            yield document
+class Span(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """A stretch of a file, or with no `source` all of it. `size` estimates its unpacked bytes."""
+
+    file: str
+    size: int
+    source: Source | None = msgspec.field(default=None, name="layout")
+    details: Details = {}  # beyond the source's own
+    # In place: the bytes of the file.
+    start: int | None = None
+    end: int | None = None
+    # In a scratch copy: one of its parts. `damage` is the byte and the fault that ended the copy.
+    staged: str | None = None
+    part: int | None = None
+    parts: int = 0
+    earlier_lines: int | None = None
+    damage: tuple[Any, ...] | None = ()
+    # In Parquet: a row group, the file's rows before it, and some rows in it.
+    group: int | None = None
+    earlier_rows: int | None = None
+    rows: tuple[int, int] | None = None
 
 
-def _read_piece(piece: Piece, scratch: Path, reading: Reading) -> Iterator[Document]:
-    path, start, end = piece["file"], piece.get("start", 0), piece.get("end")
-    beyond: Iterator[bytes] = iter(())
-    if "layout" not in piece:
-        try:
-            layout, own = open_source(path, reading.options)
-        except InputError as error:
-            reading.fail(error)
-            return
-    else:
-        layout, own = Layout(*piece["layout"]), read_range(path, start, end)
-    if layout.format == PARQUET:
-        yield from read_parquet(piece, reading)
+class Shard(msgspec.Struct):
+    """One worker's share: some small files, or a stretch of a large one."""
+
+    spans: list[Span] = msgspec.field(name="pieces")
+    size: int
+
+    @property
+    def files(self) -> list[str]:
+        """The absolute paths of the inputs that it reads, each once."""
+        return list(dict.fromkeys(span.file for span in self.spans))
+
+    @property
+    def staged(self) -> list[str]:
+        """The names of the scratch copies that it reads, each once."""
+        return list(dict.fromkeys(span.staged for span in self.spans if span.staged is not None))
+
+
+def compression(path: str) -> str | None:
+    with open_raw(path) as file:
+        return compression_of(file.read(16))
+
+
+def read_range(path: str, start: int = 0, end: int | None = None) -> Iterator[bytes]:
+    """What these bytes of a file unpack to. Only a plain or a bz2 file is read in part."""
+    packing = compression(path)
+    if packing == "bz2":
+        from corpora.files.bzip2_blocks import unpack_blocks
+
+        yield from unpack_blocks(path, start, end)
         return
-    reader = FORMATS[layout.format]
-    framing = reader.framing(reading.options)
-    details = layout.details | piece.get("details", {})
-    reading = replace(reading, encoding=layout.encoding, details=details)
-    if "staged" in piece:
-        part = piece["part"]
-        own = read_parts(scratch, piece, part, part + 1)
-        if not reader.regroup:
-            beyond = read_parts(scratch, piece, part + 1, piece["parts"])
-        reading = replace(reading, start=part, count_earlier_lines=lambda: piece["earlier_lines"])
-    elif end is not None:
-        beyond = read_range(path, end)
-    # After a damaged bz2 block, the rest is read as a piece that starts there.
-    while True:
-        if start:
-            recount = partial(_count_lines, path, start)
-            reading = replace(reading, start=start, count_earlier_lines=recount)
-        mid_record = reading.start > 0 and not ("staged" in piece and reader.regroup)
-        try:
-            yield from reader.read(
-                frame(own, _unreported(beyond), framing, reading, mid_record), reading
-            )
+    with open_raw(path) as file:
+        if packing:
+            yield from unpack(file, path)
             return
-        except _NeighbourDamagedError:
-            return
-        except DamagedArchiveError as error:
-            reading.fail(error)
-            if error.resume is None or not layout.verbatim or (end and error.resume >= end):
-                return
-            start = error.resume
-            own = read_range(path, start, end)
+        end = os.path.getsize(path) if end is None else end
+        file.seek(start)
+        while chunk := file.read(min(CHUNK_BYTES, end - file.tell())):
+            yield chunk
 
 
-def _unreported(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    try:
-        yield from chunks
-    except DamagedArchiveError:
-        raise _NeighbourDamagedError from None
+def stage(whole: Span, chunks: Iterator[bytes], stem: Path, part_bytes: int) -> list[Span]:
+    """Copy a file that can be read only from its start into parts that are read on their own.
+
+    A part has `part_bytes` or a little more, and ends with a chunk. It is packed with zstd, which
+    costs less than the disk that a plain copy would need.
+    """
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    spans: list[Span] = []
+    damage, line = None, 0
+    chunk: bytes | None = b""
+    while chunk is not None:
+        span = msgspec.structs.replace(whole, part=len(spans), size=0, earlier_lines=line)
+        # With a thread of its own, packing overlaps with the unpacking of the source.
+        with zstd_writer(f"{stem}-{span.part}.zst", level=-1, threaded=True) as part:
+            try:
+                while chunk is not None and span.size < part_bytes:
+                    part.write(chunk)
+                    span.size += len(chunk)
+                    line += chunk.count(b"\n")
+                    chunk = next(chunks, None)
+            except DamagedArchiveError as error:
+                chunk, damage = None, error.args[1:]
+        spans.append(span)
+    for span in spans:
+        span.staged, span.parts, span.damage = stem.name, len(spans), damage
+    return spans
 
 
-def _count_lines(path: str, end: int) -> int | None:
-    if end > _MAX_RECOUNT_BYTES[compression(path)]:
-        return None
-    try:
-        return sum(chunk.count(b"\n") for chunk in read_range(path, 0, end))
-    except DamagedArchiveError:
-        return None
+def read_parts(scratch: Path, span: Span, start: int, end: int) -> Iterator[bytes]:
+    """A copy's parts from `start` up to `end`. The source's damage comes again after the last."""
+    for index in range(start, end):
+        with zstd_module().open(scratch / f"{span.staged}-{index}.zst") as file:
+            yield from iter(partial(file.read, CHUNK_BYTES), b"")
+        if index == span.parts - 1 and span.damage:
+            raise DamagedArchiveError(span.file, *span.damage)

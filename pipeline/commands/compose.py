@@ -16,7 +16,7 @@ import numpy as np
 from corpora.datasets import read_pairs
 from corpora.errors import InputError
 from corpora.files import new_file
-from corpora.files.spreadsheets import Cell, write_cells, write_table
+from corpora.files.write import Cell, write_cells, write_table
 from corpora.printable import aligned, printable
 from corpora.stimuli import has_columns, has_text_header, numbered_texts, read_stimuli
 from pipeline.console import Command, say, show

@@ -54,7 +54,7 @@ def _python_reference() -> Path:
     """The topics of `help()`, saved in the cache so that a later build finds its input again."""
     from pydoc_data.topics import topics
 
-    from corpora.datasets.download import cache_folder
+    from corpora.datasets import cache_folder
 
     folder = cache_folder() / f"python-{platform.python_version()}"
     path = folder / PYTHON_REFERENCE.file_name

@@ -11,11 +11,11 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from corpora.errors import InputError
-from corpora.readers import ReadOptions, ReadReport, plan_shards, read_shard
-from corpora.readers.shards import Shard
+from corpora.readers import ReadOptions, ReadReport, Shard, plan_shards, read_shard
 from corpora.text import MAX_SENTENCE_TOKENS, TextRules, stop_words
 from corpora.text.languages import WITHOUT_SPACES, language_code
 from corpora.text.lemmas import require_lemmatiser
@@ -26,16 +26,14 @@ from pipeline.stages.base import MB, Job, Result, Stage, Step
 from pipeline.stages.sources import installed_versions, unchanging
 from vectors.store.arrays import map_array, save_arrays
 from vectors.store.layout import UNIT_RECORD, require_inside
-from vectors.store.records import InputFile
+from vectors.store.records import InputFile, typed
 from vectors.store.strings import map_packed, save_packed, write_strings
 from vectors.store.tokens import CHUNK_SIZE, INDEX_STEP, LEXICON_STEP, STREAM_STEP
 
 _BUCKETS = 64
-
 PIECES_A_UNIT = 400_000
 FEW_PIECES = 30_000  # less work than loading a second lemmatiser
 PARAGRAPHS_A_UNIT = 2_000_000
-
 _INPUTS_NAMED = 3
 
 
@@ -47,7 +45,7 @@ def _plan(job: Job, index: int, out: Path) -> Result:
     with unchanging(job.inputs):
         planned = plan_shards([file.path for file in job.inputs], options, out, job.cores)
     rules = _rules(job.settings, job.settings.language or planned.language or "en")
-    return {"rules": asdict(rules), "shards": planned.shards}
+    return {"rules": asdict(rules), "shards": msgspec.to_builtins(planned.shards)}
 
 
 def _read_options(settings: Settings) -> ReadOptions:
@@ -134,7 +132,7 @@ def _scan(job: Job, index: int, out: Path) -> Result:
     from corpora.text.pieces import scan_documents
 
     report = ReadReport()
-    shard = job.result("plan")["shards"][index]
+    shard = typed(job.result("plan")["shards"][index], Shard, job.output("plan"))
     with unchanging(_files_of(shard, job)):
         documents = read_shard(shard, _read_options(job.settings), job.output("plan"), report)
         scanned = scan_documents(documents, _planned_rules(job), hashed=job.settings.dedupe)
@@ -157,9 +155,8 @@ def _scan(job: Job, index: int, out: Path) -> Result:
 
 def _files_of(shard: Shard, job: Job) -> list[InputFile]:
     """The plan may be a stranger's, so it may name only the build's own inputs."""
-    plan, pieces = job.output("plan") / UNIT_RECORD, shard["pieces"]
-    require_inside(plan, (piece["staged"] for piece in pieces if "staged" in piece))
-    named = {piece["file"] for piece in pieces}
+    plan, named = job.output("plan") / UNIT_RECORD, set(shard.files)
+    require_inside(plan, shard.staged)
     files = [file for file in job.inputs if os.path.abspath(file.path) in named]
     if len(files) != len(named):
         raise InputError(

@@ -14,7 +14,7 @@ from xml.etree.ElementTree import iterparse
 from tabulate import tabulate
 
 from corpora.errors import InputError
-from corpora.files.compression import open_binary
+from corpora.files.read import open_binary
 from corpora.wikitext import Wiki, clean
 
 # MediaWiki refuses to save a larger page.

@@ -14,7 +14,7 @@ PAIRS = articles(700)
 
 @pytest.fixture
 def dump(tmp_path, monkeypatch):
-    monkeypatch.setattr("corpora.readers.planning.MAX_SHARD_BYTES", 30_000)
+    monkeypatch.setattr("corpora.readers.shard_plan.MAX_SHARD_BYTES", 30_000)
     path = tmp_path / "dump"
     path.write_bytes(PACKERS["bz2"](WRITERS["xml"](PAIRS).encode()))
     return str(path)

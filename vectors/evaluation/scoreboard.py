@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, cast, get_args
 
 from corpora.errors import InputError
-from corpora.files.spreadsheets import write_cells
+from corpora.files.write import write_cells
 from corpora.printable import aligned
 from vectors.evaluation.results import Evaluation, Interval
 

@@ -16,7 +16,7 @@ import numpy as np
 
 from corpora.errors import InputError
 from corpora.files import open_binary
-from corpora.files.text import as_utf8
+from corpora.files.read import as_utf8
 from vectors.formats.description import Description, read_side_file, unescape
 from vectors.formats.file_rows import FileRows
 from vectors.formats.text_vectors import HEADER, MAX_WIDTH, read_text

@@ -9,12 +9,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from corpora.document import Document
-from corpora.readers.formats.format import Details, Format, Head
+from corpora.readers.faults import Reading
+from corpora.readers.formats.base import Format, Frame, Head, decode_entities
 from corpora.readers.formats.json_records import Record, first_record, line_records, texts
-from corpora.readers.formats.records import decode_entities
-from corpora.readers.framing import Batch
-from corpora.readers.options import ReadOptions
-from corpora.readers.reading import Reading
+from corpora.readers.inputs import ReadOptions
+from corpora.readers.shards import Details
 from corpora.wikitext import Wiki, clean
 
 # In old dumps a caret starts each footnote. Between two words or numbers it is arithmetic.
@@ -54,8 +53,8 @@ def _recognise(head: Head, options: ReadOptions) -> Details | None:
     return {"language": language and language[1]}
 
 
-def _articles(batches: Iterator[Batch], reading: Reading) -> Iterator[tuple[int, Record]]:
-    for number, record in line_records(batches, reading):
+def _articles(frames: Iterator[Frame], reading: Reading) -> Iterator[tuple[int, Record]]:
+    for number, record in line_records(frames, reading):
         if _is_order(record):
             continue
         if "namespace" not in record or "title" not in record:
@@ -81,8 +80,8 @@ def _is_redirect(record: Record) -> bool:
     return bool(_REDIRECT.match(str(record.get("text"))))
 
 
-def _read(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
-    for number, record in _articles(batches, reading):
+def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
+    for number, record in _articles(frames, reading):
         for title, text in texts(iter([(number, record)]), reading):
             prose = None if reading.options.text_fields else _prose_of_source(record, text)
             if prose is None:
@@ -128,21 +127,21 @@ def _citations(text: str) -> Iterator[tuple[int, int]]:
     while position < len(text):
         authors = _AUTHORS_AND_DATE.match(text, position)
         opening = authors or _QUOTED_TITLE.match(text, position)
-        piece = opening or _SENTENCE.match(text, position)
-        assert piece
-        is_page = start is not None and piece[0] in ("p. ", "pp. ")
-        is_proof = not opening and (is_page or _ends_citation(piece[0]))
+        part = opening or _SENTENCE.match(text, position)
+        assert part
+        is_page = start is not None and part[0] in ("p. ", "pp. ")
+        is_proof = not opening and (is_page or _ends_citation(part[0]))
         if opening or is_proof:
             start = position if start is None else start
-            proven_to = piece.end() if is_proof else proven_to
+            proven_to = part.end() if is_proof else proven_to
             may_end_text = may_end_text or is_proof or bool(authors)
-        elif start is not None and _is_prose(piece[0]):
+        elif start is not None and _is_prose(part[0]):
             may_end_text = False
             if not after_authors:  # There, it may be a book's title.
                 if proven_to > start:
                     yield start, proven_to
                 start = None
-        position, after_authors = piece.end(), bool(authors)
+        position, after_authors = part.end(), bool(authors)
     if start is not None and (may_end_text or proven_to > start):
         yield start, len(text) if may_end_text else proven_to
 
@@ -162,4 +161,4 @@ def _is_prose(sentence: str) -> bool:
     return len(words) > 12 or 2 * small >= len(words) > 1 or sentence.rstrip().endswith("。")
 
 
-CIRRUS = Format(_recognise, _read)
+CIRRUS = Format(("cirrus",), _recognise, _read)

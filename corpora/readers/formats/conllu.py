@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from corpora.document import Document
 from corpora.errors import InputError
-from corpora.readers.formats.format import Details, Format, Head
-from corpora.readers.framing import BLOCKS, Batch
-from corpora.readers.options import ReadOptions
-from corpora.readers.reading import Reading
+from corpora.readers.faults import Reading
+from corpora.readers.formats.base import BLOCKS, Format, Frame, Head
+from corpora.readers.inputs import ReadOptions
+from corpora.readers.shards import Details
 
 _COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
 _DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)", re.IGNORECASE)
@@ -69,10 +69,10 @@ def _recognise(head: Head, options: ReadOptions) -> Details | None:
     return None
 
 
-def _read(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
+def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
     columns = _Columns(reading.details.get("columns", _COLUMNS))
-    for batch in batches:
-        for blank, lines in itertools.groupby(batch.lines(), lambda line: not line[1].strip()):
+    for frame in frames:
+        for blank, lines in itertools.groupby(frame.lines(), lambda line: not line[1].strip()):
             if not blank and (document := _sentence(lines, columns, reading)):
                 yield document
 
@@ -101,4 +101,4 @@ def _sentence(
     return Document("", text or " ".join(form for form, _ in words), True, [words])
 
 
-CONLLU = Format(_recognise, _read, lambda options: BLOCKS)
+CONLLU = Format(("conllu",), _recognise, _read, lambda options: BLOCKS)

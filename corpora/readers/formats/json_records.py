@@ -6,17 +6,19 @@ from collections.abc import Iterator
 from typing import Any
 
 from corpora.document import Document
-from corpora.readers.formats.format import Details, Format, Head
-from corpora.readers.formats.records import (
+from corpora.readers.faults import Reading, first_surrogate
+from corpora.readers.formats.base import (
+    Format,
+    Frame,
+    Head,
     as_document,
     field_key,
     missing_field,
     note_fields,
     wanted_fields,
 )
-from corpora.readers.framing import Batch
-from corpora.readers.options import ReadOptions
-from corpora.readers.reading import Reading, first_surrogate
+from corpora.readers.inputs import ReadOptions
+from corpora.readers.shards import Details
 
 MAX_WHOLE_JSON_BYTES = 64 << 20
 
@@ -45,9 +47,9 @@ def first_record(head: Head) -> Record:
     return record if isinstance(record, dict) else {}
 
 
-def line_records(batches: Iterator[Batch], reading: Reading) -> Iterator[tuple[int, Record]]:
-    for batch in batches:
-        for number, line in batch.lines():
+def line_records(frames: Iterator[Frame], reading: Reading) -> Iterator[tuple[int, Record]]:
+    for frame in frames:
+        for number, line in frame.lines():
             if not line or line.isspace() or not reading.is_text(number, line):
                 continue
             try:
@@ -159,15 +161,15 @@ def _recognise_whole(head: Head, options: ReadOptions) -> Details | None:
     return {} if head.has_suffix(_SUFFIXES) or not _is_prose(head.text) else None
 
 
-def _read_lines(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
-    for title, text in texts(line_records(batches, reading), reading):
+def _read_lines(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
+    for title, text in texts(line_records(frames, reading), reading):
         yield from as_document(title, text, reading)
 
 
-def _whole_records(batches: Iterator[Batch], reading: Reading) -> Iterator[tuple[int, Record]]:
+def _whole_records(frames: Iterator[Frame], reading: Reading) -> Iterator[tuple[int, Record]]:
     data = bytearray()
-    for batch in batches:
-        data += batch.data
+    for frame in frames:
+        data += frame.data
         if len(data) > MAX_WHOLE_JSON_BYTES:
             size = f"{MAX_WHOLE_JSON_BYTES >> 20} MiB"
             reading.fault(1, f"JSON above {size} must have an object a line, as from jq -c '.[]'.")
@@ -188,10 +190,10 @@ def _whole_records(batches: Iterator[Batch], reading: Reading) -> Iterator[tuple
         reading.misfit(line, "the JSON array is not closed. Copy the file again.")
 
 
-def _read_whole(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
-    for title, text in texts(_whole_records(batches, reading), reading):
+def _read_whole(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
+    for title, text in texts(_whole_records(frames, reading), reading):
         yield from as_document(title, text, reading)
 
 
-JSON_LINES = Format(_recognise_lines, _read_lines)
-WHOLE_JSON = Format(_recognise_whole, _read_whole, splits=False)
+JSON_LINES = Format(("json", "jsonl"), _recognise_lines, _read_lines)
+WHOLE_JSON = Format(("json",), _recognise_whole, _read_whole, splits=False)

@@ -1,4 +1,4 @@
-"""MediaWiki's XML export, schemas 0.3 to 0.11.
+"""MediaWiki's XML export, schemas 0.3 to 0.11, and the files that come with it.
 
 Pages are found by their tags, which cannot occur in escaped text, and each is parsed on its own.
 So a worker can start anywhere, and broken XML costs one page.
@@ -16,11 +16,11 @@ from xml.parsers.expat import ErrorString
 
 from corpora.document import Document
 from corpora.errors import InputError
-from corpora.files.text import codec_name
-from corpora.readers.formats.format import Details, Format, Head
-from corpora.readers.framing import Batch, Framing
-from corpora.readers.options import ReadOptions
-from corpora.readers.reading import IF_PLAIN_TEXT, Reading
+from corpora.files.read import codec_name
+from corpora.readers.faults import IF_PLAIN_TEXT, Reading
+from corpora.readers.formats.base import Format, Frame, Framing, Head
+from corpora.readers.inputs import ReadOptions
+from corpora.readers.shards import Details
 from corpora.wikitext import Wiki, clean
 
 MAX_REVISION_BYTES = 32 << 20
@@ -28,7 +28,6 @@ MAX_TAGS = 2_000_000
 
 # A part's last page is not cut off from the next part's first, where `cat` has joined them.
 _PAGE_END = re.compile(rb"</(?:\w{1,20}:)?page\s{0,20}>(?=\s{0,40}<(?:\w{1,20}:)?page[\s>])")
-_FRAMING = Framing(_PAGE_END, "page", MAX_REVISION_BYTES, (b"</revision>",))
 _PAGE_TAG = re.compile(rb"<(/?)page(?:\s[^<>]*)?>")
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w.-]+)""")
 _PROLOGUE = r"(?:\s|\ufeff|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>\[]*>)*+"
@@ -45,6 +44,12 @@ _OLDER = "older parts of a page's history"
 
 # A revision's time and its number, which sort it among the others of its page.
 Age = tuple[str, int, str]
+
+# An index's first offset lies past the dump's header, so it is not a chapter number or an hour.
+_INDEX_LINE = re.compile(r"([1-9]\d{1,12}):\d+:\S")
+_CHECKSUM_LINE = re.compile(r"[0-9a-f]{32,128}(?: [ *]\S+)?\s*$")
+_TEXT_TAG = re.compile(r"<text\b([^<>]*)>(</text>)?")
+_POINTER = re.compile(r"\s(?:id|location)=")
 
 
 def declared_encoding(head: bytes) -> str | None:
@@ -163,11 +168,11 @@ def _age_of(timestamp: str, number: str) -> Age:
     return timestamp, len(number), number
 
 
-def _read(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
+def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
     details, left_out = reading.details, reading.report.left_out
     wiki = Wiki(details["language"] or "en", tuple(map(tuple, details["namespaces"])))
     elsewhere = details.get("continuations", {})
-    for page in _pages(batches, reading):
+    for page in _pages(frames, reading):
         revision = Element("revision") if page.newest is None else page.newest
         wikitext = revision.findtext("text", "")
         namespace = (page.namespace or "").strip() or str(wiki.namespace_of(page.title))
@@ -192,11 +197,11 @@ def _text_is_missing(revision: Element) -> bool:
     return text is not None and text.get("bytes", "0") != "0" and "deleted" not in text.attrib
 
 
-def _pages(batches: Iterator[Batch], reading: Reading) -> Iterator[_Page]:
+def _pages(frames: Iterator[Frame], reading: Reading) -> Iterator[_Page]:
     prefix = reading.details["prefix"].encode()
     page: _Page | None = None
     held: _Page | None = None  # A whole page, whose history the next may continue.
-    for line, data, last in batches:
+    for line, data, last in frames:
         if prefix:
             data = data.replace(b"<" + prefix, b"<").replace(b"</" + prefix, b"</")
         start = 0
@@ -262,4 +267,34 @@ def _add_stretch(page: _Page, stretch: bytes, line: int, reading: Reading) -> bo
     return not page.is_broken
 
 
-XML = Format(_recognise, _read, lambda options: _FRAMING)
+def _framing(options: ReadOptions) -> Framing:
+    return Framing(_PAGE_END, "page", MAX_REVISION_BYTES, (b"</revision>",))
+
+
+def _recognise_sidecar(head: Head, options: ReadOptions) -> Details | None:
+    """What comes with a dump but is not corpus: its index, its stubs, and lists of checksums."""
+    lines = head.lines[:50]
+    if all(map(_CHECKSUM_LINE.match, lines)):
+        return {"kind": "files of checksums"}
+    first = _INDEX_LINE.match(head.text)
+    if first and int(first[1]) >= 60 and all(map(_INDEX_LINE.match, lines)):
+        return {"kind": "multistream indexes"}
+    if lines[0].lstrip().startswith("<") and "<mediawiki" in head.text and _is_stub(head.text):
+        return {"kind": "stub dumps, which hold no text (the pages-articles dump has it)"}
+    return None
+
+
+def _is_stub(xml: str) -> bool:
+    """In place of each revision's text, a stub dump says where the wiki's database keeps it."""
+    tags = _TEXT_TAG.findall(xml)
+    are_empty = all(attributes.endswith("/") or closing for attributes, closing in tags)
+    return are_empty and any(_POINTER.search(attributes) for attributes, _ in tags)
+
+
+def _note_sidecar(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
+    reading.report.left_out[reading.details["kind"]] += 1
+    yield from ()
+
+
+XML = Format(("mediawiki",), _recognise, _read, _framing)
+SIDECAR = Format((), _recognise_sidecar, _note_sidecar, splits=False)

@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from corpora.document import Document
-from corpora.readers.formats.format import Format
-from corpora.readers.formats.records import as_document
-from corpora.readers.framing import BLOCKS, LINES, Batch, Framing
-from corpora.readers.options import ReadOptions
-from corpora.readers.reading import Reading
+from corpora.readers.faults import Reading
+from corpora.readers.formats.base import BLOCKS, LINES, Format, Frame, Framing, as_document
+from corpora.readers.inputs import ReadOptions
 
 # Some corpora are one endless line. A longer paragraph is cut, where a sentence ends if one does.
 MAX_PARAGRAPH_BYTES = 8 << 20
@@ -20,11 +18,11 @@ def _framing(options: ReadOptions) -> Framing:
     return replace(framing, record="word", limit=MAX_PARAGRAPH_BYTES, pauses=_PAUSES)
 
 
-def _read(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
+def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
     wrapped = reading.options.lines_are_wrapped
-    for batch in batches:
+    for frame in frames:
         block: list[str] = []
-        for number, line in batch.lines():
+        for number, line in frame.lines():
             blank = not line or line.isspace()
             if not blank and reading.is_text(number, line):
                 block.append(line)
@@ -35,4 +33,4 @@ def _read(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
             yield from as_document("", " ".join(block), reading)
 
 
-TEXT = Format(lambda head, options: {}, _read, _framing)
+TEXT = Format(("text",), lambda head, options: {}, _read, _framing)

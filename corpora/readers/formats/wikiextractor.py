@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 
 from corpora.document import Document
-from corpora.readers.formats.format import Details, Format, Head
+from corpora.readers.faults import Reading
+from corpora.readers.formats.base import Format, Frame, Framing, Head, as_document, decode_entities
 from corpora.readers.formats.json_records import first_record, line_records, texts
-from corpora.readers.formats.records import as_document, decode_entities
-from corpora.readers.framing import Batch, Framing
-from corpora.readers.options import ReadOptions
-from corpora.readers.reading import Reading
+from corpora.readers.inputs import ReadOptions
+from corpora.readers.shards import Details
 
 _FRAMING = Framing(re.compile(rb"</doc>[ \t\r]{0,100}\n"), "<doc>")
 _OPENING = re.compile(r'<doc(?: \w+=".*)?>\s*$')
@@ -74,11 +73,11 @@ def _recognise_json(head: Head, options: ReadOptions) -> Details | None:
     return {} if has_fields and "?curid=" in str(record["url"]) else None
 
 
-def _read_docs(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
-    for batch in batches:
+def _read_docs(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
+    for frame in frames:
         opened, title, stray = None, "", False
         lines: list[str] = []
-        for number, line in batch.lines():
+        for number, line in frame.lines():
             if not line.strip() or not reading.is_text(number, line):
                 continue
             if line.startswith("<doc") and _OPENING.match(line):
@@ -101,12 +100,12 @@ def _read_docs(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]
             reading.misfit(opened, _UNCLOSED)
 
 
-def _read_json(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
-    for title, text in texts(line_records(batches, reading), reading):
+def _read_json(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
+    for title, text in texts(line_records(frames, reading), reading):
         # Older versions repeat the title, as in a <doc>.
         repeated = "" if reading.options.text_fields else f"{title}\n\n"
         yield from _document(title, text.removeprefix(repeated), reading)
 
 
-DOCS = Format(_recognise_docs, _read_docs, lambda options: _FRAMING)
-JSON_LINES = Format(_recognise_json, _read_json)
+DOCS = Format(("wikiextractor",), _recognise_docs, _read_docs, lambda options: _FRAMING)
+JSON_LINES = Format(("wikiextractor",), _recognise_json, _read_json)

@@ -3,7 +3,7 @@
 import random
 from pathlib import Path
 
-from corpora.datasets.download import pins
+from corpora.datasets import pins
 
 WORDS = [f"{consonant}{vowel}x" for consonant in "bdgkmnprst" for vowel in "aeiou"]
 PHRASE_TYPES = ("verbobjects", "compoundnouns", "adjectivenouns")

@@ -2,8 +2,7 @@ import hashlib
 
 import pytest
 
-from corpora.datasets import AVERAGED, DATASETS, GROUPS, expand, find_name, load
-from corpora.datasets.download import pins
+from corpora.datasets import AVERAGED, DATASETS, GROUPS, expand, find_name, load, pins
 from corpora.errors import InputError
 from tests.corpora.datasets.made_up import write_sets
 

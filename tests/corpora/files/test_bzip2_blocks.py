@@ -2,21 +2,19 @@ import bz2
 import contextlib
 import itertools
 import random
+from functools import partial
 
 import pytest
 
 from corpora.files import bzip2_blocks
-from corpora.files.bzip2_blocks import unpack_blocks
-from corpora.files.compression import DamagedArchiveError
+from corpora.files.read import DamagedArchiveError
 
 TEXT = bytes(random.Random(0).choices(b"abcdefgh \n", k=1_500_000))
 
 
-@pytest.fixture(params=["compiled", "standard"], autouse=True)
-def decoder(request, monkeypatch):
-    if request.param == "compiled":
-        monkeypatch.setattr(bzip2_blocks, "_SMALL_FILE_BYTES", 0)
-        monkeypatch.setattr(bzip2_blocks, "HEAD_BYTES", 0)
+@pytest.fixture(params=["compiled", "standard"])
+def unpack_blocks(request):
+    return partial(bzip2_blocks.unpack_blocks, always_compiled=request.param == "compiled")
 
 
 @pytest.fixture(scope="module")
@@ -27,14 +25,14 @@ def archive(tmp_path_factory):
     return path
 
 
-def test_any_stretches_join_to_the_whole(archive):
+def test_any_stretches_join_to_the_whole(unpack_blocks, archive):
     size = archive.stat().st_size
     cuts = sorted([*range(100), *random.Random(1).sample(range(100, size), 9), size])
     stretches = (unpack_blocks(archive, *ends) for ends in itertools.pairwise(cuts))
     assert b"".join(itertools.chain.from_iterable(stretches)) == TEXT
 
 
-def test_a_mark_that_packed_data_spells_by_chance_is_passed(archive, monkeypatch):
+def test_a_mark_that_packed_data_spells_by_chance_is_passed(unpack_blocks, archive, monkeypatch):
     find_marks = bzip2_blocks._find_marks
 
     def with_false_mark(file, start):
@@ -45,7 +43,7 @@ def test_a_mark_that_packed_data_spells_by_chance_is_passed(archive, monkeypatch
     assert b"".join(unpack_blocks(archive)) == TEXT
 
 
-def test_damage_at_any_byte_is_an_error_or_harmless(tmp_path):
+def test_damage_at_any_byte_is_an_error_or_harmless(unpack_blocks, tmp_path):
     data = bz2.compress(TEXT[:150]) + bz2.compress(TEXT[150:300])
     path, second = tmp_path / "damaged", len(bz2.compress(TEXT[:150]))
     for at in range(4, len(data)):
@@ -59,7 +57,7 @@ def test_damage_at_any_byte_is_an_error_or_harmless(tmp_path):
 
 
 @pytest.mark.parametrize("padding", [b"\n", b"\r\n\x1a", bytes(5 << 20)], ids=len)
-def test_padding_is_passed_and_hides_no_damage(tmp_path, padding):
+def test_padding_is_passed_and_hides_no_damage(unpack_blocks, tmp_path, padding):
     path, padded = tmp_path / "padded", bz2.compress(TEXT[:150]) + padding
     path.write_bytes(padded * 2)
     assert b"".join(unpack_blocks(path)) == TEXT[:150] * 2

@@ -2,8 +2,8 @@ import itertools
 
 import pytest
 
-from corpora.readers import planning, sources
-from corpora.readers.formats import tables
+from corpora.readers import shard_plan, shards
+from corpora.readers.formats import delimited
 from tests.corpora.readers.samples import Read
 
 
@@ -28,12 +28,11 @@ def read(tmp_path, read_paths):
 @pytest.fixture
 def shard_size(monkeypatch):
     def set_size(size):
-        monkeypatch.setattr(planning, "MIN_SHARD_BYTES", size)
-        monkeypatch.setattr(planning, "MAX_SHARD_BYTES", size)
-        monkeypatch.setattr(planning, "_OPENING_BYTES", 0)
-        monkeypatch.setattr(sources, "CHUNK_BYTES", size // 3 + 1)
-        monkeypatch.setattr(tables, "CHUNK_BYTES", size // 3 + 1)
-        monkeypatch.setattr("corpora.files.compression.CHUNK_BYTES", size // 3 + 1)
-        monkeypatch.setattr("corpora.files.text.HEAD_BYTES", 4096)
+        monkeypatch.setattr(shard_plan, "MIN_SHARD_BYTES", size)
+        monkeypatch.setattr(shard_plan, "MAX_SHARD_BYTES", size)
+        monkeypatch.setattr(shards, "CHUNK_BYTES", size // 3 + 1)
+        monkeypatch.setattr(delimited, "CHUNK_BYTES", size // 3 + 1)
+        monkeypatch.setattr("corpora.files.read.CHUNK_BYTES", size // 3 + 1)
+        monkeypatch.setattr("corpora.files.read.HEAD_BYTES", 4096)
 
     return set_size

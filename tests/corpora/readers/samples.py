@@ -9,9 +9,10 @@ import lzma
 import random
 from html import escape
 
+import msgspec
 import zstandard
 
-from corpora.readers import ReadOptions, ReadReport, find_inputs, plan_shards, read_shard
+from corpora.readers import ReadOptions, ReadReport, Shard, find_inputs, plan_shards, read_shard
 
 HEADER = """<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.10/" xml:lang="en">
   <siteinfo>
@@ -117,7 +118,8 @@ class Read:
         if (scratch / "new").exists():
             (scratch / "new").rename(scratch / "renamed")
         self.documents, self.report = [], ReadReport()
-        for shard in json.loads(json.dumps(self.plan.shards)):
+        stored = json.dumps(msgspec.to_builtins(self.plan.shards))
+        for shard in msgspec.convert(json.loads(stored), list[Shard]):
             report = ReadReport()
             self.documents += read_shard(shard, options, scratch / "renamed", report)
             self.report += ReadReport.from_json(json.loads(json.dumps(report.to_json())))

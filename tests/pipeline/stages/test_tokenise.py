@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from corpora.readers import planning
+from corpora.readers import shard_plan
 from corpora.text import MAX_SENTENCE_TOKENS, TextRules, lemmatise, split_words
 from pipeline import build
 from pipeline.cli import main
@@ -40,7 +40,7 @@ def tokenise(tmp_path):
 @pytest.fixture
 def small_units(monkeypatch):
     """Several shards, partitions and chunks from a small corpus."""
-    monkeypatch.setattr(planning, "MIN_SHARD_BYTES", 12_000)
+    monkeypatch.setattr(shard_plan, "MIN_SHARD_BYTES", 12_000)
     monkeypatch.setattr(stage, "FEW_PIECES", 0)
     monkeypatch.setattr(stage, "PIECES_A_UNIT", 500)
     monkeypatch.setattr(stage, "PARAGRAPHS_A_UNIT", 300)

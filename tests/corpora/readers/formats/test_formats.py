@@ -9,7 +9,7 @@ from corpora.errors import InputError
 from corpora.readers.formats import plain
 from tests.corpora.readers.samples import WRITERS, articles, json_lines, paragraphs_of
 
-FAULTS = Path(__file__).parents[2] / "faults"
+FAULTS = Path(__file__).parents[3] / "faults"
 PAIRS = articles(12)
 SAVINGS = {
     "as it is": str.encode,

@@ -1,18 +1,21 @@
-"""Read CSV and its kin, as spreadsheets and people save them."""
+"""Read CSV and its kin as people save them: find the delimiter, the header and the columns."""
 
 import csv
+import math
 import re
+import statistics
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from corpora.errors import InputError
-from corpora.files.compression import AnyPath
-from corpora.files.text import open_text
+from corpora.files.read import AnyPath, open_text
 
 # Where two fit equally, the earlier wins: texts and decimals hold commas more often than tabs.
 DELIMITERS = "\t;,"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 _SAMPLE_LINES = 200
 MAX_QUOTED_CHARACTERS = 32_000_000
 UNCLOSED_QUOTE = (
@@ -84,7 +87,10 @@ def _are_rows_of_their_own(lines: list[str], width: int) -> bool:
 
 
 def sniff_delimiter(lines: Sequence[str]) -> str:
-    """The delimiter that gives most rows one same width, or a tab if none parts most rows."""
+    """The delimiter that gives most rows one same width, or a tab if none parts most rows.
+
+    clevercsv will not do: it can split sentences at their commas, though every line has a tab.
+    """
 
     def fit(delimiter: str) -> float:
         rows = list(split_rows(lines[:_SAMPLE_LINES], delimiter))
@@ -112,3 +118,70 @@ def read_rows(path: AnyPath, encoding: str | None = None, delimiter: str | None 
             raise InputError(f"{path}, line {row.line:,}: {UNCLOSED_QUOTE}")
         rows.append((row.line, row.cells))
     return Table(delimiter, rows)
+
+
+def find_header(
+    rows: Sequence[Sequence[str]],
+    has_names: Callable[[int], bool],
+    is_wide: bool = False,
+) -> int:
+    """The place of the first row that `has_names`, or else of the first that is no title.
+
+    A title is a row of one cell above rows that mostly have more. If the table `is_wide` for
+    certain, any number of titles may stand above it, and comments that start with "#".
+    """
+    if (named := next(filter(has_names, range(len(rows))), None)) is not None:
+        return named
+    widths = [filled_width(cells) for cells in rows]
+    wide = [place for place, width in enumerate(widths) if width > 1]
+    if not wide or not is_wide:
+        return wide[0] if 2 * len(wide) > len(rows) else 0
+    usual = max(statistics.multimode(widths))
+    return next((p for p in wide if widths[p] == usual or not rows[p][0].startswith("#")), wide[0])
+
+
+def names_columns(cells: Sequence[str], columns: Sequence[str]) -> bool:
+    """Whether a row has all of the `columns` that are given by name, and there are some."""
+    names = {plain_name(column) for column in columns if not column.strip().isdecimal()}
+    return bool(names) and names <= set(map(plain_name, cells))
+
+
+def find_column(
+    path: AnyPath, column: str, header: Sequence[str], numbers_first: bool = False
+) -> int:
+    """The place of a column that is given by its name, however spelt, or by its number from 1."""
+    is_number = column.strip().isdecimal()
+    for spell in () if is_number and numbers_first else (str.strip, plain_name):
+        found = [place for place, name in enumerate(header) if spell(name) == spell(column) != ""]
+        if len(found) > 1:
+            numbers = " or ".join(str(place + 1) for place in found)
+            raise InputError(f"{path} has several columns {column!r}. Give a number: {numbers}.")
+        if found:
+            return found[0]
+    if is_number and 1 <= int(column) <= len(header):
+        return int(column) - 1
+    raise InputError(
+        f"{path} has no column {column!r}. Give a number from 1 to {len(header)}, "
+        f"or one of these names: {', '.join(name[:30] for name in header[:20])}."
+    )
+
+
+def plain_name(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def filled_width(cells: Sequence[str]) -> int:
+    return max((place + 1 for place, cell in enumerate(cells) if cell.strip()), default=0)
+
+
+def fitted(cells: list[str], width: int) -> list[str]:
+    return cells[:width] + [""] * (width - len(cells))
+
+
+def parse_number(cell: str) -> float | None:
+    """A finite number, with a decimal point or comma. "nan" and "infinity" are words."""
+    cell = unicodedata.normalize("NFKC", cell).strip().replace("\N{MINUS SIGN}", "-")
+    if not _NUMBER.fullmatch(cell):
+        return None
+    number = float(cell.replace(",", "."))
+    return number if math.isfinite(number) else None

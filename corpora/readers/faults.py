@@ -1,13 +1,22 @@
-"""What was read, what was left out, and why."""
+"""What was read and what was left out; where faults lie, and what becomes of them."""
 
+import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from corpora.errors import InputError
+from corpora.files.read import DamagedArchiveError, wrong_encoding
+from corpora.readers.inputs import ReadOptions, shown_name
+from corpora.readers.shards import Details, Span
 
 MAX_EXAMPLES = 10
 NO_PROSE = "articles in which no prose remains"
+
+IF_PLAIN_TEXT = "If the file is plain text, add --format text."
+_TELLING_SUFFIX = re.compile(r"\.(?:jsonl?|ndjson|[ct]sv|conllup?)(?:\.\w+)?$", re.IGNORECASE)
 
 
 @dataclass
@@ -80,3 +89,73 @@ class ReadReport:
         for name, count in self.fields.items():
             if not count:
                 raise InputError(f'no record has a field "{name}". Check --text-field.')
+
+
+@dataclass
+class Reading:
+    """The state of reading one span, which places its faults. Lines count from byte `start`."""
+
+    span: Span
+    options: ReadOptions
+    report: ReadReport
+    encoding: str = "utf-8"
+    details: Details = field(default_factory=dict)
+    start: int = 0
+    count_earlier_lines: Callable[[], int | None] = lambda: 0
+
+    @cached_property
+    def name(self) -> str:
+        return shown_name(self.span.file)
+
+    def fault(self, line: int, problem: str) -> None:
+        """Stop, or with `--on-error skip` take a note."""
+        if self.options.on_error == "skip" and len(self.report.first_faults) >= MAX_EXAMPLES:
+            self.report.skipped += 1
+        elif self._earlier_lines is None:
+            self.fail(f"{self.name}, {line:,} lines after byte {self.start:,}: {problem}")
+        else:
+            self.fail(f"{self.name}, line {self._earlier_lines + line:,}: {problem}")
+
+    def misfit(self, line: int, problem: str) -> None:
+        """A fault that may only show that the format was guessed wrongly."""
+        is_certain = self.options.format or _TELLING_SUFFIX.search(self.name)
+        self.fault(line, problem if is_certain else f"{problem} {IF_PLAIN_TEXT}")
+
+    def fail(self, fault: InputError | str) -> None:
+        if self.options.on_error == "stop":
+            raise stopping_error(fault, self.name) from None
+        self.report.add_fault(_describe(fault, self.name))
+
+    def is_text(self, line: int, text: str) -> bool:
+        """Whether text that was decoded with `surrogateescape` is sound; a fault if not."""
+        if (position := text.find("\0")) >= 0:
+            problem = "binary data, not text. Remove it."
+        elif (position := first_surrogate(text)) >= 0:
+            problem = wrong_encoding(self.encoding)
+        else:
+            return True
+        self.fault(line + text.count("\n", 0, position), problem)
+        return False
+
+    @cached_property
+    def _earlier_lines(self) -> int | None:
+        return self.count_earlier_lines()
+
+
+def stopping_error(fault: InputError | str, name: str) -> InputError:
+    return InputError(f"{_describe(fault, name)} Or add --on-error skip to read the rest.")
+
+
+def _describe(fault: InputError | str, name: str) -> str:
+    if isinstance(fault, DamagedArchiveError):
+        fault = DamagedArchiveError(name, *fault.args[1:])
+    return str(fault)
+
+
+def first_surrogate(text: str) -> int:
+    if not text.isascii():
+        try:
+            text.encode("utf-16-le")
+        except UnicodeEncodeError as error:
+            return error.start
+    return -1

@@ -3,23 +3,32 @@
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from corpora.document import Document
 from corpora.errors import InputError
-from corpora.files.compression import CHUNK_BYTES, DamagedArchiveError, as_stream
-from corpora.files.tables import DELIMITERS, UNCLOSED_QUOTE, Row, declared_delimiter, split_rows
-from corpora.files.text import with_plain_line_ends
-from corpora.readers.formats.format import Details, Format, Head
-from corpora.readers.formats.records import (
+from corpora.files.csv_tables import (
+    DELIMITERS,
+    UNCLOSED_QUOTE,
+    Row,
+    declared_delimiter,
+    find_header,
+    split_rows,
+)
+from corpora.files.read import CHUNK_BYTES, DamagedArchiveError, as_stream, with_plain_line_ends
+from corpora.readers.faults import IF_PLAIN_TEXT, Reading
+from corpora.readers.formats.base import (
+    Format,
+    Frame,
+    Head,
     as_document,
     find_fields,
     missing_field,
     note_fields,
     wanted_fields,
 )
-from corpora.readers.framing import Batch
-from corpora.readers.options import ReadOptions
-from corpora.readers.reading import IF_PLAIN_TEXT, Reading
+from corpora.readers.inputs import ReadOptions
+from corpora.readers.shards import Details
 
 _MAX_ROWS_ABOVE_HEADER = 10
 _SENTENCE_ENDS = (".", "!", "?")
@@ -33,26 +42,35 @@ def _recognise(head: Head, options: ReadOptions) -> Details | None:
     named_as_table = bool(declared or options.format or head.has_suffix("[ct]sv"))
     marks = declared or ("\t" if options.format == "tsv" else DELIMITERS + "|")
     readings = {mark: _sample_rows(lines, mark) for mark in marks}
-    for index in range(_MAX_ROWS_ABOVE_HEADER):
-        for delimiter, rows in readings.items():
-            if index >= len(rows) or not find_fields(rows[index].cells, wanted):
-                continue
-            header = rows[index]
-            if len(header.cells) > 1:
-                # A sentence can list "text" among other things.
-                listing = f"{delimiter} " in lines[header.line - 1]
-                regular = _share_as_wide(rows[index:]) > 0.5
-                if listing:
-                    fits = index == 0 and regular and not _are_sentences(rows, delimiter, wanted)
-                else:
-                    fits = index == 0 or regular
-            else:
-                fits, delimiter = index == 0 and not options.pretokenised, "\t"
-            if fits or named_as_table:
-                return {"delimiter": delimiter, "header": header.cells, "line": header.line}
+
+    def is_header(delimiter: str, place: int) -> bool:
+        rows = readings[delimiter]
+        if not rows or not find_fields(rows[place].cells, wanted):
+            return False
+        if named_as_table:
+            return True
+        if len(rows[place].cells) == 1:
+            return place == 0 and not options.pretokenised
+        regular = _share_as_wide(rows[place:]) > 0.5
+        if f"{delimiter} " in lines[rows[place].line - 1]:
+            # A sentence can list "text" among other things.
+            return place == 0 and regular and not _are_sentences(rows, delimiter, wanted)
+        return place == 0 or regular
+
+    def start(delimiter: str, within: int) -> int:
+        cells = [row.cells for row in readings[delimiter][:within]]
+        return find_header(cells, partial(is_header, delimiter), is_wide=True)
+
+    starts = {mark: start(mark, _MAX_ROWS_ABOVE_HEADER) for mark in marks}
+    for mark in sorted(marks, key=starts.__getitem__):
+        if is_header(mark, starts[mark]):
+            line, header, _ = readings[mark][starts[mark]]
+            return {"delimiter": mark if len(header) > 1 else "\t", "header": header, "line": line}
+    # No row names the text's column. A file that is a table all the same is refused.
     for delimiter, rows in readings.items():
         if named_as_table:
-            rows = rows[next((i for i, row in enumerate(rows[:3]) if len(row.cells) > 1), 0) :]
+            below_titles = rows[start(delimiter, 3) :]
+            rows = below_titles if _share_as_wide(below_titles) > 0.5 else rows
             is_table, hint = _share_as_wide(rows) > 0.5, ""
         else:
             plain = options.lines_are_sentences or options.lines_are_wrapped
@@ -120,7 +138,7 @@ def _looks_like_table(head: Head, delimiter: str, rows: list[Row]) -> bool:
     )
 
 
-def _read(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
+def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
     delimiter, header = reading.details["delimiter"], reading.details["header"]
     columns = find_fields(header, wanted_fields(reading.options))
     title = find_fields(header, ["title"]).get("title", len(header))
@@ -129,9 +147,9 @@ def _read(batches: Iterator[Batch], reading: Reading) -> Iterator[Document]:
 
     def lines() -> Iterator[str]:
         nonlocal first_line
-        for batch in batches:
-            first_line = first_line or batch.line
-            yield from (line + "\n" for _, line in batch.lines())
+        for frame in frames:
+            first_line = first_line or frame.line
+            yield from (line + "\n" for _, line in frame.lines())
 
     for row in split_rows(lines(), delimiter):
         number, cells = (first_line or 1) + row.line - 1, row.cells
@@ -178,4 +196,4 @@ def _regroup(chunks: Iterator[bytes], details: Details) -> Iterator[bytes]:
     yield b"".join([group, *held])
 
 
-TABLE = Format(_recognise, _read, regroup=_regroup)
+TABLE = Format(("csv", "tsv"), _recognise, _read, regroup=_regroup)

@@ -120,6 +120,7 @@ def test_reading_goes_on_after_a_corrupt_bz2_block(read, shard_size, name, size)
         (b"PK\x03\x04", "zip archive"),
         ("<?xml version='1.0'?><feed/>", "root is not <mediawiki>"),
         ("id,body\n1,Some words\n2,More words\n", 'line 1: there is no field "text".*"body"'),
+        ("sep=,\nid,body,n\n1,Some words,2\n", 'line 2: there is no field "text"'),
         ("id\tbody\n1\tSome words\n", 'line 1: there is no field "text"'),
         ('id,body\n1,"' + "A long book.\n" * 500 + '"\n', 'line 1: there is no field "text"'),
         ('id,text\n1,"Never closed\n', "line 2: a quoted field is not closed"),

@@ -1,19 +1,10 @@
 import pytest
 
 from corpora.errors import InputError, MissingFileError
-from corpora.files import open_binary, read_lines, read_rows
+from corpora.files import as_utf8, open_binary, open_text, read_lines
 from tests.corpora.readers.samples import PACKERS
 
 COMPRESSIONS = [name for name in PACKERS if name != "plain"]
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(content):
-        (tmp_path / "file").write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / "file"
-
-    return save
 
 
 @pytest.mark.parametrize("name", PACKERS)
@@ -62,7 +53,7 @@ def test_another_encoding_is_placed_and_can_be_named(saved):
 
 
 def test_what_is_not_a_text_file(saved, tmp_path, monkeypatch):
-    monkeypatch.setattr("corpora.files.text.MAX_LINE_BYTES", 1 << 20)
+    monkeypatch.setattr("corpora.files.read.MAX_LINE_BYTES", 1 << 20)
     for content, message in (bytes(range(256)), "binary"), (b"a" * (3 << 20), "longer than 1 MiB"):
         with pytest.raises(InputError, match=message):
             list(read_lines(saved(content)))
@@ -72,14 +63,37 @@ def test_what_is_not_a_text_file(saved, tmp_path, monkeypatch):
         open_binary(tmp_path / "absent")
 
 
-@pytest.mark.parametrize("mark", ",;\t")
-def test_rows_keep_their_line_numbers(saved, mark):
-    table = read_rows(saved('a|b\n\n"x\ny, z"|1\n|\nlast|2\n'.replace("|", mark)))
-    assert table == (mark, [(1, ["a", "b"]), (3, ["x\ny, z", "1"]), (6, ["last", "2"])])
+WIDE = ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
+UNMARKED = {
+    "one word": "ab",
+    "symbols": "a|b;;--==**%%$$\n#$%^&*(){}[]<>\n" * 9,
+    "Russian": "Кошка сидела на ковре, и это хорошо.\n" * 90,
+    "several scripts": "cat кот 猫 γάτα قط\n" * 9,
+    "half an emoji where the sample ends": "word " * 409 + "ab😀 and more\n",
+}
 
 
-def test_delimiters(saved):
-    assert read_rows(saved("a;1,5\nb;2,5\n")).rows[0] == (1, ["a", "1,5"])
-    assert read_rows(saved("sep=|\na|b,c\n")).rows == [(2, ["a", "b,c"])]
-    with pytest.raises(InputError, match="line 3: a quoted field is not closed"):
-        read_rows(saved('a,b\nc,d\ne,"f\n'))
+@pytest.mark.parametrize("encoding", WIDE)
+@pytest.mark.parametrize("name", UNMARKED)
+def test_wide_text_needs_no_mark(saved, name, encoding):
+    with open_text(saved(UNMARKED[name].encode(encoding))) as file:
+        assert file.read() == UNMARKED[name]
+
+
+@pytest.mark.parametrize("content", [bytes(5000), b"Some text. " * 300 + bytes(900)], ids=len)
+def test_zeros_alone_do_not_make_wide_text(saved, content):
+    with pytest.raises(InputError, match="binary file"):
+        list(read_lines(saved(content)))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", *WIDE])
+def test_any_unicode_comes_as_utf8_however_it_is_cut(encoding):
+    text = "café 0.5 -1\r\n😀 2 3\r\n" * 5000
+    data = text.encode(encoding)
+    chunks = (data[at : at + 999] for at in range(0, len(data), 999))
+    assert b"".join(as_utf8(chunks)) == text.encode()
+
+
+@pytest.mark.parametrize("data", [b"", b"caf\xe9 1\n", b"1 2\ncat \0\0\x80?\0\0\0\0\n\n"])
+def test_other_bytes_are_not_recoded(data):
+    assert b"".join(as_utf8(iter([data]))) == data

@@ -10,32 +10,28 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from corpora.errors import InputError
-from corpora.files.compression import DamagedArchiveError, as_stream, open_raw, unpack
-from corpora.readers.formats import FORMATS
-from corpora.readers.formats.format import Details
+from corpora.files.read import DamagedArchiveError, as_stream, open_raw, unpack
+from corpora.readers.faults import stopping_error
+from corpora.readers.formats import FORMAT_NAMES, FORMATS, open_source
 from corpora.readers.formats.mediawiki import continuations
-from corpora.readers.formats.parquet import split_parquet
-from corpora.readers.inputs import shown_name
-from corpora.readers.options import ReadOptions
-from corpora.readers.reading import stopping_error
-from corpora.readers.shards import Piece, Shard
-from corpora.readers.sources import PARQUET, compression, open_source
-from corpora.readers.staging import stage
+from corpora.readers.inputs import ReadOptions, require_choice, shown_name
+from corpora.readers.shards import Details, Shard, Span, compression, stage
 
 # Sizes are of unpacked bytes.
 MIN_SHARD_BYTES = 2 << 20
 MAX_SHARD_BYTES = 64 << 20
 # With this many shards' worth of files, none is worth copying merely to split it.
 _ENOUGH_FILES = 8
-_OPENING_BYTES = 8 << 10  # the work of opening one more file, as bytes of text
 _USUAL_RATIO = 4
 _SAMPLE_BYTES = 1 << 16
 # Later small files are first looked at by the workers.
 _FILES_CHECKED_AHEAD = 16
 
 
-class Plan(NamedTuple):
+class ShardPlan(NamedTuple):
     """The shards in input order, and the language that the first dump among them declares."""
 
     shards: list[Shard]
@@ -48,18 +44,19 @@ class _Sizes(NamedTuple):
 
 
 class _Split(NamedTuple):
-    pieces: list[Piece]
+    spans: list[Span]
     language: str | None = None
     opening: Details | None = None  # of a MediaWiki dump
 
 
 def plan_shards(
     paths: Sequence[str], options: ReadOptions, scratch: Path, jobs: int | None = None
-) -> Plan:
+) -> ShardPlan:
     """Plan the shards. Large files that cannot be read in part are copied into `scratch`.
 
     `jobs` says how many files are copied at a time, and does not change the plan.
     """
+    require_choice("--format", options.format or "text", FORMAT_NAMES)
     paths = [os.path.abspath(path) for path in paths]
     estimates = [
         _unpacked_size(path, index < _FILES_CHECKED_AHEAD) for index, path in enumerate(paths)
@@ -92,22 +89,22 @@ def plan_shards(
         finally:
             abandoned.set()  # After an error or Ctrl-C, the copies under way must stop.
     _link_parts([splits[index] for index in sorted(splits)])
-    pieces = itertools.chain.from_iterable(
-        splits[index].pieces if index in splits else [_whole(path, estimates[index])]
+    spans = itertools.chain.from_iterable(
+        splits[index].spans if index in splits else [_whole(path, estimates[index])]
         for index, path in enumerate(paths)
     )
     language = next((split.language for split in splits.values() if split.language), None)
-    return Plan(list(_group(pieces, shard)), language)
+    return ShardPlan(_group(spans, shard), language)
 
 
 def _link_parts(splits: list[_Split]) -> None:
     """Tell the parts of a history which of their pages have newer revisions in another."""
-    parts = [(split.pieces, split.opening) for split in splits if split.opening]
+    parts = [(split.spans, split.opening) for split in splits if split.opening]
     if len(parts) > 1:
         found = continuations([opening for _, opening in parts])
-        for (pieces, _), pages in zip(parts, found, strict=True):
-            for piece in pieces:
-                piece["details"] = {"continuations": pages}
+        for (spans, _), pages in zip(parts, found, strict=True):
+            for span in spans:
+                span.details = {"continuations": pages}
 
 
 def _unpacked_size(path: str, even_if_small: bool) -> int:
@@ -133,8 +130,9 @@ def _unpacked_size(path: str, even_if_small: bool) -> int:
     return max(size, size * unpacked // len(sample))
 
 
-def _whole(path: str, size: int) -> Piece:
-    return {"file": path, "size": size + _OPENING_BYTES}
+def _whole(path: str, size: int) -> Span:
+    """Opening one more file is work too: 256 tiny ones fill the smallest shard."""
+    return Span(file=path, size=size + MIN_SHARD_BYTES // 256)
 
 
 def _split_file(
@@ -145,42 +143,33 @@ def _split_file(
     copy_to: Path,
     abandoned: threading.Event,
 ) -> _Split:
-    layout, chunks = open_source(path, options)
-    common: Piece = {"file": path, "layout": list(layout)}
-    if layout.format == PARQUET:
-        return _Split([common | piece for piece in split_parquet(path, options, sizes.shard)])
-    reader = FORMATS[layout.format]
-    in_place = layout.verbatim and not reader.regroup and compression(path) in (None, "bz2")
-    if size <= (sizes.shard if in_place else sizes.whole_file) or not reader.splits:
-        pieces = [_whole(path, size)]
+    source, chunks = open_source(path, options)
+    format, whole = FORMATS[source.format], Span(file=path, size=size, source=source)
+    in_place = source.verbatim and not format.regroup and compression(path) in (None, "bz2")
+    if format.divide:
+        spans = format.divide(whole, options, sizes.shard)
+    elif size <= (sizes.shard if in_place else sizes.whole_file) or not format.splits:
+        spans = [_whole(path, size)]
     elif in_place:
-        # An even number of equal pieces keeps two cores busy to the end.
+        # An even number of equal spans keeps two cores busy to the end.
         count, packed = 2 * math.ceil(size / sizes.shard / 2), os.path.getsize(path)
-        cuts = [packed * index // count for index in range(count + 1)]
-        pieces = [
-            common | {"start": start, "end": end, "size": size // count}
-            for start, end in itertools.pairwise(cuts)
-        ]
+        cuts = itertools.pairwise(packed * index // count for index in range(count + 1))
+        spans = [replace(whole, start=start, end=end, size=size // count) for start, end in cuts]
     else:
-        if reader.regroup:
-            chunks = reader.regroup(chunks, layout.details)
+        if format.regroup:
+            chunks = format.regroup(chunks, source.details)
         chunks = itertools.takewhile(lambda _: not abandoned.is_set(), chunks)
-        copy = stage(chunks, copy_to, sizes.shard)
-        if copy["damage"] and options.on_error == "stop":
-            raise DamagedArchiveError(path, *copy["damage"])
-        common |= {"staged": copy_to.name, "parts": len(copy["parts"]), "damage": copy["damage"]}
-        pieces = [common | part | {"part": index} for index, part in enumerate(copy["parts"])]
-    return _Split(pieces, layout.details.get("language"), layout.details.get("opening"))
+        spans = stage(whole, chunks, copy_to, sizes.shard)
+        if spans[0].damage and options.on_error == "stop":
+            raise DamagedArchiveError(path, *spans[0].damage)
+    return _Split(spans, source.details.get("language"), source.details.get("opening"))
 
 
-def _group(pieces: Iterator[Piece], shard_bytes: int) -> Iterator[Shard]:
-    group: list[Piece] = []
-    size = 0
-    for piece in pieces:
-        if group and size + piece["size"] > shard_bytes:
-            yield {"pieces": group, "size": size}
-            group, size = [], 0
-        group.append(piece)
-        size += piece["size"]
-    if group:
-        yield {"pieces": group, "size": size}
+def _group(spans: Iterator[Span], shard_bytes: int) -> list[Shard]:
+    shards: list[Shard] = []
+    for span in spans:
+        if not shards or shards[-1].size + span.size > shard_bytes:
+            shards.append(Shard([], 0))
+        shards[-1].spans.append(span)
+        shards[-1].size += span.size
+    return shards

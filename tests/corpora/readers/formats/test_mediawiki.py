@@ -1,12 +1,11 @@
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from corpora.errors import InputError
+from corpora.readers.faults import NO_PROSE
 from corpora.readers.formats import mediawiki
-from corpora.readers.report import NO_PROSE
 from tests.corpora.readers.samples import FOOTER, HEADER, PACKERS, page, revision
 
 
@@ -58,7 +57,7 @@ def test_a_history_longer_than_the_limit_gives_its_newest_revision(
     read, shard_size, monkeypatch, newest_at
 ):
     shard_size(900)
-    monkeypatch.setattr(mediawiki, "_FRAMING", replace(mediawiki._FRAMING, limit=1000))
+    monkeypatch.setattr(mediawiki, "MAX_REVISION_BYTES", 1000)
     revisions = [revision("It is old.", f"<timestamp>{1900 + n}</timestamp>") for n in range(99)]
     revisions.insert(newest_at, revision("It is new.", "<timestamp>2020</timestamp>"))
     history = f"<page><title>A</title><ns>0</ns>{''.join(revisions)}</page>"
@@ -93,7 +92,7 @@ def test_entities_are_refused_even_when_skipping(read):
 
 def test_limits(read, monkeypatch):
     monkeypatch.setattr(mediawiki, "MAX_TAGS", 100)
-    monkeypatch.setattr(mediawiki, "_FRAMING", replace(mediawiki._FRAMING, limit=1 << 20))
+    monkeypatch.setattr(mediawiki, "MAX_REVISION_BYTES", 1 << 20)
     deep = page("Deep", "x.", "<a>" * 200 + "</a>" * 200)
     xml = HEADER + deep + page("Long", "word " * 700_000) + page("Fine", "It is.") + FOOTER
     found = read(xml, on_error="skip")
@@ -150,7 +149,7 @@ def test_a_history_whose_parts_were_joined(read, shard_size, size):
 
 
 def test_a_stub_dump_is_called_one(tmp_path, read, read_paths):
-    stub = (Path(__file__).parents[2] / "faults" / "stub.xml").read_text()
+    stub = (Path(__file__).parents[3] / "faults" / "stub.xml").read_text()
     old, bare = (re.sub("<text .*/>", tag, stub) for tag in ('<text id="5"/>', '<text bytes="9"/>'))
     for content in bare, old, stub:
         with pytest.raises(InputError, match="stub dump.*pages-articles"):

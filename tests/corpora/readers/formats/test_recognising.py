@@ -6,7 +6,7 @@ import pytest
 from corpora.errors import InputError
 from tests.corpora.readers.samples import WRITERS, articles, paragraphs_of
 
-FAULTS = Path(__file__).parents[2] / "faults"
+FAULTS = Path(__file__).parents[3] / "faults"
 PAIRS = articles(6)
 NAMES = {
     "xml": "mediawiki",

@@ -2,9 +2,11 @@ import bz2
 import gzip
 import lzma
 
+import msgspec
 import pytest
 
-from corpora.readers import ReadOptions, plan_shards
+from corpora.errors import InputError
+from corpora.readers import ReadOptions, Shard, plan_shards
 from tests.corpora.readers.samples import (
     FOOTER,
     HEADER,
@@ -128,3 +130,26 @@ def test_line_ends_after_streams_are_passed(read, shard_size, packer, size):
     streams = [HEADER, pages(MANY[:200]), pages(MANY[200:400]), FOOTER]
     found = read(b"".join(PACKERS[packer](stream.encode()) + b"\r\n" for stream in streams))
     assert found.paragraphs == paragraphs_of(MANY[:400])
+
+
+@pytest.mark.parametrize(
+    ("packer", "keys", "staged"),
+    [
+        ("plain", "start end", []),
+        ("gz", "staged part parts earlier_lines damage", ["input-0"]),
+    ],
+)
+def test_a_shard_is_stored_under_fixed_keys(read, shard_size, tmp_path, packer, keys, staged):
+    shard_size(40_000)
+    shard = read(PACKERS[packer](WRITERS["text"](MANY).encode()), "corpus").plan.shards[0]
+    stored = msgspec.to_builtins(shard)
+    assert stored.keys() == {"pieces", "size"}
+    assert stored["pieces"][0].keys() == {"file", "size", "layout", *keys.split()}
+    assert list(stored["pieces"][0]["layout"]) == ["text", {}, "utf-8", True]
+    assert msgspec.convert(stored, Shard) == shard
+    assert (shard.files, shard.staged) == ([str(tmp_path / "corpus")], staged)
+
+
+def test_an_unknown_format_is_refused_even_when_skipping(read):
+    with pytest.raises(InputError, match="--format cannot be 'x'. Choose from cirrus, "):
+        read("Some text.", format="x", on_error="skip")

@@ -1,0 +1,199 @@
+"""Read one shard, as documents or as JSON lines of prose.
+
+A span starts and ends at any byte. It owns the records from the first record end after its start
+to the first after its end, so that neighbours agree without talking to each other.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from corpora.document import Document
+from corpora.errors import InputError
+from corpora.files.read import DamagedArchiveError
+from corpora.readers.faults import Reading, ReadReport
+from corpora.readers.formats import FORMATS, open_source
+from corpora.readers.formats.base import Frame, Framing
+from corpora.readers.inputs import ReadOptions
+from corpora.readers.shards import Shard, compression, read_parts, read_range
+
+# To give a fault's line number, a file is read again from its start, for some seconds at most.
+_MAX_RECOUNT_BYTES = {None: 4 << 30, "bz2": 64 << 20}
+# No record end is longer, with its look-ahead, so one that straddles two chunks is still found.
+_OVERLAP = 128
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
+# JSON allows these raw, but terminals obey the first, and many tools end a line at the rest.
+_UPPER_CONTROL = re.compile(rb"\xc2([\x80-\x9f])")
+_LINE_BREAKS = {"\u2028": r"\u2028", "\u2029": r"\u2029"}
+
+
+class _NeighbourDamagedError(Exception):
+    """A span's last record runs into damage that a later span reports."""
+
+
+def read_shard(
+    shard: Shard, options: ReadOptions, scratch: Path, report: ReadReport
+) -> Iterator[Document]:
+    """Yield the shard's documents in input order, and count in `report` all that is met."""
+    for span in shard.spans:
+        for document in _read_span(Reading(span, options, report), scratch):
+            report.documents += 1
+            yield document
+
+
+def write_prose(shard: Shard, options: ReadOptions, scratch: Path, out: IO[bytes]) -> ReadReport:
+    """Write the title and the text of each of the shard's documents as a line of JSON."""
+    report = ReadReport()
+    for document in read_shard(shard, options, scratch, report):
+        title, text = _ENCODER.encode(document.title), _ENCODER.encode(document.text)
+        line = f'{{"title": {title}, "text": {text}}}\n'
+        for character, escape in _LINE_BREAKS.items():
+            line = line.replace(character, escape)
+        out.write(_UPPER_CONTROL.sub(lambda match: rb"\u%04x" % match[1][0], line.encode()))
+    return report
+
+
+def _read_span(reading: Reading, scratch: Path) -> Iterator[Document]:
+    span = reading.span
+    path, start, end = span.file, span.start or 0, span.end
+    beyond: Iterator[bytes] = iter(())
+    if span.source is None:
+        try:
+            source, own = open_source(path, reading.options)
+        except InputError as error:
+            reading.fail(error)
+            return
+    else:
+        source, own = span.source, read_range(path, start, end)
+    format = FORMATS[source.format]
+    framing = format.framing(reading.options)
+    reading = replace(reading, encoding=source.encoding, details=source.details | span.details)
+    if span.part is not None:
+        own = read_parts(scratch, span, span.part, span.part + 1)
+        if not format.regroup:
+            beyond = read_parts(scratch, span, span.part + 1, span.parts)
+        reading = replace(reading, start=span.part, count_earlier_lines=lambda: span.earlier_lines)
+    elif end is not None:
+        beyond = read_range(path, end)
+    # After a damaged bz2 block, the rest is read as a span that starts there.
+    while True:
+        if start:
+            recount = partial(_count_lines, path, start)
+            reading = replace(reading, start=start, count_earlier_lines=recount)
+        mid_record = reading.start > 0 and not (span.staged and format.regroup)
+        try:
+            frames = _frames(own, _unreported(beyond), framing, reading, mid_record)
+            yield from format.read(frames, reading)
+            return
+        except _NeighbourDamagedError:
+            return
+        except DamagedArchiveError as error:
+            reading.fail(error)
+            if error.resume is None or not source.verbatim or (end and error.resume >= end):
+                return
+            start = error.resume
+            own = read_range(path, start, end)
+
+
+def _unreported(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    try:
+        yield from chunks
+    except DamagedArchiveError:
+        raise _NeighbourDamagedError from None
+
+
+def _count_lines(path: str, end: int) -> int | None:
+    if end > _MAX_RECOUNT_BYTES[compression(path)]:
+        return None
+    try:
+        return sum(chunk.count(b"\n") for chunk in read_range(path, 0, end))
+    except DamagedArchiveError:
+        return None
+
+
+def _frames(
+    own: Iterator[bytes],
+    beyond: Iterator[bytes],
+    framing: Framing,
+    reading: Reading,
+    starts_mid_record: bool,
+) -> Iterator[Frame]:
+    """The records that a span owns. `beyond` is the rest of the file."""
+    overrun = _Overrun(beyond, framing.end)
+    pending, line, dropping = bytearray(), 1, starts_mid_record
+    while True:
+        if (chunk := next(own, None)) is None:
+            if dropping and overrun.size > _OVERLAP:
+                return  # The next record end is the next span's start too.
+            if (chunk := overrun.read()) is None:
+                break
+        searched = max(len(pending) - _OVERLAP, 0)
+        pending += chunk
+        if dropping:
+            match = framing.end.search(pending)
+            cut = match.end() if match else max(len(pending) - _OVERLAP, 0)
+            line += pending.count(b"\n", 0, cut)
+            del pending[:cut]
+            dropping, searched = not match, 0
+            if dropping:
+                continue
+        cut = _last_end(pending, framing.end, searched)
+        if not cut and len(pending) > framing.limit:
+            cut = _last_pause(pending, framing.pauses)
+            if dropping := not cut:
+                size = f"{framing.limit >> 20} MiB"
+                reading.fault(line, f"this {framing.record} is longer than {size}. Break it up.")
+        if cut:
+            data = bytes(memoryview(pending)[:cut])
+            del pending[:cut]
+            yield Frame(line, data)
+            line += data.count(b"\n")
+    if not dropping and (pending or overrun.met_file_end):
+        yield Frame(line, bytes(pending), overrun.met_file_end)
+
+
+def _last_end(data: bytearray, end: re.Pattern[bytes], start: int) -> int:
+    """Search back in growing steps, so that most of the data is never looked at."""
+    step = 4096
+    while True:
+        begin = max(len(data) - step, start)
+        cut = max((match.end() for match in end.finditer(data, begin)), default=0)
+        if cut or begin == start:
+            return cut
+        step *= 8
+
+
+def _last_pause(data: bytearray, pauses: tuple[bytes, ...]) -> int:
+    for pause in pauses:
+        if (position := data.rfind(pause)) >= 0:
+            return position + len(pause)
+    return 0
+
+
+class _Overrun:
+    """The bytes after a span, up to the first record end that lies wholly among them."""
+
+    def __init__(self, chunks: Iterator[bytes], end: re.Pattern[bytes]) -> None:
+        self._chunks, self._end = chunks, end
+        self._held, self._done = b"", False
+        self.size, self.met_file_end = 0, False
+
+    def read(self) -> bytes | None:
+        if self._done:
+            return None
+        chunk = next(self._chunks, None)
+        window = self._held + (chunk or b"")
+        if match := self._end.search(window):
+            cut, self._done = match.end(), True
+        elif chunk is None:
+            cut = len(window)
+            self._done = self.met_file_end = True
+        else:
+            cut = max(len(window) - _OVERLAP, 0)  # Later bytes may show an end among these.
+        self._held = window[cut:]
+        self.size += cut
+        return window[:cut]
