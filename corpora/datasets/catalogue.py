@@ -1,6 +1,5 @@
 """The published sets, their readers and names. A new set is a line here and in pinned.tsv."""
 
-import difflib
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -289,7 +288,10 @@ def find_name(name: str) -> str | None:
 def require_name(name: str) -> str:
     found = find_name(name)
     if found is None:
-        near = difflib.get_close_matches(name.casefold(), [*DATASETS, *GROUPS], n=3)
+        from rapidfuzz import fuzz, process
+
+        found = process.extract(name.casefold(), [*DATASETS, *GROUPS], scorer=fuzz.ratio, limit=3)
+        near = [spelling for spelling, likeness, _ in found if likeness >= 60]
         raise InputError(
             f"{name!r} is neither a data set nor a file. "
             + (f"Did you mean {' or '.join(near)}? " if near else "")

@@ -86,7 +86,11 @@ def test_toml_as_people_save_it(tmp_path, saved):
     path.write_bytes(saved)
     expected = {"inputs": [str(tmp_path / "café.txt")], "min_count": 5, "projection": "svd"}
     assert from_flags("--config", str(path)) == {**expected, "dim": 32, "config": str(path)}
-    assert from_flags("--config", str(path), "--dim", "8") == {**expected, "dim": "8"}
+    assert from_flags("--config", str(path), "--dim", "8") == {
+        **expected,
+        "dim": "8",
+        "config": str(path),
+    }
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from pipeline.options import OPTIONS
 from pipeline.stages import STAGES
 from tests import slow
 
-ROOT = Path(__file__).resolve().parents[3]
+ROOT = Path(__file__).resolve().parents[2]
 SETTINGS = {"min_count": 5, "contexts": 30, "skip_top": 2, "dim": 16, "pretokenised": True}
 FLAGS = ["--min-count", "5", "--contexts", "30", "--skip-top", "2", "--dim", "16", "--pretokenised"]
 
