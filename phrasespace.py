@@ -1,8 +1,8 @@
 """From a corpus to vectors for words, phrases and sentences. These names are the public API."""
 
 import importlib
-import runpy
-from pathlib import Path
+import os
+from importlib.machinery import SourceFileLoader
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -33,9 +33,8 @@ __all__ = [
     "verify",
 ]
 
-runpy.run_path(
-    str(Path(__file__).parent / "corpora" / "shadowing.py"), {"IS_COMMAND": __name__ == "__main__"}
-)
+_check = os.path.join(os.path.dirname(__file__), "corpora", "shadowing.py")
+exec(SourceFileLoader("shadowing", _check).get_code("shadowing") or "", {"__file__": _check})
 
 # Each is imported when first used: scikit-learn alone takes a second.
 _NAMES_IN = {

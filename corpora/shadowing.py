@@ -3,18 +3,21 @@
 Each way into the program runs this file by its path, since `corpora` itself may be hidden.
 """
 
+import os
 import sys
-from importlib.util import find_spec
-from pathlib import Path
+from importlib.machinery import PathFinder
+
+_HOME = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
 
 for package in ("pipeline", "vectors", "corpora"):
-    found = find_spec(package)
-    ours = Path(__file__).resolve().parents[1] / package / "__init__.py"
-    if found and found.origin and Path(found.origin).resolve() != ours:
+    found = PathFinder.find_spec(package)
+    origin = found.origin if found else None
+    if origin and os.path.realpath(origin) != os.path.join(_HOME, package, "__init__.py"):
         message = (
-            f"{found.origin} hides phrasespace's own package `{package}`. "
+            f"{origin} hides phrasespace's own package `{package}`. "
             "Rename yours, or move it out of that folder."
         )
-        if globals().get("IS_COMMAND"):
+        # While `python -m` imports a module's package, the first argument is "-m".
+        if os.path.basename(sys.argv[0]) in ("-m", "phrasespace", "phrasespace.py"):
             sys.exit(f"error: {message}")
         raise ImportError(message)

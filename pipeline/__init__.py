@@ -1,8 +1,7 @@
 """Running things: settings, stages, executors and the command line."""
 
-import runpy
-import sys
-from pathlib import Path
+import os
+from importlib.machinery import SourceFileLoader
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -10,11 +9,8 @@ if TYPE_CHECKING:
 
 __all__ = ["build"]
 
-# While `python -m` imports a module's package, the first argument is "-m".
-runpy.run_path(
-    str(Path(__file__).parents[1] / "corpora" / "shadowing.py"),
-    {"IS_COMMAND": sys.argv[:1] == ["-m"]},
-)
+_check = os.path.join(os.path.dirname(__file__), "..", "corpora", "shadowing.py")
+exec(SourceFileLoader("shadowing", _check).get_code("shadowing") or "", {"__file__": _check})
 
 
 def __getattr__(name: str) -> Any:

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Sequence
 
 from corpora.version import __version__
-from pipeline.console import guarded
 
 # By module of `pipeline.commands`.
 COMMANDS = {
@@ -40,7 +39,8 @@ COMMANDS = {
 }
 
 
-def _dispatch(arguments: list[str]) -> int | None:
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
     parser = argparse.ArgumentParser(
         prog="phrasespace",
         description="From a corpus to vectors for words, phrases and sentences.",
@@ -55,15 +55,17 @@ def _dispatch(arguments: list[str]) -> int | None:
     }
     if not arguments or arguments[0] not in parsers:
         parser.parse_args(arguments or ["--help"])
-    name = arguments[0]
+    # Late, so that --help need not wait for it.
+    from pipeline.console import guarded
+
+    return guarded(lambda: _run(arguments[0], parsers[arguments[0]], arguments[1:]))
+
+
+def _run(name: str, parser: argparse.ArgumentParser, arguments: Sequence[str]) -> int | None:
     module = next(module for module, group in COMMANDS.items() if name in group)
     command = importlib.import_module(f"pipeline.commands.{module}").COMMANDS[name]
-    command.add_arguments(parsers[name])
-    return command.run(parsers[name].parse_intermixed_args(arguments[1:]))
-
-
-def main(arguments: Sequence[str] | None = None) -> int:
-    return guarded(lambda: _dispatch(list(sys.argv[1:] if arguments is None else arguments)))
+    command.add_arguments(parser)
+    return command.run(parser.parse_intermixed_args(arguments))
 
 
 if __name__ == "__main__":

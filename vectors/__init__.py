@@ -1,7 +1,7 @@
 """The mathematics: counting, weighting, projection, composition and evaluation."""
 
-import runpy
-from pathlib import Path
+import os
+from importlib.machinery import SourceFileLoader
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -9,7 +9,8 @@ if TYPE_CHECKING:
 
 __all__ = ["Space"]
 
-runpy.run_path(str(Path(__file__).parents[1] / "corpora" / "shadowing.py"))
+_check = os.path.join(os.path.dirname(__file__), "..", "corpora", "shadowing.py")
+exec(SourceFileLoader("shadowing", _check).get_code("shadowing") or "", {"__file__": _check})
 
 
 def __getattr__(name: str) -> Any:

@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from importlib.metadata import version
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -26,6 +25,8 @@ _Stamp = tuple[int, int, int]
 
 def installed_versions(settings: Settings) -> dict[str, str]:
     """Of all that decides the tokens, beside the inputs and the settings."""
+    from importlib.metadata import version
+
     splitter = None if settings.pretokenised else "sentencex"
     packages = filter(None, (splitter, _LEMMATISER_PACKAGES.get(settings.lemmatiser)))
     return {"tokeniser": _TOKENISER, **{package: version(package) for package in packages}}

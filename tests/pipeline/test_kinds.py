@@ -35,7 +35,7 @@ def test_lists_as_people_save_them(parse, caplog, text, encoding):
 @pytest.mark.parametrize(
     ("text", "line"),
     [
-        ((Path(__file__).parents[2] / "faults" / "stop_phrases.txt").read_text(), 2),
+        ((Path(__file__).parents[1] / "faults" / "stop_phrases.txt").read_text(), 2),
         ("the, new york, in front of", 1),
         ('"the" "new york"\n"in front of"', 1),
         ("the | an article\n\nnew york | a city\nin front of", 3),
