@@ -1,5 +1,6 @@
 """What a reader yields."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
@@ -15,3 +16,4 @@ class Document(NamedTuple):
     text: str
     lines_are_sentences: bool = False
     annotated: list[list[tuple[str, str]]] | None = None
+    contractions: Sequence[tuple[str, str]] = ()  # as written, and as words: zum, zu dem

@@ -1,6 +1,5 @@
 """The kinds of value that an option takes. Each accepts a flag's text, or the value itself."""
 
-import logging
 import math
 import os
 import re
@@ -9,14 +8,7 @@ from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
-from corpora.files import open_text
-
-# Snowball's lists comment with a bar, most others with a hash.
-_COMMENT = re.compile(r"(?:^|\s)(?:\||#(?!\w)).*")
-_SEPARATORS = re.compile(r'[\t,;"]')
-# More words than this between spaces are a row of a list, not a phrase.
-_LONGEST_PHRASE = 6
-_log = logging.getLogger("phrasespace")
+from corpora.word_lists import read_lemmas, read_stop_words
 
 
 @dataclass(frozen=True)
@@ -112,36 +104,20 @@ def _stop_list(value: Any) -> tuple[str, ...]:
         return tuple(sorted(set(texts("").parse(value))))
     if str(value).lower() == "none":
         return ()
-    return tuple(sorted(_read_words(value)))
+    return tuple(sorted(read_stop_words(value)))
 
 
-def _read_words(path: str | os.PathLike[str]) -> set[str]:
-    with open_text(path) as file:
-        lines = [_COMMENT.sub("", line).strip() for line in file]
-    entries = [
-        (number, words)
-        for number, line in enumerate(lines, 1)
-        for entry in _SEPARATORS.split(line)
-        if (words := entry.split())
-    ]
-    phrases = [entry for entry in entries if 1 < len(entry[1]) <= _LONGEST_PHRASE]
-    every_word = [word for _, words in entries for word in words]
-    if not phrases:
-        return set(every_word)
-    found = f"{path}, line {phrases[0][0]}: {' '.join(phrases[0][1])[:60]!r} is several words"
-    if not any(map(_SEPARATORS.search, lines)):
-        if len(entries) == 1 or len(every_word) >= _LONGEST_PHRASE * len(entries):
-            return set(every_word)
-        if all(len(words) > 1 for _, words in entries):
-            _log.warning(f"{found}, as is every line, so each word was taken as a stop word.")
-            return set(every_word)
-    _log.warning(
-        f"{found}, and a stop word is one. Such entries were left out ({len(phrases):,} in all). "
-        "To stop each of their words, put it on a line of its own."
-    )
-    return {word for _, words in entries if not 1 < len(words) <= _LONGEST_PHRASE for word in words}
+def _lemma_list(value: Any) -> tuple[tuple[str, str], ...]:
+    if isinstance(value, str | os.PathLike):
+        value = {} if str(value).lower() == "none" else read_lemmas(value)
+    pairs = [(_text(form), "_".join(_text(lemma).split())) for form, lemma in dict(value).items()]
+    _require(all(lemma and form.split() == [form] for form, lemma in pairs))
+    return tuple(sorted(pairs))
 
 
+LEMMA_LIST = Kind(
+    _lemma_list, "a file, a dict from words to their lemmas, or none", "FILE|none", reads_file=True
+)
 STOP_LIST = Kind(
     _stop_list, "a file of words, a list of words, or none", "FILE|none", reads_file=True
 )

@@ -3,7 +3,7 @@
 import inspect
 import os
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack, get_type_hints, overload
 
@@ -81,6 +81,7 @@ class BuildOptions(TypedDict, total=False):
     dedupe: bool | None
     language: str | None
     lemmatiser: str | None
+    lemmas: AnyPath | Mapping[str, str] | None
     keep_case: bool | None
     stopwords: AnyPath | Iterable[str] | None
     min_count: int | None

@@ -6,7 +6,18 @@ from typing import Any, NamedTuple
 from corpora.readers.formats import FORMAT_NAMES
 from corpora.readers.inputs import ERROR_POLICIES, LINE_MEANINGS
 from corpora.text import LEMMATISERS
-from pipeline.kinds import STOP_LIST, SWITCH, Kind, choice, number, option, text, texts, whole
+from pipeline.kinds import (
+    LEMMA_LIST,
+    STOP_LIST,
+    SWITCH,
+    Kind,
+    choice,
+    number,
+    option,
+    text,
+    texts,
+    whole,
+)
 from vectors.counting import WIDEST_WINDOW, ContextBlock, column_edges
 from vectors.store.records import Methods
 from vectors.weighting import WEIGHTINGS, WeightingRule
@@ -116,6 +127,9 @@ class Settings:
 
     language: str | None = option(None, text("CODE"), "text", "by default the dump's own, or en")
     lemmatiser: str = option("simplemma", choice(*LEMMATISERS), "text", "none if --pretokenised")
+    lemmas: tuple[tuple[str, str], ...] | None = option(
+        None, LEMMA_LIST, "text", "rows of a form and its lemma, which overrule all"
+    )
     keep_case: bool = option(False, SWITCH, "text", "do not fold case")
     stopwords: tuple[str, ...] | None = option(
         None, STOP_LIST, "text", "in place of the language's own list"

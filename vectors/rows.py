@@ -86,5 +86,8 @@ class Rows(Protocol):
 
 def resolve(rows: Rows, key: str) -> int | None:
     """The row of a key as it is, or else normalised as the corpus was."""
+    # A name in lower case may have other lemmas than with its capitals: new york times.
     row = rows.find(key)
-    return rows.find(" ".join(rows.analyse([key])[0])) if row is None else row
+    for spelt in (key, key.title()) if " " in key else (key,):
+        row = rows.find(" ".join(rows.analyse([spelt])[0])) if row is None else row
+    return row

@@ -440,7 +440,9 @@ class Space:
         return formats.to_gensim(self.rows, view, among, keys)
 
     def _rows(self, keys: Iterable[str]) -> np.ndarray:
-        return np.array([explore.require_row(self.rows, key) for key in _several(keys)], np.int64)
+        keys = _several(keys)
+        found = [explore.require_row(self.rows, key, len(keys) == 1) for key in keys]
+        return np.array(found, np.int64)
 
     def _built(self, wanted: str) -> StoredRows:
         if not isinstance(self.rows, StoredRows):

@@ -1,6 +1,7 @@
 """Language codes, and each language's lists of words."""
 
 import re
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
@@ -29,6 +30,8 @@ _ALIASES = {name: code for code, name in NAMES.items()} | {"simple": "en", "nb":
 WITHOUT_SPACES = frozenset(
     ["bo", "dz", "gan", "ja", "km", "lo", "lzh", "mnw", "my", "shn", "th", "wuu", "yue", "zh"]
 )
+_ENOUGH_TO_TELL = 30  # tokens
+_LEAST_STOP_SHARE, _USUAL_STOP_SHARE = 0.2, 0.35
 
 
 def language_code(language: str) -> str:
@@ -41,6 +44,10 @@ def language_code(language: str) -> str:
             "such as en, de or it."
         )
     return code
+
+
+def language_name(code: str) -> str:
+    return f"{NAMES[code].capitalize()} ({code})" if code in NAMES else code
 
 
 def read_list(name: str, language: str) -> str:
@@ -65,3 +72,22 @@ def stop_words(language: str) -> frozenset[str]:
         )
     words = (lower_case(normalise_characters(word), code) for word in stopwordsiso.stopwords(code))
     return frozenset(word for word in words if word.split() == [word])
+
+
+def likelier_language(frequencies: Mapping[str, int], tokens: int, language: str) -> str | None:
+    """Another language, if its stop words cover far more of the text than this one's do.
+
+    `frequencies` are of the commonest forms, in lower case.
+    """
+    import stopwordsiso
+
+    def share(code: str) -> float:
+        listed = stopwordsiso.stopwords(code) | set(read_list("stop_words", code).split())
+        return sum(frequencies[form] for form in frequencies.keys() & listed) / tokens
+
+    if tokens < _ENOUGH_TO_TELL or not stopwordsiso.has_lang(language):
+        return None
+    if (own := share(language)) > _USUAL_STOP_SHARE:
+        return None
+    best = max(sorted(stopwordsiso.langs()), key=share)
+    return best if share(best) > max(_LEAST_STOP_SHARE, 1.8 * own) else None

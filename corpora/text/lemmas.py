@@ -1,80 +1,224 @@
-"""The lemmatisers. Each sees one form at a time, so a type is lemmatised once."""
+"""The lemmatisers. Each sees one form at a time, so a type is lemmatised once.
+
+A capital can belong to a word (Mars, Krieg) or only to its place. Where that matters and the
+dictionary cannot tell, a form gets a `Doubt`, which the corpus's frequencies settle.
+"""
 
 import re
 import warnings
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from enum import IntEnum
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 from corpora.errors import InputError
-from corpora.text.languages import NAMES, read_list
-from corpora.text.rules import LEMMATISERS, TextRules, lower_case
-
-Lemmatiser = Callable[[str], str]
+from corpora.text.inflection import MENDS, PLURAL_IN_S, Entries
+from corpora.text.languages import NAMES, read_list, stop_words
+from corpora.text.rules import LEMMATISERS, TextRules, fold_case, lower_case, one_spelling
 
 _LONGEST_WORD = 64
+_LONGEST_ACRONYM = 4
 # Numbers and dotted abbreviations have no lemma, though simplemma spells some out.
 _NOT_A_WORD = re.compile(r"[\d\s.|_/-]")
+_HAS_SYMBOL = re.compile('[+#&"]')
 _SIMPLEMMA_CODES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sh": "hbs", "sr": "hbs"}
 
 
+class Place(IntEnum):
+    """What besides the word itself can explain its capitals."""
+
+    INSIDE = 0
+    OPENING = 1  # first in a sentence or a quotation
+    SHOUTED = 2  # in a sentence that is all capitals
+
+
+class Doubt(NamedTuple):
+    """Another `lemma`. It wins if its `witnesses`, times `weight`, outnumber the form itself.
+
+    Only the form's occurrences inside sentences count. A lemma that is `presumed` starts ahead,
+    and the more so the smaller the corpus is, where a witness's absence proves little.
+    """
+
+    lemma: str
+    witnesses: tuple[str, str]
+    weight: float
+    presumed: bool
+
+
+class _Lemmatiser(NamedTuple):
+    """`guess` takes any word in lower case. `entry` is the dictionary's, for just this spelling."""
+
+    guess: Callable[[str], str]
+    entry: Entries = lambda form: None
+
+
 def lemmatise(forms: Iterable[str], rules: TextRules) -> list[str]:
-    """The lemma of each form, in the form's own case."""
-    forms = list(forms)
-    if rules.lemmatiser == "none" or not forms:
-        return forms
-    lemmatiser = _load(rules.lemmatiser, rules.language)
-    return [_lemma(form, lemmatiser, rules.language) for form in forms]
+    """The lemma of each form inside a sentence, with no corpus to ask."""
+    if rules.version == 1:
+        return [_first_lemma(form, rules) for form in forms]
+    found = (read_word(form, Place.INSIDE, rules) for form in forms)
+    return [doubt.lemma if doubt and doubt.presumed else lemma for lemma, doubt in found]
+
+
+def places_of(forms: Sequence[str]) -> list[Place]:
+    """Of a query's forms. One alone is taken to be spelt as it would be inside a sentence."""
+    if len(forms) < 2:
+        return [Place.INSIDE] * len(forms)
+    if all(map(str.isupper, forms)):
+        return [Place.SHOUTED] * len(forms)
+    return [Place.OPENING, *[Place.INSIDE] * (len(forms) - 1)]
+
+
+def likeliest_lemma(
+    form: str, place: Place, rules: TextRules, frequency: Callable[[str], float]
+) -> str:
+    """For a new form: of the lemmas that it could have, one whose `frequency` is not 0."""
+    lemma, doubt = read_word(form, place, rules)
+    if doubt and place is not Place.INSIDE and frequency(doubt.lemma) > frequency(lemma):
+        return doubt.lemma
+    presumed = doubt.lemma if doubt and doubt.presumed else lemma
+    candidates = [lemma, doubt.lemma] if doubt else [lemma]
+    if form.islower() and not frequency(lemma):  # as in a text that was put in lower case
+        candidates += lemmatise([form.capitalize()], rules)
+    return next(filter(frequency, candidates), presumed)
+
+
+def read_word(
+    form: str, place: Place, rules: TextRules, given: str = ""
+) -> tuple[str, Doubt | None]:
+    """A form's lemma, spelt as a key; and another that the corpus may show to be the right one.
+
+    The user's own lemmas come first, and then one that the source has `given`.
+    """
+    small = lower_case(form, rules.language)
+    if own := rules.own_lemmas.get(form) or rules.own_lemmas.get(small) or given:
+        return fold_case(own, rules), None
+    itself = small if rules.folds_case else form
+    if rules.lemmatiser == "none" or (form[1:] != small[1:] and not rules.folds_case):
+        return itself, None  # where case is kept, US and iPods stay
+    if (
+        rules.lemmatiser == "simplemma"
+        and place is not Place.SHOUTED
+        and (listed := _corrections(rules.language).get(form))
+    ):
+        return listed if itself == small else _capitalised_as(form, listed), None
+    if not _can_inflect(form) or _HAS_SYMBOL.search(form):
+        return itself, None
+    lemma, doubt = _read_cased(form, small, place, rules)
+    if doubt and doubt.lemma == lemma:
+        doubt = None
+    if not rules.folds_case and form != small:
+        lemma = _capitalised_as(form, lemma)
+        doubt = doubt and doubt._replace(lemma=_capitalised_as(form, doubt.lemma))
+    return lemma, doubt
 
 
 def require_lemmatiser(rules: TextRules) -> None:
     """Raise now what `lemmatise` would raise, without loading a dictionary."""
     if rules.lemmatiser != "none":
-        _load(rules.lemmatiser, rules.language)
+        _load(rules.lemmatiser, rules.language, rules.version)
 
 
-def _lemma(form: str, lemmatiser: Lemmatiser, language: str) -> str:
-    if not 0 < len(form) <= _LONGEST_WORD or _NOT_A_WORD.search(form):
+def _read_cased(form: str, small: str, place: Place, rules: TextRules) -> tuple[str, Doubt | None]:
+    """Both lemmas are in lower case."""
+    language = rules.language
+    guess, entry = _load(rules.lemmatiser, language, rules.version)
+    plain = _checked(guess(small), small, language)
+    if rules.lemmatiser != "simplemma" or place is Place.SHOUTED:
+        return plain, None
+    if form != small and (cased := entry(form)):
+        # An abbreviation is not spelt out: ISS is no island.
+        lemma = small if len(cased) > len(form) + 1 else _checked(cased, small, language)
+        if place is Place.INSIDE or form[1:] != small[1:] or not entry(small):
+            return lemma, None
+        return lemma, Doubt(plain, (small, ""), 1, _is_stop_word(small, language))
+    if plain == small or (form[:-1].isupper() and form[1:] and form.endswith("s")):
+        # A word that no dictionary knows is a plural if its singular is the commoner: NGOs.
+        is_new = language in PLURAL_IN_S and (form[:-1].isupper() or not entry(small))
+        if is_new and len(form) > 2 and form.endswith("s") and not form.endswith(("ss", "us")):
+            return small, Doubt(small[:-1], (form[:-1], ""), 1.01 if form == small else 0.5, False)
+        return small, None
+    if form == small:
+        return plain, None
+    if form.isupper() and len(form) <= _LONGEST_ACRONYM:
+        return small, Doubt(plain, (small, ""), 0.2, False)
+    # A name, such as Alps, is hardly met in lower case, or without its ending.
+    return small, Doubt(plain, (small, plain.capitalize()), 20, True)
+
+
+def _is_stop_word(small: str, language: str) -> bool:
+    try:
+        return small in stop_words(language)
+    except InputError:  # the language has no list
+        return False
+
+
+def _can_inflect(form: str) -> bool:
+    return 0 < len(form) <= _LONGEST_WORD and not _NOT_A_WORD.search(form)
+
+
+def _checked(lemma: str, small: str, language: str) -> str:
+    if lemma == small or not (_can_inflect(lemma) or lemma in _corrections(language)):
+        return small
+    return one_spelling(lower_case(lemma, language), language)
+
+
+def _capitalised_as(form: str, lemma: str) -> str:
+    return form[0] + lemma[1:] if lemma[0] == form[0].lower()[0] else lemma.capitalize()
+
+
+def _first_lemma(form: str, rules: TextRules) -> str:
+    """By the rules of version 1, which see a word only in lower case."""
+    small = lower_case(form, rules.language)
+    if rules.lemmatiser == "none" or not _can_inflect(form) or form[1:] != small[1:]:
         return form
-    small = lower_case(form, language)
-    if form[1:] != small[1:]:  # US, iPods: a name or an acronym
-        return form
-    lemma = lemmatiser(small)
-    if lemma == small:
-        return form
-    lemma = lower_case(lemma, language)
+    lemma = lower_case(_load(rules.lemmatiser, rules.language, 1).guess(small), rules.language)
     if not lemma or lemma == small or _NOT_A_WORD.search(lemma):
         return form
-    if form == small:
-        return lemma
-    return form[0] + lemma[1:] if lemma[0] == small[0] else lemma.capitalize()
+    return lemma if form == small else _capitalised_as(form, lemma)
 
 
 @cache
-def _load(name: str, language: str) -> Lemmatiser:
-    if name not in _LOADERS:
+def _load(name: str, language: str, version: int) -> _Lemmatiser:
+    if name not in LEMMATISERS:
         raise InputError(f"There is no lemmatiser {name!r}. Use one of {', '.join(LEMMATISERS)}.")
-    return _LOADERS[name](language)
+    if name == "simplemma":
+        return _simplemma(language, version)
+    return _Lemmatiser({"wordnet": _wordnet, "snowball": _snowball}[name](language))
 
 
-def _simplemma(language: str) -> Lemmatiser:
+def _simplemma(language: str, version: int) -> _Lemmatiser:
     from simplemma.strategies import DefaultStrategy
+    from simplemma.strategies.dictionaries import DEFAULT_DICTIONARY_FACTORY
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
     code = _SIMPLEMMA_CODES.get(language, language)
     if code not in SUPPORTED_LANGUAGES:
         raise _unsupported("simplemma", language, SUPPORTED_LANGUAGES | set(_SIMPLEMMA_CODES))
-    find = DefaultStrategy().get_lemma
-    corrections = _corrections(language)
-    return lambda form: corrections.get(form) or find(form, code) or form
+    find, corrections = DefaultStrategy().get_lemma, _corrections(language, version)
+    if version == 1:
+        return _Lemmatiser(lambda form: corrections.get(form) or find(form, code) or form)
+    mend = MENDS.get(language, lambda form, lemma, entry: lemma)
+
+    def entry(form: str) -> str | None:
+        return corrections.get(form) or DEFAULT_DICTIONARY_FACTORY.get_dictionary(code).get(form)
+
+    @lru_cache(1 << 17)
+    def guess(form: str) -> str:
+        return corrections.get(form) or mend(form, find(form, code) or form, entry)
+
+    return _Lemmatiser(guess, entry)
 
 
-def _corrections(language: str) -> dict[str, str]:
-    """Common words that simplemma gets wrong (playing: playe). A line is a lemma and its forms."""
-    rows = [line.split() for line in read_list("lemma_corrections", language).splitlines()]
-    return {form: row[0] for row in rows for form in row}
+@cache
+def _corrections(language: str, version: int = 2) -> dict[str, str]:
+    """Model-written. A line is a lemma and its forms; or, after "=", words that are lemmas."""
+    lists = (read_list(name, language) for name in ("first_corrections", "corrections")[:version])
+    rows = [line.split() for text in lists for line in text.splitlines() if line[:1] != "#"]
+    return {form: form if row[0] == "=" else row[0] for row in rows for form in row}
 
 
-def _snowball(language: str) -> Lemmatiser:
+def _snowball(language: str) -> Callable[[str], str]:
     from nltk.stem.snowball import SnowballStemmer
 
     if language not in NAMES:
@@ -82,7 +226,7 @@ def _snowball(language: str) -> Lemmatiser:
     return SnowballStemmer(NAMES[language]).stem
 
 
-def _wordnet(language: str) -> Lemmatiser:
+def _wordnet(language: str) -> Callable[[str], str]:
     if language != "en":
         raise _unsupported("wordnet", language, ["en"])
     from nltk.corpus import wordnet
@@ -110,6 +254,3 @@ def _unsupported(name: str, language: str, known: Iterable[str]) -> InputError:
         f"The lemmatiser {name} does not know the language {language!r}. Use --lemmatiser none "
         f"to count word forms, or give CoNLL-U with lemmas. It knows: {', '.join(sorted(known))}."
     )
-
-
-_LOADERS = {"simplemma": _simplemma, "wordnet": _wordnet, "snowball": _snowball}

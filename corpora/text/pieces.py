@@ -2,9 +2,11 @@
 
 A piece is what lies between bytes that no token can hold. Nearly every piece is one word; a few
 are none ("—") or several ("don't", "1914–18"). An empty piece marks the end of a sentence.
+A piece whose capital may be due to its place, as at the start of a sentence, begins with a mark.
 """
 
 import string
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -13,34 +15,47 @@ from xxhash import xxh3_64_intdigest
 
 from corpora.document import Document
 from corpora.jit import kernel
-from corpora.text.interner import Interner
-from corpora.text.lemmas import lemmatise
+from corpora.text.interner import Interner, hash_strings
+from corpora.text.lemmas import Doubt, Place, read_word
+from corpora.text.lexicon import Analysis
 from corpora.text.packed import PackedStrings
 from corpora.text.rules import TextRules, find_words, fold_case, normalise
 from corpora.text.sentences import split_sentences
 
 SENTENCE_END = 0  # the number of the empty piece
 
-_BREAK, _JOINER, _INSIDE = range(3)
+# An opener is a break after which a capital proves nothing. A joiner stays between two bytes that
+# are inside, and a suffix after one. A quote is a joiner, or else an opener.
+_BREAK, _OPENER, _QUOTE, _JOINER, _SUFFIX, _INSIDE = range(6)
 _NEWLINE = ord("\n")
-_BEFORE_LEMMA = "\t"  # normalised text holds none
+# Normalised text holds no white space but spaces, so the rest can serve as marks.
+_BEFORE_LEMMA = "\t"
+_OPENING, _SHOUTED = b"\r\f"
+_PLACES = {chr(_OPENING): Place.OPENING, chr(_SHOUTED): Place.SHOUTED}
 
 _PROSE = np.full(256, _BREAK, np.uint8)
 _PROSE[list((string.ascii_letters + string.digits).encode())] = _INSIDE
 _PROSE[0x80:] = _INSIDE
-_PROSE[list(b".,'")] = _JOINER
+_PROSE[list(b".,'&")] = _JOINER
+_PROSE[list(b"+#")] = _SUFFIX
+_PROSE[list(b":!?")] = _OPENER
+_PROSE[ord('"')] = _QUOTE
 
 _SPACED = np.full(256, _INSIDE, np.uint8)
-_SPACED[list(b" \n")] = _BREAK
+_SPACED[list(b" \n\f")] = _BREAK
 
 
 class Scan(NamedTuple):
-    """`stream` numbers the `pieces`. A paragraph has a hash, and a size in sentences."""
+    """`stream` numbers the `pieces`. A paragraph has a hash, and a size in sentences.
+
+    `contractions` counts what a source splits: its written form, a tab, and its words.
+    """
 
     pieces: PackedStrings
     stream: np.ndarray
     paragraph_hashes: np.ndarray
     paragraph_sizes: np.ndarray
+    contractions: Counter[str]
 
 
 def scan_documents(
@@ -49,7 +64,7 @@ def scan_documents(
     """Paragraphs are recorded only if `hashed`. About `at_once` characters are cut in one call."""
     interner = Interner()
     streams = [interner.add(PackedStrings.of([""]))[:0]]
-    hashes, sizes = [], []
+    hashes, sizes, contractions = [], [], Counter[str]()
     pending: list[str] = []
     pending_classes, characters = _PROSE, 0
 
@@ -60,18 +75,22 @@ def scan_documents(
 
     for document in documents:
         classes = _SPACED if rules.pretokenised or document.annotated is not None else _PROSE
+        for written, words in document.contractions:
+            parts = (normalise(text, rules) for text in (written, words))
+            contractions[fold_case(_BEFORE_LEMMA.join(parts), rules)] += 1
         for paragraph, sentences in _paragraphs(document, rules):
             if classes is not pending_classes or characters > at_once:
                 flush()
                 pending_classes, characters = classes, 0
-            pending.append(fold_case("\n".join(sentences), rules))
+            pending += (f"\f{each}" if _is_shouted(each) else each for each in sentences)
             characters += len(paragraph)
             if hashed:
                 hashes.append(_hash(paragraph))
                 sizes.append(len(sentences))
     flush()
     stream = np.concatenate(streams)
-    return Scan(interner.strings(), stream, np.array(hashes, np.uint64), np.array(sizes, np.int32))
+    paragraphs = np.array(hashes, np.uint64), np.array(sizes, np.int32)
+    return Scan(interner.strings(), stream, *paragraphs, contractions)
 
 
 def count_pieces(stream: np.ndarray, pieces: int) -> np.ndarray:
@@ -80,22 +99,50 @@ def count_pieces(stream: np.ndarray, pieces: int) -> np.ndarray:
     return counts
 
 
-def analyse_pieces(pieces: list[str], rules: TextRules) -> tuple[list[int], list[str], list[str]]:
-    """How many words each piece holds, then the form and the lemma of each of those words."""
+def word_hashes(pieces: PackedStrings) -> np.ndarray:
+    """Alike for pieces that differ only in their mark or in ASCII capitals."""
+    is_mark = np.isin(pieces.data, (_OPENING, _SHOUTED))
+    offsets = pieces.offsets - np.flatnonzero(is_mark).searchsorted(pieces.offsets)
+    return hash_strings(PackedStrings(pieces.data[~is_mark] | np.uint8(0x20), offsets))
+
+
+def analyse_pieces(
+    pieces: list[str], counts: np.ndarray, rules: TextRules
+) -> tuple[list[int], Analysis]:
+    """How many words each piece holds, and those words. A piece that never occurs holds none."""
     sizes: list[int] = []
     forms: list[str] = []
-    given: dict[int, str] = {}
-    for piece in pieces:
-        if _BEFORE_LEMMA in piece:
-            form, given[len(forms)] = piece.split(_BEFORE_LEMMA)
-            words = [form]
-        else:
-            words = find_words(piece, rules)
+    lemmas: list[str] = []
+    inside: list[bool] = []
+    doubts: dict[int, Doubt] = {}
+    for piece, count in zip(pieces, counts.tolist(), strict=True):
+        place = _PLACES.get(piece[:1], Place.INSIDE)
+        text, _, given = piece[place is not Place.INSIDE :].partition(_BEFORE_LEMMA)
+        words = [] if not count else [text] if given else find_words(text, rules)
+        if words and place is Place.INSIDE and not text[0].isalnum():  # “Who, ¿Quién
+            place = Place.OPENING
         sizes.append(len(words))
-        forms += words
-    wanted = list({form: None for place, form in enumerate(forms) if place not in given})
-    found = dict(zip(wanted, lemmatise(wanted, rules), strict=True))
-    return sizes, forms, [given.get(place) or found[form] for place, form in enumerate(forms)]
+        for form in words:
+            lemma, doubt = read_word(form, place, rules, given)
+            if doubt:
+                doubts[len(forms)] = doubt
+            forms.append(form)
+            lemmas.append(lemma)
+            inside.append(place is Place.INSIDE or form.islower())
+            place = Place.INSIDE if place is Place.OPENING else place
+    return sizes, Analysis(
+        PackedStrings.of([*forms, *(form for each in doubts.values() for form in each.witnesses)]),
+        PackedStrings.of([*lemmas, *(doubt.lemma for doubt in doubts.values())]),
+        np.repeat(counts, sizes),
+        np.array(inside, bool),
+        np.array(list(doubts), np.int64),
+        np.array([doubt.weight for doubt in doubts.values()], float),
+        np.array([doubt.presumed for doubt in doubts.values()], bool),
+    )
+
+
+def _is_shouted(sentence: str) -> bool:
+    return sentence.isupper() and " " in sentence.strip()
 
 
 def _paragraphs(document: Document, rules: TextRules) -> Iterator[tuple[str, list[str]]]:
@@ -130,33 +177,50 @@ def _hash(paragraph: str) -> int:
 def _cut_pieces(sentences: list[str], classes: np.ndarray) -> PackedStrings:
     """The pieces of all the sentences, by the class of each byte: `_PROSE` or `_SPACED`."""
     text = np.frombuffer("\n".join([*sentences, ""]).encode(), np.uint8)
-    data, offsets = np.empty(len(text), np.uint8), np.empty(len(text) + 1, np.int64)
+    data, offsets = np.empty(2 * len(text), np.uint8), np.empty(len(text) + 1, np.int64)
     count = _cut(text, classes, data, offsets)
     return PackedStrings(data, offsets[: count + 1])
 
 
 @kernel
 def _cut(text: np.ndarray, classes: np.ndarray, data: np.ndarray, offsets: np.ndarray) -> int:
-    """Pack the pieces of `text` (bytes,) into `data` (bytes,) and `offsets` (bytes + 1,).
+    """Pack the pieces of `text` (bytes,) into `data` (2 * bytes,) and `offsets` (bytes + 1,).
 
     `classes` is (256,). Returns how many pieces there are.
     """
     offsets[0] = count = size = start = 0
+    opens, is_shouted, was_sign = True, False, False
     for i in range(len(text)):
-        kind = classes[text[i]]
-        # The text ends in a newline, so a joiner always has a byte after it.
-        if kind == _INSIDE or (
-            kind == _JOINER and size > start and classes[text[i + 1]] == _INSIDE
-        ):
-            data[size] = text[i]
+        byte, kind = text[i], classes[text[i]]
+        # The text ends in a newline, so any other byte has one after it.
+        if kind == _INSIDE:
+            if size == start:
+                # Quotation marks and dashes, in ASCII or in UTF-8.
+                was_sign = byte == 0x22 or byte == 0xC2 or byte == 0xE2
+                if (opens or is_shouted) and (65 <= byte <= 90 or byte > 0x7F):
+                    data[size] = _SHOUTED if is_shouted else _OPENING
+                    size += 1
+            data[size] = byte
             size += 1
             continue
+        if size > start and kind >= _QUOTE:
+            is_doubled = byte == 0x27 and text[i + 1] == 0x27 and text[i - 1] > 0x7F
+            if kind == _SUFFIX or classes[text[i + 1]] == _INSIDE or is_doubled:
+                data[size] = byte
+                size += 1
+                continue
         if size > start:
+            opens = was_sign and size - start <= 4
             count += 1
             offsets[count] = start = size
-        if text[i] == _NEWLINE:
+        if byte == _NEWLINE:
             count += 1
             offsets[count] = size
+            opens, is_shouted = True, False
+        elif byte == _SHOUTED:
+            is_shouted = True
+        elif kind in (_OPENER, _QUOTE):
+            opens = True
     return count
 
 

@@ -7,10 +7,11 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
-TOKENISER_VERSION = 1
+# Version 1 folds case first, and knows no symbols or variant letters. Its spaces are queried so.
+RULES_VERSION = 2
 MAX_SENTENCE_TOKENS = 1000
 LEMMATISERS = ("simplemma", "wordnet", "snowball", "none")
 
@@ -29,6 +30,32 @@ _WELDING = re.compile("[™℠№℃℉¼-¾⅐-⅟]")
 _URL = re.compile(r"""\b(?:(?:https?|ftp)://|www\.)[^\s<>"]*[\w/]""", re.IGNORECASE)
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 
+_SPLIT_NOT = re.compile(r"\b(ca|wo|sha|ai) n't\b", re.IGNORECASE)
+_STRESS = re.compile("(?<=[аеёиоуыэюяіїєъАЕЁИОУЫЭЮЯІЇЄЪ])[\u0300\u0301]")
+# Letters that are written in two ways, and the optional vowel points of Arabic and Hebrew.
+_POINTS = dict.fromkeys(map(chr, [0x640, *range(0x64B, 0x653), 0x670]), "")
+_PERSIAN = {**_POINTS, "ك": "ک", "ي": "ی", "ى": "ی"}
+_EAST_SLAVIC = {"ѐ": "е", "ѝ": "и"}
+_HEBREW_POINTS = [*range(0x591, 0x5BE), 0x5BF, 0x5C1, 0x5C2, 0x5C4, 0x5C5, 0x5C7]
+_VARIANTS = {
+    "ar": {**_POINTS, "ک": "ك", "ی": "ي", "ٱ": "ا"},
+    "fa": _PERSIAN,
+    "ur": _PERSIAN,
+    "he": {**dict.fromkeys(map(chr, _HEBREW_POINTS), ""), "׳": "'", "״": '"', "”": '"'},
+    "ro": {"ş": "ș", "ţ": "ț", "Ş": "Ș", "Ţ": "Ț"},
+    "ru": {**_EAST_SLAVIC, "ё": "е", "Ё": "Е"},
+    "uk": _EAST_SLAVIC,
+}
+
+_WITH_SYMBOLS = r"""
+    \p{L}++ \+\+ | [A-Za-z] \# (?!\p{L})                # C++, C#
+  | \p{L}{1,4} & (?! amp | [gl]t ) \p{L}{1,3} (?! [\p{L}\p{N}\p{M}] )       # AT&T
+  | \p{Hebrew}++ (?: (?: " | '' ) \p{Hebrew}{1,2} (?! \p{Hebrew} ) )          # acronyms
+  | \p{Regional_Indicator}{2}
+  | (?= [\u231a-\U0010ffff] ) (?! [\u25a0-\u25fc] ) \p{Extended_Pictographic} \p{Emoji_Modifier}?
+    (?: \u200d \p{Extended_Pictographic} \p{Emoji_Modifier}? )*+
+  |
+"""
 _WORD = r"""
     \p{L} (?: \. \p{L} (?! [\p{L}\p{N}\p{M}] ) )+       # u.s, e.g
   | [\p{L}\p{N}] [\p{L}\p{N}\p{M}]*+
@@ -55,11 +82,16 @@ class TextRules:
     lemmatiser: str = "simplemma"
     keep_case: bool = False
     pretokenised: bool = False
-    version: int = TOKENISER_VERSION
+    version: int = RULES_VERSION
+    lemmas: tuple[tuple[str, str], ...] = ()  # the user's own, for each form
 
     @property
     def folds_case(self) -> bool:
         return not (self.keep_case or self.pretokenised)
+
+    @cached_property
+    def own_lemmas(self) -> dict[str, str]:
+        return {normalise(form, self): normalise(lemma, self) for form, lemma in self.lemmas}
 
 
 def normalise(line: str, rules: TextRules) -> str:
@@ -69,6 +101,10 @@ def normalise(line: str, rules: TextRules) -> str:
             line = _SURROGATE.sub("\ufffd", _ODD_SPACE.sub(" ", line))
         return unicodedata.normalize("NFC", line)
     line = normalise_characters(line)
+    if rules.version > 1:
+        line = one_spelling(line, rules.language)
+        if " n't" in line:  # as treebanks split them
+            line = _SPLIT_NOT.sub(r"\1n't", line)
     if "://" in line or "www." in line or "WWW." in line or "Www." in line:
         line = _URL.sub("", line)
     return _EMAIL.sub("", line) if "@" in line else line
@@ -85,6 +121,17 @@ def normalise_characters(line: str) -> str:
     return unicodedata.normalize("NFKC", _WELDING.sub(r" \g<0>", line))
 
 
+def one_spelling(text: str, language: str) -> str:
+    """Without stress marks, and with one of each two letters that the language writes alike."""
+    if text.isascii():
+        return text
+    if "\u0301" in text or "\u0300" in text:
+        text = _STRESS.sub("", text)
+    for variant, letter in _VARIANTS.get(language, {}).items():
+        text = text.replace(variant, letter)
+    return text
+
+
 def lower_case(text: str, language: str) -> str:
     if language in _DOTLESS_I:
         text = text.replace("I", "ı")
@@ -97,19 +144,24 @@ def fold_case(text: str, rules: TextRules) -> str:
 
 
 def split_words(texts: Iterable[str], rules: TextRules) -> list[list[str]]:
-    """The word forms of each text."""
-    return [find_words(fold_case(normalise(text, rules), rules), rules) for text in texts]
+    """The word forms of each text, as they are written."""
+    texts = (normalise(text, rules) for text in texts)
+    if rules.version == 1:
+        texts = (fold_case(text, rules) for text in texts)
+    return [find_words(text, rules) for text in texts]
 
 
 def find_words(text: str, rules: TextRules) -> list[str]:
-    """The word forms of a text that is already normalised and folded."""
+    """The word forms of a text that is already normalised."""
     if rules.pretokenised:
         return text.split()
     if text.isalnum():
         return [text]
-    words = _word_pattern().findall(text)
+    words = _word_pattern(rules.version).findall(text)
     if "'" not in text:
         return words
+    if "''" in text:  # typed for the mark in a Hebrew acronym
+        words = [word.replace("''", '"') for word in words]
     if rules.language == "en":
         return [part for word in words for part in _expand_contraction(word)]
     if rules.language in _ELIDING:
@@ -118,10 +170,10 @@ def find_words(text: str, rules: TextRules) -> list[str]:
 
 
 @cache
-def _word_pattern() -> Any:
+def _word_pattern(version: int) -> Any:
     import regex
 
-    return regex.compile(_WORD, regex.VERBOSE)
+    return regex.compile(_WITH_SYMBOLS * (version > 1) + _WORD, regex.VERBOSE)
 
 
 def _expand_contraction(word: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Where sentences end: where sentencex says, less the stops that it is known to mistake."""
 
-from itertools import pairwise
+import re
+from itertools import accumulate, pairwise
 
 import sentencex
 
@@ -18,6 +19,53 @@ _ABBREVIATIONS = frozenset(
 )
 # Those that go on before a name too.
 _TITLES = frozenset({"Dr", "Ft", "Mlle", "Mme", "Mr", "Mrs", "Ms", "Mt", "Prof", "St"})
+# For each language, in lower case: those that go on whatever follows; and after the bar, those
+# that go on only before a small letter or a digit. Model-written.
+_BY_LANGUAGE = {
+    "cs": """sv ul např tzv tj mj ing mgr doc prof dr mudr judr phdr resp popř nám tř
+        | atd apod č s str st r""",
+    "de": """hl hll st dr prof hr fr frl bzw ca vgl sog ggf evtl inkl exkl zzgl bspw geb gest verh
+        ev kath röm lat griech engl franz frz ital dt ehem kgl kaiserl mind bzgl gem lt dipl ing
+        gen mio mrd nr bd hrsg abb tab kap abs einschl insb urspr
+        | usw etc jh jhd chr str ff aufl""",
+    "en": """capt col gen gov lt maj pres rep rev sen sgt adm cmdr fr hon messrs cf vs
+        | al ca co corp inc ltd jr sr no pp""",
+    "es": """sr sra srta sres dr dra dña prof lic ing gral sta sto av avda ud uds vd ej aprox ee
+        fr mons cnel tte excmo ilmo | etc pág págs núm vol cap art tel hab s ss""",
+    "fr": """mm mme mlle mgr me pr dr st ste av apr bd cf env ex resp gén cdt
+        | etc p pp éd vol chap fig janv févr avr juil sept oct nov déc hab""",
+    "it": """sig sigg dott prof avv ing arch on mons gen rag geom sen ss cfr es ca
+        | ecc pag pagg art sec vol cap n ab""",
+    "nl": """dhr mevr mr dr drs ir prof ds st bijv bv ca o.a zgn resp nl vgl ong mgr gen jhr
+        | enz etc blz nr jl""",
+    "pl": """św ul al pl dr prof inż mgr ks bp abp gen płk mjr kpt por hr im np tzw tj tzn m.in ok
+        zob ang łac niem woj pow gm ur zm doc hab godz wg ds | itd itp r w s nr tys mln mld km""",
+    "pt": """sr sra srta dr dra prof profa eng av sta sto exmo exma gen cel pe fr ex aprox
+        | etc pág págs núm vol cap art séc hab""",
+    "ru": """им ул пр просп пер пл св проф акад доц тов гр ген см ср напр ок англ нем фр лат греч
+        рус укр т.е т.н т.к пос дер оз о р с д
+        | г гг в вв др тыс млн млрд руб коп стр т.д т.п чел""",
+    "sv": "bl.a t.ex s.k ca dvs resp f.d prof dr st | osv m.m etc s nr",
+    "uk": """ім вул просп пров пл св проф акад доц див напр англ нім лат м с о
+        | р рр ст тис млн млрд грн ін""",
+}
+_GO_ON = {
+    language: tuple(frozenset(words.split()) for words in lists.split("|"))
+    for language, lists in _BY_LANGUAGE.items()
+}
+# A larger number is an ordinal only after one of these: zum 100. Geburtstag.
+_BEFORE_ORDINAL = re.compile(
+    r"(?i)\b(?:d(?:e[mnrs]|ie|as)|zu[mr]|[ai]m|beim|vom|(?:sein|ihr|unser)\w*|ein\w*) \d+\.\s*$"
+)
+# A quotation that opens and closes properly, or else a mark that may be a stray one.
+_QUOTATION = re.compile(
+    r"""(?<![\w.,!?])"[^\s"][^"]*(?<=\S)"(?!\w)
+      | (?<!\w)'[^\W\da-z](?:[^']|(?<=\w)'(?=\w))*+(?<=[.,!?;])'(?!\w)
+      | “[^“”]*” | „[^„“”]*[“”] | «[^«»]*» | »[^«»]*«
+      | (?P<stray>["“„«»]|(?<!\w)')""",
+    re.VERBOSE,
+)
+_QUOTATION_MARK = re.compile("[\"'“„«»]")
 # Languages in which a full stop marks an ordinal number: im 19. Jahrhundert.
 _DOTTED_ORDINALS = frozenset(
     {"bs", "cs", "da", "de", "et", "fi", "fo", "hr", "hu", "is", "lv", "no", "sk", "sl", "sr", "tr"}
@@ -30,10 +78,24 @@ def split_sentences(paragraph: str, language: str) -> list[str]:
         parts = _segment_in_windows(paragraph, language)
     else:
         parts = sentencex.segment(language, paragraph)
+    if _QUOTATION_MARK.search(paragraph):
+        parts = [each for part in parts for each in _unglued(part, language)]
     starts = [i for i in range(1, len(parts)) if not _goes_on(parts[i - 1], parts[i], language)]
     if len(starts) + 1 >= len(parts):
         return parts
     return ["".join(parts[a:b]) for a, b in pairwise([0, *starts, None])]
+
+
+def _unglued(part: str, language: str) -> list[str]:
+    """sentencex keeps a quotation in one sentence, and takes any two marks for one: '80s, 12"."""
+    inner = part[:-2]
+    if len(part) > _WINDOW or not (". " in inner or "? " in inner or "! " in inner):
+        return [part]
+    masked = _QUOTATION.sub(lambda found: "*" if found["stray"] else found[0], part)
+    if masked == part:
+        return [part]
+    ends = accumulate(map(len, sentencex.segment(language, masked)[:-1]), initial=0)
+    return [part[a:b] for a, b in pairwise([*ends, None])]
 
 
 def _segment_in_windows(paragraph: str, language: str) -> list[str]:
@@ -54,14 +116,28 @@ def _segment_in_windows(paragraph: str, language: str) -> list[str]:
 
 
 def _goes_on(part: str, following: str, language: str) -> bool:
-    word = part[-12:].rstrip().rpartition(" ")[2].lstrip("([\"'")
+    before, _, word = part[-14:].rstrip().rpartition(" ")
+    word = word.lstrip("([\"'")
     if not word.endswith("."):
         return False
     word = word[:-1]
     if word.isdigit():  # im 19. Jahrhundert
-        return len(word) <= 2 and language in _DOTTED_ORDINALS
-    if len(word) == 1:  # 44 a.C., É. Zola
-        return part.endswith(".") or (word.isupper() and not word.isascii())
-    if following[:1].isupper():
+        if language not in _DOTTED_ORDINALS or len(word) <= 2:
+            return language in _DOTTED_ORDINALS
+        is_ordinal = language == "de" and _BEFORE_ORDINAL.search(part[-24:])
+        return len(word) <= 4 and bool(is_ordinal or following[:1].islower())
+    always, sometimes = _GO_ON.get(language, ((), ()))
+    small, is_name = word.lower(), following.lstrip("([\"'“„«»")[:1].isupper()
+    # After a number it is a unit, which can end a sentence: 10 см.
+    if (
+        small in always
+        and (len(word) > 1 or word == small)
+        and not (is_name and word == small and before[-1:].isdigit())
+    ):
+        return True
+    if len(word) == 1 and not (small in sometimes and not is_name):  # 44 a.C., É. Zola
+        is_initial = word.isupper() and (language != "en" or not word.isascii())
+        return part.endswith(".") or is_initial
+    if is_name:
         return word in _TITLES
-    return "." in word or word.lower() in _ABBREVIATIONS
+    return "." in word or small in _ABBREVIATIONS or small in sometimes

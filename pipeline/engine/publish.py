@@ -84,6 +84,7 @@ def _shown_settings(record: BuildRecord, language: str) -> dict[str, Any]:
     return {
         **asdict(settings),
         "language": language,
+        "lemmas": f"{len(settings.lemmas):,} given forms" if settings.lemmas else None,
         "ngram_min_count": settings.ngram_threshold,
         "stopwords": "built-in" if listed is None else own_list,
     }

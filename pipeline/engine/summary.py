@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from corpora.printable import aligned
+from corpora.text.languages import language_name
 from pipeline.console import RESULT, log, readable_size
 from pipeline.engine.directory import file_stats
 from pipeline.engine.plan import Plan
@@ -15,6 +16,8 @@ from pipeline.options import Request
 from pipeline.stages import PIPELINE, STAGES
 from vectors.built_rows import StoredRows
 from vectors.store.records import stage_record
+
+_WARNING = "warning:"
 
 
 def announce(request: Request, record: BuildRecord) -> None:
@@ -66,8 +69,14 @@ def summarise(request: Request, plan: Plan, is_finished: bool) -> None:
     elif options.by_hand:
         share = f"its share of one round of {stage}"
         tell(request, f"Task {options.task} of {options.tasks} ran {share}.")
-    if is_finished and options.task is None and not options.quiet:
+    if not is_finished or options.task is not None:
+        return
+    if not options.quiet:
         tell(request, "\n  ".join(_summary(request, plan)))
+    if request.stages[0].reads_inputs:
+        notes = plan.record.job(plan.root, PIPELINE[0].name).parts().tokens.statistics.notes
+        for warning in (note for note in notes if note.startswith(_WARNING)):
+            log.warning(warning)
 
 
 def _summary(request: Request, plan: Plan) -> Iterator[str]:
@@ -76,8 +85,9 @@ def _summary(request: Request, plan: Plan) -> Iterator[str]:
     tallies = (stage.tally(parts) for stage in PIPELINE[: PIPELINE.index(last) + 1])
     yield f"Built {request.out}" if request.publishes else f"Finished {last.name} in {request.out}"
     yield ", ".join(f"{count:,} {name}" for tally in tallies for name, count in tally.items())
+    yield f"language: {language_name(parts.tokens.rules.language)}"
     if request.stages[0].reads_inputs:
-        yield from parts.tokens.statistics.notes
+        yield from (note for note in parts.tokens.statistics.notes if not note.startswith(_WARNING))
     times = [
         (stage.name, f"{done.seconds:.1f} s" if (done := ran.get(stage.name)) else "reused")
         for stage in request.stages

@@ -17,7 +17,7 @@ from vectors.store.layout import SPOOL, temporary_name
 from vectors.store.records import InputFile, checksum
 
 # Of our own readers and token rules. Raise it when they would give other tokens.
-_TOKENISER = "2"
+_TOKENISER = "3"
 _LEMMATISER_PACKAGES = {"simplemma": "simplemma", "snowball": "nltk", "wordnet": "nltk"}
 
 _Stamp = tuple[int, int, int]

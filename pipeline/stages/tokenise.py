@@ -1,12 +1,12 @@
-"""Stage 1: from the inputs to a stream of lemma ids, with the tables of forms and lemmas.
+"""Stage 1: from the inputs to a stream of word ids, with the tables of forms and lemmas.
 
 Each shard is cut into pieces, and only the distinct pieces are analysed. Work across shards is
 divided by hash, so that equal things meet in one unit. Only a unit that runs imports numba.
 """
 
 import os
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -17,24 +17,31 @@ import numpy as np
 from corpora.errors import InputError
 from corpora.readers import ReadOptions, ReadReport, Shard, plan_shards, read_shard
 from corpora.text import MAX_SENTENCE_TOKENS, TextRules, stop_words
-from corpora.text.languages import WITHOUT_SPACES, language_code
+from corpora.text.languages import WITHOUT_SPACES, language_code, language_name, likelier_language
 from corpora.text.lemmas import require_lemmatiser
 from corpora.text.packed import PackedStrings, offsets_of
-from corpora.text.rules import TOKENISER_VERSION
 from pipeline.settings import Settings
 from pipeline.stages.base import MB, Job, Result, Stage, Step
 from pipeline.stages.sources import installed_versions, unchanging
-from vectors.store.arrays import map_array, save_arrays
+from vectors.store.arrays import StageFiles, map_array, save_arrays
 from vectors.store.layout import UNIT_RECORD, require_inside
 from vectors.store.records import InputFile, typed
 from vectors.store.strings import map_packed, save_packed, write_strings
-from vectors.store.tokens import CHUNK_SIZE, INDEX_STEP, LEXICON_STEP, STREAM_STEP
+from vectors.store.tokens import (
+    CHUNK_SIZE,
+    INDEX_STEP,
+    LEXICON_STEP,
+    STREAM_STEP,
+    TokenStore,
+    save_pairs,
+)
 
 _BUCKETS = 64
 PIECES_A_UNIT = 400_000
 FEW_PIECES = 30_000  # less work than loading a second lemmatiser
 PARAGRAPHS_A_UNIT = 2_000_000
 _INPUTS_NAMED = 3
+_FORMS_THAT_TELL = 1000
 
 
 def _plan(job: Job, index: int, out: Path) -> Result:
@@ -67,7 +74,7 @@ def _planned_rules(job: Job) -> TextRules:
                 f"This build was begun with {name} {wanted}, but a worker has {found}. Install one "
                 "version on every machine, then run the same command again."
             )
-    return TextRules(**job.result("plan")["rules"])
+    return TextRules(**{**job.result("plan")["rules"], "lemmas": job.settings.lemmas or ()})
 
 
 def _shard_count(job: Job) -> int:
@@ -137,6 +144,8 @@ def _scan(job: Job, index: int, out: Path) -> Result:
         documents = read_shard(shard, _read_options(job.settings), job.output("plan"), report)
         scanned = scan_documents(documents, _planned_rules(job), hashed=job.settings.dedupe)
     _save_pieces(out, scanned.pieces, scanned.stream)
+    save_packed(out, "contractions", PackedStrings.of(scanned.contractions))
+    save_arrays(out, contraction_counts=np.array(list(scanned.contractions.values()), np.int64))
     if job.settings.dedupe:
         order, starts = _by_bucket(scanned.paragraph_hashes)
         save_arrays(
@@ -168,10 +177,9 @@ def _files_of(shard: Shard, job: Job) -> list[InputFile]:
 
 def _save_pieces(out: Path, pieces: PackedStrings, stream: np.ndarray) -> None:
     """The table is saved by bucket, so that a partition reads one stretch of it."""
-    from corpora.text.interner import hash_strings
-    from corpora.text.pieces import count_pieces
+    from corpora.text.pieces import count_pieces, word_hashes
 
-    order, starts = _by_bucket(hash_strings(pieces))
+    order, starts = _by_bucket(word_hashes(pieces))
     save_packed(out, "pieces", pieces.take(order))
     counts = count_pieces(stream, len(pieces))[order]
     save_arrays(out, stream=stream, piece_order=order, piece_buckets=starts, piece_counts=counts)
@@ -232,13 +240,11 @@ def _analyse(job: Job, index: int, out: Path) -> Result:
 
     partitions = _piece_partitions(job)
     pieces, counts = _merge_pieces(job, index, partitions, out)
-    texts = pieces.tolist()
-    for unused in np.flatnonzero(counts == 0):  # seen only in a repeated paragraph
-        texts[unused] = ""
-    sizes, forms, lemmas = analyse_pieces(texts, _planned_rules(job))
-    save_packed(out, "forms", PackedStrings.of(forms))
-    save_packed(out, "lemmas", PackedStrings.of(lemmas))
-    save_arrays(out, word_starts=offsets_of(sizes), word_counts=np.repeat(counts, sizes))
+    sizes, analysis = analyse_pieces(pieces.tolist(), counts, _planned_rules(job))
+    arrays = analysis._asdict()
+    for name in ("forms", "lemmas"):
+        save_packed(out, name, arrays.pop(name))
+    save_arrays(out, word_starts=offsets_of(sizes), **arrays)
     return {"partitions": partitions}
 
 
@@ -271,63 +277,48 @@ def _analysed_folders(job: Job) -> list[Path]:
 
 
 def _lexicon(job: Job, index: int, out: Path) -> Result:
-    """Number the corpus's forms by code point, and its lemmas by frequency."""
-    folders = _analysed_folders(job)
-    starts = offsets_of([len(map_array(folder, "word_counts")) for folder in folders])
-    counts = np.concatenate([map_array(folder, "word_counts") for folder in folders])
-    with ThreadPoolExecutor(job.cores) as pool:
-        lemmas, forms = pool.map(partial(_write_table, folders, counts, out), ("lemma", "form"))
-    form_lemmas = _commonest_lemmas(forms, lemmas, counts)
-    save_arrays(out, form_lemmas=form_lemmas, word_lemmas=lemmas, partition_starts=starts)
+    """Settle the lemmas by the whole corpus's frequencies, and number forms, lemmas and words."""
+    from corpora.text.lexicon import Analysis, merge_analyses
+
+    parts = [
+        Analysis(
+            map_packed(folder, "forms"),
+            map_packed(folder, "lemmas"),
+            *(map_array(folder, name) for name in Analysis._fields[2:]),
+        )
+        for folder in _analysed_folders(job)
+    ]
+    arrays = merge_analyses(parts)._asdict()
+    for kind in ("form", "lemma"):
+        packed, arrays[f"{kind}_counts"], order = arrays.pop(f"{kind}s")
+        write_strings(out, f"{kind}s", packed, order)
+    save_arrays(out, partition_starts=offsets_of([len(part.counts) for part in parts]), **arrays)
+    save_pairs(out, "own_lemmas", job.settings.lemmas or ())
+    save_pairs(out, "contractions", _contractions(job))
     return {}
 
 
-def _write_table(folders: list[Path], word_counts: np.ndarray, out: Path, kind: str) -> np.ndarray:
-    """Write the distinct forms or lemmas with their counts. Returns each word's id among them."""
-    strings, ids = _merge_strings(folders, f"{kind}s")
-    counts = np.zeros(len(strings), np.int64)
-    np.add.at(counts, ids, word_counts)
-    order = by_text = strings.sorted_order()
-    if kind == "lemma":
-        order = by_text[np.argsort(-counts[by_text], kind="stable")]
-    new_ids = np.empty(len(strings), np.int32)
-    new_ids[order] = np.arange(len(strings), dtype=np.int32)
-    write_strings(out, f"{kind}s", strings.take(order), order=new_ids[by_text])
-    save_arrays(out, **{f"{kind}_counts": counts[order]})
-    return new_ids[ids]
-
-
-def _merge_strings(folders: list[Path], name: str) -> tuple[PackedStrings, np.ndarray]:
-    from corpora.text.interner import Interner
-
-    interner = Interner()
-    ids = np.concatenate([interner.add(map_packed(folder, name)) for folder in folders])
-    return interner.strings(), ids
-
-
-def _commonest_lemmas(forms: np.ndarray, lemmas: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Only a source's own lemmas can give one form several. Ties go to the lower lemma id."""
-    chosen = np.empty(forms.max(initial=-1) + 1, np.int32)
-    chosen[forms] = lemmas
-    words = np.flatnonzero(np.isin(forms, forms[chosen[forms] != lemmas]))
-    keys = forms[words].astype(np.int64) << 32 | lemmas[words]
-    pairs, pair_ids = np.unique(keys, return_inverse=True)
-    pairs = pairs[np.argsort(-np.bincount(pair_ids, counts[words]), kind="stable")]
-    ambiguous, first = np.unique(pairs >> 32, return_index=True)
-    chosen[ambiguous] = pairs[first] & 0xFFFFFFFF
-    return chosen
+def _contractions(job: Job) -> Iterator[Sequence[str]]:
+    """Each that a source splits, with its words and its frequency, the commonest last."""
+    counts = Counter[str]()
+    for folder in (job.output("scan", shard) for shard in range(_shard_count(job))):
+        found = map_packed(folder, "contractions").tolist()
+        counts.update(
+            dict(zip(found, map_array(folder, "contraction_counts").tolist(), strict=True))
+        )
+    return ([*pair.split("\t"), str(count)] for pair, count in reversed(counts.most_common()))
 
 
 def _stream(job: Job, index: int, out: Path) -> Result:
-    """Rewrite one shard's stream as lemma ids, in chunks of whole sentences."""
+    """Rewrite one shard's stream as word ids, in chunks of whole sentences."""
     from corpora.text.pieces import expand_pieces
 
     kept = _kept_output(job, index)
     order = map_array(job.output("scan", index), "piece_order")
-    lemmas, spans = _piece_lemmas(job, index, order)
+    words, spans = _piece_words(job, index, order)
     sizes = (spans[:, 1] - spans[:, 0])[order]
     total = int((sizes * map_array(kept, "piece_counts")).sum())
-    tokens, ends = expand_pieces(map_array(kept, "stream"), spans, lemmas, total)
+    tokens, ends = expand_pieces(map_array(kept, "stream"), spans, words, total)
 
     sentences, cut = _cut_long_sentences(np.diff(ends, prepend=0))
     chunks = []
@@ -341,8 +332,8 @@ def _stream(job: Job, index: int, out: Path) -> Result:
     return {"chunks": chunks, "sentences": len(sentences) - 1, "cut_sentences": cut}
 
 
-def _piece_lemmas(job: Job, shard: int, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The lemma ids of all the corpus's pieces, and the span among them of each of the shard's."""
+def _piece_words(job: Job, shard: int, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The word ids of all the corpus's pieces, and the span among them of each of the shard's."""
     lexicon = job.output(LEXICON_STEP)
     bases = map_array(lexicon, "partition_starts")
     parts = []
@@ -351,7 +342,7 @@ def _piece_lemmas(job: Job, shard: int, order: np.ndarray) -> tuple[np.ndarray, 
         parts.append(base + map_array(folder, "word_starts")[ids[:, None] + [0, 1]])
     spans = np.empty((len(order), 2), np.int64)
     spans[order] = np.concatenate(parts)
-    return map_array(lexicon, "word_lemmas"), spans
+    return map_array(lexicon, "analysed_words"), spans
 
 
 def _cut_long_sentences(lengths: np.ndarray) -> tuple[np.ndarray, int]:
@@ -391,7 +382,7 @@ def _index(job: Job, index: int, out: Path) -> Result:
     if not tokens:
         raise InputError(f"{_named(job.inputs)}: the text holds no word. Give a corpus of prose.")
 
-    notes = report.notes()
+    notes = report.notes() + _language_warning(job, tokens)
     if cut := sum(stream["cut_sentences"] for stream in streams):
         notes.append(f"Sentences cut into parts of {MAX_SENTENCE_TOKENS:,} tokens: {cut:,}.")
     repeated = 0
@@ -407,6 +398,19 @@ def _index(job: Job, index: int, out: Path) -> Result:
         "notes": notes,
     }
     return {"rules": job.result("plan")["rules"], "statistics": statistics, "chunks": chunks}
+
+
+def _language_warning(job: Job, tokens: int) -> list[str]:
+    store, language = TokenStore(StageFiles(job.folder())), job.result("plan")["rules"]["language"]
+    commonest = Counter[str]()
+    for form in np.argsort(-store.form_counts)[:_FORMS_THAT_TELL].tolist():
+        commonest[store.forms[form].lower()] += int(store.form_counts[form])
+    if not (other := likelier_language(commonest, tokens, language)):
+        return []
+    return [
+        f"warning: the text was read as {language_name(language)}, but looks like "
+        f"{language_name(other)}. If it is, build again with --language {other}."
+    ]
 
 
 def _named(inputs: tuple[InputFile, ...]) -> str:
@@ -435,7 +439,7 @@ def _steps(settings: Settings) -> list[Step]:
 
 STAGE = Stage(
     name="tokenise",
-    version=TOKENISER_VERSION,
+    version=1,  # its own version is among those that sources.py records
     settings=(
         "language",
         "lemmatiser",
@@ -447,7 +451,7 @@ STAGE = Stage(
         "encoding",
         "on_error",
     ),
-    later_settings=("format",),
+    later_settings=("format", "lemmas"),
     needs=(),
     steps=_steps,
     reads_inputs=True,

@@ -1,8 +1,10 @@
 """Finding a key's row, or saying why it has none and what might have been meant."""
 
+import logging
 from itertools import islice, product
 
 from corpora.errors import InputError, UnknownKeyError
+from vectors.built_rows import StoredRows
 from vectors.rows import Rows, resolve
 
 _SUGGESTIONS = 5
@@ -11,12 +13,25 @@ _MOST_PHRASES_TRIED = 1000
 _MOST_WORDS_SEARCHED = 500_000
 
 
-def require_row(rows: Rows, key: str) -> int:
-    """The row of a key, in any case or inflection."""
+def require_row(rows: Rows, key: str, alone: bool = True) -> int:
+    """The row of a key, in any case or inflection. Asked for `alone`, it may get a remark."""
     row = resolve(rows, require_text(key))
     if row is None:
         raise unknown_key(rows, key)
+    if alone:
+        warn_of_namesake(rows, key)
     return row
+
+
+def warn_of_namesake(rows: Rows, key: str) -> None:
+    """Say which was taken, where a key is spelt like a form of another word: found, and find."""
+    if not isinstance(rows, StoredRows) or " " in key or rows.find(key) is None:
+        return
+    if (other := rows.tokens.stored_lemma(key)) not in (None, key):
+        logging.getLogger("phrasespace").warning(
+            f"Took the key {key!r}, which is a word of its own. Where the corpus has {key!r}, it "
+            f"is a form of {other!r}: ask for {other!r} if you meant that."
+        )
 
 
 def require_text(text: str) -> str:

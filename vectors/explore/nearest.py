@@ -12,7 +12,13 @@ from corpora.errors import InputError, UnknownKeyError
 from vectors.composition import METHODS, compose, default_vector_method
 from vectors.composition.batches import unit
 from vectors.composition.terms import require_count
-from vectors.explore.lookup import near_spellings, require_row, require_text, unknown_key
+from vectors.explore.lookup import (
+    near_spellings,
+    require_row,
+    require_text,
+    unknown_key,
+    warn_of_namesake,
+)
 from vectors.formats.selection import rows_among
 from vectors.rows import Rows, resolve
 
@@ -40,6 +46,7 @@ def neighbours(
     if own_row is None or method is not None:
         query = _composed_query(rows, text, among, method)
     else:
+        warn_of_namesake(rows, text)
         query = rows.matrix(np.array([own_row]), rows.search_view(among))[0]
     phrase = " ".join(rows.analyse([text])[0]) if own_row is None else rows.key(own_row)
 

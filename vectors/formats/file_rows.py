@@ -9,6 +9,7 @@ import numpy as np
 
 from corpora.errors import InputError
 from corpora.text import TextRules, lemmatise, split_words, stop_words
+from corpora.text.lemmas import Place, likeliest_lemma, places_of
 from vectors.formats.description import Description
 from vectors.store.records import Methods
 
@@ -70,13 +71,21 @@ class FileRows:
         if rules is None:
             return self._match_spellings(texts)
         split = split_words(texts, rules)
-        forms = list({form for text in split for form in text})
-        lemmas = dict(zip(forms, lemmatise(forms, rules), strict=True))
-        return [[lemmas[form] for form in text] for text in split]
+        placed = [list(zip(forms, places_of(forms), strict=True)) for forms in split]
+        lemmas = {word: self._lemma(*word, rules) for word in set().union(*placed)}
+        return [[lemmas[word] for word in text] for text in placed]
+
+    def _lemma(self, form: str, place: Place, rules: TextRules) -> str:
+        if rules.version == 1:
+            return lemmatise([form], rules)[0]
+        # Rows are by falling frequency.
+        return likeliest_lemma(
+            form, place, rules, lambda key: self.row_count - self._row_of.get(key, self.row_count)
+        )
 
     def _match_spellings(self, texts: Sequence[str]) -> list[list[str]]:
         """Each word as written, else in another case, else its lemma: whichever the file has."""
-        rules = TextRules(keep_case=True)
+        rules = TextRules(keep_case=True, version=1)
         split = split_words(texts, rules)
         spelling = {form: self._in_any_case(form) for form in set().union(*split)}
         missing = [form for form, key in spelling.items() if key is None]

@@ -20,7 +20,7 @@ from vectors.store.layout import (
     temporary_name,
 )
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAKER = "phrasespace"
 
 Record = TypeVar("Record")

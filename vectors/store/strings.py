@@ -33,17 +33,22 @@ def map_packed(folder: Path, name: str) -> PackedStrings:
     return PackedStrings(map_array(folder, f"{name}_text"), map_array(folder, f"{name}_offsets"))
 
 
+def checked_packed(files: StageFiles, unit: str, name: str) -> PackedStrings:
+    text = files.array(unit, f"{name}_text", dtype=np.uint8)
+    offsets = files.array(unit, f"{name}_offsets", holds=lambda at: are_offsets(at, len(text)))
+    return PackedStrings(text, offsets)
+
+
 class StringTable(Sequence[str]):
     """Memory-mapped strings. `find` is a binary search over their stored order."""
 
     def __init__(self, files: StageFiles, unit: str, name: str) -> None:
-        text = files.array(unit, f"{name}_text", dtype=np.uint8)
-        offsets = files.array(unit, f"{name}_offsets", holds=lambda at: are_offsets(at, len(text)))
-        size = len(offsets) - 1
+        self.packed = checked_packed(files, unit, name)
+        size = len(self.packed)
         order = files.array(unit, f"{name}_order", (size,), holds=lambda ids: are_below(ids, size))
-        self.packed = PackedStrings(text, offsets)
         # A memoryview is indexed several times as fast as an array.
-        self._text, self._offsets, self._order = text.data, offsets.data, order.data
+        self._text, self._offsets = self.packed.data.data, self.packed.offsets.data
+        self._order = order.data
 
     def __len__(self) -> int:
         return len(self._order)

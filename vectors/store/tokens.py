@@ -1,7 +1,9 @@
-"""The tokenised corpus: its forms and lemmas, and its tokens as lemma ids."""
+"""The tokenised corpus: its forms and lemmas, its tokens, and how new text is read by them."""
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +11,13 @@ from msgspec import Struct
 
 from corpora.errors import InputError
 from corpora.text import MAX_SENTENCE_TOKENS, TextRules, lemmatise, split_words
+from corpora.text.lemmas import Place, likeliest_lemma, places_of
+from corpora.text.packed import PackedStrings
+from corpora.text.rules import lower_case
 from vectors.store.arrays import StageFiles, are_below, are_offsets
 from vectors.store.layout import unit_name
 from vectors.store.records import CorpusStatistics, Count, gone
-from vectors.store.strings import StringTable
+from vectors.store.strings import StringTable, checked_packed, save_packed
 
 LEXICON_STEP = "lexicon"
 STREAM_STEP = "stream"
@@ -20,6 +25,8 @@ INDEX_STEP = "index"
 TOKEN_STEPS = (STREAM_STEP,)
 
 CHUNK_SIZE = 4_000_000  # the most tokens and sentences, together, in a chunk
+# A query in lower case means a form with capitals if that is so many times as frequent.
+_FAR_COMMONER = 20
 
 
 class Chunk(NamedTuple):
@@ -43,10 +50,14 @@ class TokenStore:
 
     def __init__(self, files: StageFiles) -> None:
         self._files = files
+        self._lemma_of = lru_cache(1 << 16)(self._read_form)
 
-    @property
+    @cached_property
     def rules(self) -> TextRules:
-        return self._index.rules
+        rules = self._index.rules
+        if rules.version == 1:
+            return rules
+        return replace(rules, lemmas=tuple((row[0], row[-1]) for row in self._rows("own_lemmas")))
 
     @property
     def statistics(self) -> CorpusStatistics:
@@ -54,6 +65,7 @@ class TokenStore:
 
     @cached_property
     def forms(self) -> StringTable:
+        """As they are written; in format 1, with their case folded."""
         return StringTable(self._files, LEXICON_STEP, "forms")
 
     @cached_property
@@ -71,7 +83,7 @@ class TokenStore:
 
     @cached_property
     def form_lemmas(self) -> np.ndarray:
-        """Each form's lemma id: the commonest, where the corpus brought its own lemmas."""
+        """Each form's commonest lemma id."""
         return self._files.array(
             LEXICON_STEP, "form_lemmas", (len(self.forms),), holds=self._are_lemmas
         )
@@ -79,10 +91,33 @@ class TokenStore:
     def analyse(self, texts: Iterable[str]) -> list[list[str]]:
         """The lemmas of each text, as the corpus would have had them."""
         split = split_words(texts, self.rules)
-        lemmas = {form: self._stored_lemma(form) for form in set().union(*split)}
-        unseen = [form for form, lemma in lemmas.items() if not lemma]
-        lemmas.update(zip(unseen, self._new_lemmas(unseen), strict=True))
-        return [[lemmas[form] for form in forms] for forms in split]
+        if self.rules.version > 1 and self._contractions:
+            split = [[part for form in forms for part in self._words_in(form)] for forms in split]
+        return [
+            [
+                self._lemma_of(form, place)
+                for form, place in zip(forms, places_of(forms), strict=True)
+            ]
+            for forms in split
+        ]
+
+    def stored_lemma(self, form: str, place: Place = Place.INSIDE) -> str | None:
+        """The lemma of a form that the corpus holds, in this case or in another."""
+        if self.rules.version == 1 and self.rules.folds_case:
+            spellings = [form]
+        else:
+            small = lower_case(form, self.rules.language)
+            spellings = list(dict.fromkeys([form, small, small.capitalize(), small.upper()]))
+        found = (id for spelt in spellings if (id := self.forms.find(spelt)) is not None)
+        if (first := next(found, None)) is None:
+            return None
+        is_as_written = self.forms[first] == form
+        is_telling = is_as_written and place is Place.INSIDE and not form.islower()
+        if self.rules.folds_case and not is_telling:
+            lead = _FAR_COMMONER if is_as_written and form.islower() else 1
+            other = max(found, key=self.form_counts.__getitem__, default=first)
+            first = other if self.form_counts[other] > lead * self.form_counts[first] else first
+        return self.lemmas[self.form_lemmas[first]]
 
     @property
     def chunk_count(self) -> int:
@@ -99,39 +134,61 @@ class TokenStore:
                 f"The tokens in {folder} were removed, and this job needs them. "
                 "Build the space again from its inputs."
             )
-        tokens = self._files.array(unit, f"tokens_{part}", holds=self._are_lemmas)
+        # Format 1 stores lemma ids, and later ones word ids.
+        words = None if self._index.rules.version == 1 else self._word_lemmas
+        limit = len(self.lemma_counts if words is None else words)
+        tokens = self._files.array(unit, f"tokens_{part}", holds=lambda ids: are_below(ids, limit))
         sentences = self._files.array(
             unit, f"sentences_{part}", holds=lambda starts: _are_sentences(starts, len(tokens))
         )
-        return Chunk(tokens.astype(np.int32), sentences.astype(np.int64), first_token)
+        lemmas = tokens.astype(np.int32) if words is None else words.take(tokens, mode="clip")
+        return Chunk(lemmas, sentences.astype(np.int64), first_token)
 
     @cached_property
     def _index(self) -> TokenIndex:
         return self._files.result(INDEX_STEP, TokenIndex)
 
+    @cached_property
+    def _word_lemmas(self) -> np.ndarray:
+        return self._files.array(LEXICON_STEP, "word_lemmas", (None,), np.int32, self._are_lemmas)
+
+    @cached_property
+    def _contractions(self) -> dict[str, list[str]]:
+        """The words of each form that the source mostly splits."""
+        rows = (row for row in self._rows("contractions") if len(row) == 3 and row[2].isdecimal())
+        return {form: words.split() for form, words, n in rows if int(n) > self._count(form)}
+
+    def _rows(self, name: str) -> list[list[str]]:
+        return [row.split("\t") for row in checked_packed(self._files, LEXICON_STEP, name).tolist()]
+
     def _are_lemmas(self, ids: np.ndarray) -> bool:
         return are_below(ids, len(self.lemma_counts))
 
-    def _stored_lemma(self, form: str) -> str:
-        """The lemma of a form that the corpus holds; else ""."""
-        found = self._find(self.forms, form)
-        return "" if found is None else self.lemmas[self.form_lemmas[found]]
+    def _count(self, form: str) -> int:
+        return 0 if (id := self.forms.find(form)) is None else int(self.form_counts[id])
 
-    def _new_lemmas(self, forms: list[str]) -> list[str]:
-        lemmas = lemmatise(forms, self.rules)
-        if not self.rules.folds_case:
-            for place, small in enumerate(lemmatise(map(str.lower, forms), self.rules)):
-                found = self._find(self.lemmas, lemmas[place], small)
-                if found is not None:
-                    lemmas[place] = self.lemmas[found]
-        return lemmas
+    def _words_in(self, form: str) -> list[str]:
+        return self._contractions.get(lower_case(form, self.rules.language), [form])
 
-    def _find(self, table: StringTable, *words: str) -> int | None:
-        """The first word that is there. A corpus that keeps case may hold it in another."""
-        if not self.rules.folds_case:
-            cases = (str, str.lower, str.capitalize, str.upper)
-            words = tuple(case(word) for word in words for case in cases)
-        return next((found for found in map(table.find, words) if found is not None), None)
+    def _read_form(self, form: str, place: Place) -> str:
+        rules = self.rules
+        is_users = form in rules.own_lemmas or form.lower() in rules.own_lemmas
+        if not is_users and (stored := self.stored_lemma(form, place)):
+            return stored
+        if rules.version > 1 and (rules.folds_case or is_users):
+            return likeliest_lemma(form, place, rules, self._frequency)
+        lemmas = lemmatise([form] if rules.folds_case else [form, form.lower()], rules)
+        # A corpus that keeps case may hold the lemma in another.
+        cases = () if rules.folds_case else (str, str.lower, str.capitalize, str.upper)
+        spellings = (case(lemma) for lemma in lemmas for case in cases)
+        return next(filter(self._frequency, spellings), lemmas[0])
+
+    def _frequency(self, lemma: str) -> int:
+        return 0 if (id := self.lemmas.find(lemma)) is None else int(self.lemma_counts[id])
+
+
+def save_pairs(folder: Path, name: str, rows: Iterable[Sequence[str]]) -> None:
+    save_packed(folder, name, PackedStrings.of(map("\t".join, rows)))
 
 
 def _are_sentences(starts: np.ndarray, tokens: int) -> bool:

@@ -7,7 +7,8 @@ from itertools import islice
 import numpy as np
 from msgspec import Struct
 
-from corpora.text import split_words
+from corpora.text import lemmatise, split_words
+from corpora.text.rules import lower_case
 from vectors.store.arrays import StageFiles, are_below
 from vectors.store.records import Count
 from vectors.store.tokens import TokenStore
@@ -26,8 +27,17 @@ def stop_lemmas(words: Collection[str], tokens: TokenStore) -> set[str]:
     forms = {word.lower() for word in words}.union(*split_words(words, tokens.rules))
     if not tokens.rules.folds_case:
         forms |= {spelt for form in forms for spelt in (form.lower(), form.capitalize())}
-    stored = (tokens.forms.find(form) for form in forms)
-    return forms | {tokens.lemmas[tokens.form_lemmas[at]] for at in stored if at is not None}
+    rules, found = tokens.rules, {form: tokens.forms.find(form) for form in forms}
+    stored = {
+        form: tokens.lemmas[tokens.form_lemmas[at]] for form, at in found.items() if at is not None
+    }
+    if rules.version == 1 or not rules.folds_case:
+        return forms.union(stored.values())
+    # The corpus may lack a word in lower case, and "us" may be the key of US.
+    forms = {lower_case(form, rules.language) for form in forms}
+    unseen = [form for form in forms - stored.keys() if tokens.stored_lemma(form)]
+    lemmas = {*(stored[form] for form in forms & stored.keys()), *lemmatise(unseen, rules)}
+    return lemmas.union(form for form in forms if form not in tokens.lemmas)
 
 
 def choose_contexts(tokens: TokenStore, skip_top: int, barred: Set[str], most: int) -> np.ndarray:

@@ -13,7 +13,7 @@ from corpora.readers.shards import Details
 
 _COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
 _DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)", re.IGNORECASE)
-_ID = re.compile(r"[0-9]+(?:[-.][0-9]+)?")
+_ID = re.compile(r"[0-9]{1,9}(?:[-.][0-9]{1,9})?")
 _TEXT = re.compile(r"#\s*text\s*=(.*)")
 
 
@@ -80,7 +80,7 @@ def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
 def _sentence(
     lines: Iterator[tuple[int, str]], columns: _Columns, reading: Reading
 ) -> Document | None:
-    text, words = "", []
+    text, words, ranges = "", [], []
     for number, line in lines:
         if not reading.is_text(number, line):
             return None
@@ -96,9 +96,14 @@ def _sentence(
             return None
         elif word[0].isdigit():  # Ranges repeat their words, and empty nodes are not in the text.
             words.append((word[1], "" if word[2] == "_" else word[2]))
+        elif "-" in word[0]:
+            first, last = map(int, word[0].split("-"))
+            ranges.append((word[1], slice(len(words), len(words) + last - first + 1)))
     if not words:
         return None
-    return Document("", text or " ".join(form for form, _ in words), True, [words])
+    forms = [word[0] for word in words]
+    contractions = [(written, " ".join(forms[span])) for written, span in ranges]
+    return Document("", text or " ".join(forms), True, [words], contractions)
 
 
 CONLLU = Format(("conllu",), _recognise, _read, lambda options: BLOCKS)

@@ -86,6 +86,7 @@ def test_the_store_equals_a_slow_count(tokenise, small_units):
     ranked = sorted(lemma_counts.items(), key=lambda item: (-item[1], item[0]))
     assert list(zip(store.lemmas, store.lemma_counts, strict=True)) == ranked
     assert [store.lemmas[i] for i in store.form_lemmas] == lemmatise(store.forms, TextRules())
+    assert "Paris" in store.forms
     assert [store.lemmas.find(lemma) for lemma in store.lemmas] == list(range(len(ranked)))
     assert store.statistics.tokens == lemma_counts.total()
     assert store.statistics.sentences == len(lemmas)
