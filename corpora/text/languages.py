@@ -31,6 +31,7 @@ WITHOUT_SPACES = frozenset(
     ["bo", "dz", "gan", "ja", "km", "lo", "lzh", "mnw", "my", "shn", "th", "wuu", "yue", "zh"]
 )
 _ENOUGH_TO_TELL = 30  # tokens
+_FEWEST_MET = 5  # distinct stop words
 _LEAST_STOP_SHARE, _USUAL_STOP_SHARE = 0.2, 0.35
 
 
@@ -83,7 +84,8 @@ def likelier_language(frequencies: Mapping[str, int], tokens: int, language: str
 
     def share(code: str) -> float:
         listed = stopwordsiso.stopwords(code) | set(read_list("stop_words", code).split())
-        return sum(frequencies[form] for form in frequencies.keys() & listed) / tokens
+        met = frequencies.keys() & listed
+        return sum(frequencies[form] for form in met) / tokens if len(met) >= _FEWEST_MET else 0
 
     if tokens < _ENOUGH_TO_TELL or not stopwordsiso.has_lang(language):
         return None

@@ -7,6 +7,7 @@ import sentencex
 
 # sentencex takes quadratic time over unclosed quotation marks, so it sees this much at once.
 _WINDOW = 8000
+_TAIL = 32  # characters before a stop that tell whether the sentence goes on
 
 # Abbreviations that go on where a small letter or a digit follows.
 _ABBREVIATIONS = frozenset(
@@ -57,6 +58,7 @@ _GO_ON = {
 _BEFORE_ORDINAL = re.compile(
     r"(?i)\b(?:d(?:e[mnrs]|ie|as)|zu[mr]|[ai]m|beim|vom|(?:sein|ihr|unser)\w*|ein\w*) \d+\.\s*$"
 )
+_INITIALS = re.compile(r"[A-Z]\.-?[A-Z]")  # J.S. Bach, J.-P. Sartre
 # A quotation that opens and closes properly, or else a mark that may be a stray one.
 _QUOTATION = re.compile(
     r"""(?<![\w.,!?])"[^\s"][^"]*(?<=\S)"(?!\w)
@@ -80,7 +82,11 @@ def split_sentences(paragraph: str, language: str) -> list[str]:
         parts = sentencex.segment(language, paragraph)
     if _QUOTATION_MARK.search(paragraph):
         parts = [each for part in parts for each in _unglued(part, language)]
-    starts = [i for i in range(1, len(parts)) if not _goes_on(parts[i - 1], parts[i], language)]
+    starts, tail = [], ""
+    for i, (part, following) in enumerate(pairwise(parts), 1):
+        tail = (tail + part[-_TAIL:])[-_TAIL:]
+        if not _goes_on(tail, following, language):
+            starts.append(i)
     if len(starts) + 1 >= len(parts):
         return parts
     return ["".join(parts[a:b]) for a, b in pairwise([0, *starts, None])]
@@ -116,7 +122,9 @@ def _segment_in_windows(paragraph: str, language: str) -> list[str]:
 
 
 def _goes_on(part: str, following: str, language: str) -> bool:
-    before, _, word = part[-14:].rstrip().rpartition(" ")
+    before, _, word = part.rstrip().rpartition(" ")
+    if word.endswith("]"):  # sentencex takes it for a note's mark: Brill et al. [1998] found
+        return following.lstrip()[:1].islower()
     word = word.lstrip("([\"'")
     if not word.endswith("."):
         return False
@@ -124,7 +132,7 @@ def _goes_on(part: str, following: str, language: str) -> bool:
     if word.isdigit():  # im 19. Jahrhundert
         if language not in _DOTTED_ORDINALS or len(word) <= 2:
             return language in _DOTTED_ORDINALS
-        is_ordinal = language == "de" and _BEFORE_ORDINAL.search(part[-24:])
+        is_ordinal = language == "de" and _BEFORE_ORDINAL.search(part)
         return len(word) <= 4 and bool(is_ordinal or following[:1].islower())
     always, sometimes = _GO_ON.get(language, ((), ()))
     small, is_name = word.lower(), following.lstrip("([\"'“„«»")[:1].isupper()
@@ -135,9 +143,10 @@ def _goes_on(part: str, following: str, language: str) -> bool:
         and not (is_name and word == small and before[-1:].isdigit())
     ):
         return True
-    if len(word) == 1 and not (small in sometimes and not is_name):  # 44 a.C., É. Zola
-        is_initial = word.isupper() and (language != "en" or not word.isascii())
-        return part.endswith(".") or is_initial
+    if part.endswith(".") and word[-2:-1] in ("", "."):  # 44 a.C., S.p.A.
+        return True
+    if len(word) == 1 and not (small in sometimes and not is_name):  # É. Zola
+        return word.isupper() and (language != "en" or not word.isascii())
     if is_name:
-        return word in _TITLES
+        return word in _TITLES or (language != "en" and _INITIALS.fullmatch(word) is not None)
     return "." in word or small in _ABBREVIATIONS or small in sometimes

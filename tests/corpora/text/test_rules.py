@@ -5,10 +5,12 @@ import unicodedata
 import pytest
 
 from corpora.text import TextRules, split_words
+from corpora.text.rules import fold_case
 
 
 def words(text, **rules):
-    return " ".join(split_words([text], TextRules(**rules))[0])
+    rules = TextRules(**rules)
+    return fold_case(" ".join(split_words([text], rules)[0]), rules)
 
 
 @pytest.mark.parametrize(
@@ -34,7 +36,9 @@ def words(text, **rules):
         ("हिन्दी भाषा தமிழ் עִבְרִית", "हिन्दी भाषा தமிழ் עִבְרִית"),
         ("می\u200cخواهم", "می\u200cخواهم"),
         ("ΟΔΟΣ Straße İzmir", "οδος straße izmir"),
-        ("... — 😀", ""),
+        ("... — © ▪", ""),
+        ("so 😀😀 good👍🏽 🇫🇷", "so 😀 😀 good 👍🏽 🇫🇷"),
+        ("C++, C# and AT&T; 1+1 #tag rock&rolling", "c++ c# and at&t 1 1 tag rock rolling"),
     ],
 )
 def test_the_token_rule(text, expected):
@@ -53,10 +57,17 @@ def test_decomposed_accents_are_composed():
         ("de", "Wie geht's", "wie geht's"),
         ("tr", "IŞIK İyi", "ışık iyi"),
         ("ca", "col·legi", "col·legi"),
+        ("ru", "Ёлка и за́мок", "елка и замок"),
+        ("ro", "şi și", "și și"),
+        ("he", 'צה״ל צה"ל שָׁלוֹם', 'צה"ל צה"ל שלום'),
     ],
 )
 def test_a_language_has_its_own_apostrophes_and_case(language, text, expected):
     assert words(text, language=language) == expected
+
+
+def test_the_first_version_of_the_rules_knows_no_symbols():
+    assert words("C++ at AT&T 😀", version=1) == "c at at t"
 
 
 def test_case_can_be_kept():

@@ -18,6 +18,8 @@ from corpora.text.sentences import split_sentences
         ("en", "the cat sat. |the dog ran."),
         ("de", "Im 19. Jahrhundert kam z. B. Dr. Müller. |Er starb 1890. |Dann kam der 1. FC."),
         ("it", "Il dott. Rossi nacque nel 44 a.C. |Vedi pag. 3."),
+        ("fr", "Il lit J.-P. Sartre et J.S. Mill. |Il part."),
+        ("en", "Lee et al. [2001] agree. |So do we."),
         ("fr", "Mme. Roux voit le Dr. Petit. |Il part."),
     ],
 )
