@@ -21,6 +21,7 @@ from corpora.readers import (
     spool_streams,
     write_prose,
 )
+from corpora.readers.inputs import names_wikipedia
 from pipeline.console import log, on_termination
 from pipeline.engine.resources import usable_cores
 from pipeline.executors.pool import Pool
@@ -47,7 +48,7 @@ def extract(
         >>> extract("enwiki.xml.bz2", "prose.jsonl.gz")
 
     Args:
-        paths: files, folders or globs; "-" is standard input
+        paths: files, folders, globs or names such as "wikipedia:de"; "-" is standard input
         out: the file, which an ending such as .gz compresses; by default standard output
         format: of the inputs; by default told from their content
         text_fields: the fields or columns that hold the text; by default "text"
@@ -67,12 +68,20 @@ def extract(
     if jobs < 1:
         raise InputError(f"--jobs cannot be {jobs}. Give 1 or more.")
     target = None if out == "-" else out
-    files = find_inputs([paths] if isinstance(paths, str | os.PathLike) else paths, exclude=target)
+    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    named = [os.fspath(each) for each in given]
+    local = [each for each in named if not names_wikipedia(each)]
+    files = find_inputs(local, exclude=target)
     require_harmless([target], files)
     with ExitStack() as stack:
         # Being killed must not leave a corpus's worth of temporary files behind.
         stack.enter_context(on_termination(lambda number, _: sys.exit(128 + number)))
         stream = stack.enter_context(new_file(target, force, True)) if target else sys.stdout.buffer
+        if len(local) < len(named):
+            from pipeline.engine.downloads import Downloads
+
+            files, _ = Downloads(quiet).find_inputs(named, exclude=target)
+            require_harmless([target], files)
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="phrasespace-")))
         shards = plan_shards(spool_streams(files, scratch), options, scratch, jobs).shards
         reports = stack.enter_context(closing(_write(shards, options, scratch, stream, jobs)))

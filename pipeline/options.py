@@ -11,6 +11,7 @@ from typing import Any
 
 from corpora.errors import InputError
 from corpora.files import open_text
+from corpora.readers.inputs import names_wikipedia
 from pipeline.kinds import SIZE, SWITCH, Kind, choice, option, text, texts, whole
 from pipeline.settings import PRESETS, SVD_DIM, Settings
 from pipeline.stages import PIPELINE, STAGES
@@ -243,7 +244,10 @@ def read_config(path: str | os.PathLike[str]) -> dict[str, Any]:
 def _value(name: str, value: Any, folder: Path, place: str) -> Any:
     try:
         if name == "inputs":
-            return [each if each == "-" else str(folder / each) for each in texts("").parse(value)]
+            return [
+                each if each == "-" or names_wikipedia(each, folder) else str(folder / each)
+                for each in texts("").parse(value)
+            ]
         if name == "out":
             return str(folder / text("").parse(value))
     except (ValueError, TypeError):

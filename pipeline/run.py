@@ -168,7 +168,8 @@ def build(
         >>> wider = build(source="wiki", out="wider", window=10)
 
     Args:
-        paths: the corpus's files, folders or globs; by default the last build's, or a sample
+        paths: the corpus's files, folders, globs or names such as "wikipedia:de"; by default the
+            last build's, or a sample
         out: the space's directory, by default "space"
         texts: any iterable of strings, in place of files
         config: a TOML file of settings, which the keywords overrule

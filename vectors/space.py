@@ -124,6 +124,8 @@ class Space:
             facts["format_version"] = manifest.format_version
             facts["versions"] = manifest.versions
             facts["inputs"] = [file.path for file in manifest.build.inputs]
+            if runs := [file.origin for file in manifest.build.inputs if file.origin]:
+                facts["wikipedia"] = list(dict.fromkeys(runs))
             facts["notes"] = manifest.statistics.notes
             facts["seconds"] = manifest.statistics.seconds
             facts["settings"] = rows.settings

@@ -23,6 +23,7 @@ __all__ = [
     "GROUPS",
     "Pairs",
     "cache_folder",
+    "cache_root",
     "expand",
     "fetch",
     "files_in",
@@ -51,11 +52,15 @@ def pins() -> dict[str, Pin]:
     return {file: Pin(sha256, "/".join(address)) for file, sha256, *address in rows}
 
 
-def cache_folder() -> Path:
+def cache_root() -> Path:
     from platformdirs import user_cache_path
 
     chosen = os.environ.get("PHRASESPACE_CACHE")
-    return (Path(chosen).expanduser() if chosen else user_cache_path("phrasespace")) / "datasets"
+    return Path(chosen).expanduser() if chosen else user_cache_path("phrasespace")
+
+
+def cache_folder() -> Path:
+    return cache_root() / "datasets"
 
 
 def files_in(folder: str | Path | None) -> list[Path]:

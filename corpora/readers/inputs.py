@@ -56,6 +56,13 @@ def require_choice(flag: str, value: str, choices: Sequence[str]) -> None:
         raise InputError(f"{flag} cannot be {value!r}. Choose from {', '.join(choices)}.")
 
 
+def names_wikipedia(pattern: str, folder: AnyPath = "") -> bool:
+    """Whether an input is a Wikipedia to download. A file of that name in `folder` wins."""
+    return pattern.lower().startswith("wikipedia:") and not (
+        os.path.lexists(os.path.join(folder, pattern)) or glob.glob(pattern, root_dir=folder or ".")
+    )
+
+
 def find_inputs(patterns: Iterable[AnyPath], exclude: AnyPath | None = None) -> list[str]:
     """The absolute paths of the files that files, folders and globs name, each once and in order.
 

@@ -9,6 +9,8 @@ from pipeline.console import Command, guarded, show
 from pipeline.kinds import SWITCH
 from pipeline.options import OPTIONS, Request, about, flag_of, read_config
 
+INPUTS = "files, folders, globs or wikipedia:CODE[@DATE]; - is standard input"
+
 
 def add_option(parser: argparse._ActionsContainer, name: str) -> None:
     kind = OPTIONS[name].metadata["kind"]
@@ -20,7 +22,7 @@ def add_option(parser: argparse._ActionsContainer, name: str) -> None:
 
 def add_build_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("inputs", nargs="*", metavar="INPUT", help="files, folders or globs; - is standard input")
+    add("inputs", nargs="*", metavar="INPUT", help=INPUTS)
     add("-o", "--out", "--output", metavar="DIR", help="the space (default: space)")
     add("--config", metavar="FILE.toml", help="settings; flags overrule them")
     titles = dict.fromkeys(field.metadata["group"] for field in OPTIONS.values())

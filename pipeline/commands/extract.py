@@ -2,7 +2,7 @@
 
 import argparse
 
-from pipeline.commands.build import add_option
+from pipeline.commands.build import INPUTS, add_option
 from pipeline.console import Command
 from pipeline.extraction import extract
 from pipeline.options import check_option
@@ -13,7 +13,7 @@ _SHARED = ("format", "text_fields", "lines", "encoding", "on_error", "pretokenis
 
 def _add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("inputs", nargs="+", metavar="INPUT", help="files, folders or globs; - is standard input")
+    add("inputs", nargs="+", metavar="INPUT", help=INPUTS)
     add("-o", "--out", "--output", metavar="FILE", help="default: standard output")
     add("--force", action="store_true", help="replace FILE if it exists")
     add("--quiet", action="store_true", help="show no progress, and no summary but of faults")

@@ -243,6 +243,19 @@ def turn(lock: Lock) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def alone_in(folder: Path, waiting: str) -> Iterator[None]:
+    """One process at a time, however long each takes. A long wait is explained by `waiting`."""
+    word = threading.Timer(GRACE_SECONDS, log.warning, [waiting])
+    word.start()
+    try:
+        with _Turn(folder, _TURN):
+            word.cancel()
+            yield
+    finally:
+        word.cancel()
+
+
 def live_holders(root: Path) -> list[Holder]:
     return [each for each in _holders(root) if each.purpose != _TURN and each.is_alive(root)]
 

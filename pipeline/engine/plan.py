@@ -5,9 +5,11 @@ from pathlib import Path
 
 from corpora.errors import InputError, MissingFileError
 from corpora.readers import find_inputs
+from corpora.readers.inputs import names_wikipedia
 from pipeline.engine import directory
 from pipeline.engine.directory import Look, State, state_of
 from pipeline.engine.lock import Lock, turn
+from pipeline.engine.publish import check_vector_file
 from pipeline.engine.record import (
     BuildRecord,
     last_record,
@@ -21,6 +23,7 @@ from pipeline.stages import PIPELINE
 from pipeline.stages.base import Job, Stage
 from pipeline.stages.sources import check_unchanged, gather_inputs, installed_versions
 from vectors.store.layout import require_no_links
+from vectors.store.records import InputFile
 
 _USABLE = (State.FINISHED, State.WITHOUT_TOKENS)
 
@@ -36,7 +39,8 @@ def settle(request: Request, spool_root: Path) -> BuildRecord:
     stands_alone = request.has_corpus and request.stages[0].reads_inputs
     base = _source_record(Path(source)) if source else None if stands_alone else last
     given = {**(base.given if base else {}), **request.given}
-    paths = find_inputs(request.inputs, exclude=root)
+    local = [each for each in request.inputs if not names_wikipedia(each)]
+    paths = find_inputs(local, exclude=root)
     if base is None and not request.stages[0].reads_inputs:
         raise _too_early(request, PIPELINE[0])
     if base is None and not request.has_corpus:
@@ -45,13 +49,31 @@ def settle(request: Request, spool_root: Path) -> BuildRecord:
     settings = resolve_settings(given)
     if base is not None and not request.has_corpus:
         return BuildRecord(given, base.inputs, base.versions)
+    downloaded: list[InputFile] = []
+    if len(local) < len(request.inputs):
+        paths, downloaded = _download(request, base)
     # A thousand tasks must not each read the whole corpus, merely to know it again.
     trusted = last.inputs if last and request.options.by_hand else ()
-    inputs = gather_inputs(paths, request.texts, spool_root, trusted)
+    inputs = gather_inputs(paths, request.texts, spool_root, trusted, downloaded)
     record = BuildRecord(given, inputs, base.versions if base else installed_versions(settings))
     # A task that repeats an unfinished build's inputs need not repeat its settings.
     unfinished = request.options.by_hand and not request.given and unfinished_record(root)
     return unfinished if unfinished and unfinished.files == record.files else record
+
+
+def _download(request: Request, base: BuildRecord | None) -> tuple[list[str], list[InputFile]]:
+    """A later stage reads what was tokenised, whatever run has appeared since."""
+    from pipeline.engine.downloads import Downloads
+
+    check_vector_file(request, BuildRecord({}, ()))  # before the hours that a download takes
+    options = request.options
+    downloads = Downloads(
+        options.quiet,
+        options.dry_run,
+        base=None if request.stages[0].reads_inputs else base,
+        shared=request.root if options.by_hand else None,
+    )
+    return downloads.find_inputs(request.inputs, exclude=request.root)
 
 
 def _too_early(request: Request, first: Stage) -> InputError:

@@ -33,17 +33,25 @@ def installed_versions(settings: Settings) -> dict[str, str]:
 
 
 def gather_inputs(
-    paths: Sequence[str], texts: Iterable[str] | None, root: Path, trusted: Iterable[InputFile]
+    paths: Sequence[str],
+    texts: Iterable[str] | None,
+    root: Path,
+    trusted: Iterable[InputFile],
+    downloaded: Iterable[InputFile] = (),
 ) -> tuple[InputFile, ...]:
     """Describe the files, after copying what can be read only once into the build directory.
 
-    A `trusted` file is not read again if nothing has touched it.
+    A `trusted` file is not read again if nothing has touched it. A `downloaded` one is not read.
     """
     known = {file.path: file for file in trusted}
+    ready = {os.path.realpath(file.path): file for file in downloaded}
     staging = temporary_name(root / SPOOL)
     try:
         files = spool_streams(paths, staging) if texts is None else [_spool_texts(texts, staging)]
-        described = [_describe(path, known.get(path)) for path in files]
+        described = [
+            (ready and ready.get(os.path.realpath(path))) or _describe(path, known.get(path))
+            for path in files
+        ]
         return tuple(
             _keep_spooled(file, root) if Path(file.path).parent == staging else file
             for file in described
@@ -57,9 +65,10 @@ def check_unchanged(inputs: Iterable[InputFile], again: bool) -> None:
     need = "The removed tokens must be made again" if again else "The corpus must be tokenised"
     for file in inputs:
         if not _is_as_described(file, _stamp(file.path)):
+            origin = f" That one is a part of {file.origin}." if file.origin else ""
             raise InputError(
                 f"{need}, but the input {file.path} has changed or is gone. "
-                "Name the inputs in the command."
+                f"Name the inputs in the command.{origin}"
             )
 
 

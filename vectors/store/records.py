@@ -65,10 +65,11 @@ class StageRecord(Struct, frozen=True, omit_defaults=True):
         return self.files
 
 
-class InputFile(Struct, frozen=True):
+class InputFile(Struct, frozen=True, omit_defaults=True):
     """The path is absolute, or for a spooled file relative to the build directory.
 
     The two times, in nanoseconds, are of the last change to its content and to its inode.
+    `origin` is the run of a Wikipedia that the file is a part of.
     """
 
     path: str
@@ -76,6 +77,7 @@ class InputFile(Struct, frozen=True):
     modified: int
     checksum: str
     changed: int = 0
+    origin: Annotated[str, Meta(pattern=r"(?a)\A(wikipedia:[a-z0-9-]{2,31}@[\d-]{10})?\Z")] = ""
 
 
 class StoredRequest(Struct, frozen=True, kw_only=True):
