@@ -1,17 +1,30 @@
 """What a reader yields."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
+
+
+class Word(NamedTuple):
+    """A word as its source annotates it. An empty lemma is left to the lemmatiser."""
+
+    form: str
+    lemma: str = ""
+    tag: str = ""
+    head: int = 0
+    relation: str = ""
 
 
 class Document(NamedTuple):
     """One article or record.
 
     `text` is prose in which each non-blank line is a paragraph. With `lines_are_sentences`, a line
-    is one sentence and is not split further. `annotated` holds sentences of (form, lemma) where
-    the source has its own, as CoNLL-U does; an empty lemma is left to the lemmatiser.
+    is one sentence and is not split further. `annotated` holds sentences of words where the source
+    has its own, as CoNLL-U does. `fields` holds the record's other scalar values that are not
+    empty, by their names; documents may share one mapping.
     """
 
     title: str
     text: str
     lines_are_sentences: bool = False
-    annotated: list[list[tuple[str, str]]] | None = None
+    annotated: list[list[Word]] | None = None
+    fields: Mapping[str, str | int | float | bool] | None = None

@@ -18,10 +18,12 @@ from corpora.files.csv_tables import (
     parse_number,
     plain_name,
     read_rows,
+    read_sheet,
     sniff_delimiter,
     split_rows,
 )
 from corpora.files.read import AnyPath, read_lines
+from corpora.files.workbooks import is_workbook
 
 _HEAD_ROWS = 50
 _TEXT_HEADERS = re.compile("(text|sentence|phrase|word|item|document)s?|stimul(us|i)")
@@ -46,7 +48,7 @@ def read_stimuli(
     path: AnyPath, columns: Sequence[str], has_header: bool = True, encoding: str | None = None
 ) -> Stimuli:
     """`columns` are header names, in any letter case, or numbers from 1."""
-    table = read_rows(path, encoding)
+    table = read_rows(path, encoding, columns=columns)
     if not table.rows:
         raise InputError(f"{path} is empty. Put a header on its first line, and the items below.")
     head = [cells for _, cells in table.rows[:_HEAD_ROWS]]
@@ -87,7 +89,11 @@ def _rejoined(table: Table, path: AnyPath, encoding: str | None) -> Table:
 def numbered_texts(path: AnyPath, encoding: str | None = None) -> Iterator[tuple[int, str]]:
     """Every line up to the last that has text, so that the nth text is the nth line."""
     given = 0
-    for number, line in read_lines(path, encoding):
+    lines = read_lines(path, encoding)
+    if is_workbook(path):
+        rows = read_rows(path).rows
+        lines = ((row, " ".join(" ".join(cells).split())) for row, cells in rows)
+    for number, line in lines:
         if line.strip():
             yield from ((blank, "") for blank in range(given + 1, number))
             yield number, line.strip()
@@ -98,6 +104,9 @@ def numbered_texts(path: AnyPath, encoding: str | None = None) -> Iterator[tuple
 
 def has_columns(path: AnyPath, encoding: str | None = None) -> bool:
     """Whether a file is a table rather than one text a line. Commas alone prove nothing."""
+    if is_workbook(path):
+        rows, _ = read_sheet(path, width=2, limit=_HEAD_ROWS)
+        return any(len(cells) > 1 for _, cells in rows)
     filled = (f"{line}\n" for _, line in read_lines(path, encoding) if line.strip())
     lines = list(islice(filled, _HEAD_ROWS))
     if lines and declared_delimiter(lines[0]):
@@ -118,6 +127,9 @@ def has_columns(path: AnyPath, encoding: str | None = None) -> bool:
 
 def has_text_header(path: AnyPath, encoding: str | None = None) -> bool:
     """Whether a file of one column is a table, whose first line is no text."""
+    if is_workbook(path):
+        rows, _ = read_sheet(path, limit=1)
+        return any(_TEXT_HEADERS.fullmatch(plain_name(cells[0])) for _, cells in rows)
     if {".csv", ".tsv"}.isdisjoint(suffix.lower() for suffix in Path(path).suffixes):
         return False
     first = next((line for _, line in read_lines(path, encoding) if line.strip()), "")

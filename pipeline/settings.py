@@ -114,7 +114,7 @@ class Settings:
     )
     dedupe: bool = option(False, SWITCH, "input", "drop repeated paragraphs")
 
-    language: str | None = option(None, text("CODE"), "text", "by default the dump's own, or en")
+    language: str | None = option(None, text("CODE"), "text", "by default the input's own, or en")
     lemmatiser: str = option("simplemma", choice(*LEMMATISERS), "text", "none if --pretokenised")
     keep_case: bool = option(False, SWITCH, "text", "do not fold case")
     stopwords: tuple[str, ...] | None = option(

@@ -23,6 +23,7 @@ from corpora.files.csv_tables import (
     parse_number,
     plain_name,
 )
+from corpora.files.workbooks import is_workbook
 
 PART_OF_SPEECH = re.compile("-[nvj]$")
 _FENCE = re.compile(r"```\w*")
@@ -99,9 +100,9 @@ def read_pairs(
     a SemEval `STS.input.*` file it is found unasked.
     """
     path = Path(path)
-    table = read_rows(path, encoding=encoding, delimiter=delimiter)
+    table = read_rows(path, encoding=encoding, delimiter=delimiter, columns=columns or (), width=2)
     rows = table.rows
-    if table.delimiter == "\t" and rows and path.is_file():
+    if table.delimiter == "\t" and rows and path.is_file() and not is_workbook(path):
         rows = _without_false_quoting(rows, path, encoding)
     rows = _split_on_spaces([row for row in rows if not _FENCE.fullmatch("".join(row[1]))])
     if not rows:

@@ -1,22 +1,26 @@
-"""Read CSV and its kin as people save them: find the delimiter, the header and the columns."""
+"""Read CSV and its kin as people save them, and xlsx: find the delimiter, header and columns."""
 
 import csv
+import logging
 import math
 import re
 import statistics
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 from corpora.errors import InputError
 from corpora.files.read import AnyPath, open_text
+from corpora.files.workbooks import is_workbook, open_sheets
 
 # Where two fit equally, the earlier wins: texts and decimals hold commas more often than tabs.
 DELIMITERS = "\t;,"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 _SAMPLE_LINES = 200
+MAX_CELLS = 50_000_000
 MAX_QUOTED_CHARACTERS = 32_000_000
 UNCLOSED_QUOTE = (
     f"a quoted field is not closed (within {MAX_QUOTED_CHARACTERS:,} characters). "
@@ -104,8 +108,22 @@ def sniff_delimiter(lines: Sequence[str]) -> str:
     return max(DELIMITERS, key=fit)
 
 
-def read_rows(path: AnyPath, encoding: str | None = None, delimiter: str | None = None) -> Table:
-    """A whole table, without its blank rows. Cells are not stripped, and a header is a row."""
+def read_rows(
+    path: AnyPath,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    columns: Sequence[str] = (),
+    width: int = 1,
+) -> Table:
+    """A whole table, without its blank rows. Cells are not stripped, and a header is a row.
+
+    Of a workbook's sheets, one is preferred that names the `columns` and has at least this `width`.
+    """
+    if is_workbook(path):
+        rows, note = read_sheet(path, columns, width)
+        if note:
+            logging.getLogger("phrasespace").warning(note)
+        return Table("\t", rows)
     with open_text(path, encoding) as text:
         lines = text.readlines()
     first = next((index for index, line in enumerate(lines) if line.strip()), 0)
@@ -118,6 +136,33 @@ def read_rows(path: AnyPath, encoding: str | None = None, delimiter: str | None 
             raise InputError(f"{path}, line {row.line:,}: {UNCLOSED_QUOTE}")
         rows.append((row.line, row.cells))
     return Table(delimiter, rows)
+
+
+def read_sheet(
+    path: AnyPath, columns: Sequence[str] = (), width: int = 1, limit: int | None = None
+) -> tuple[list[tuple[int, list[str]]], str]:
+    """The rows of the sheet that fits best, all of one width, and a note if others fit as well."""
+    with open_sheets(path, str(path)) as sheets:
+        found = []
+        for sheet in sheets:
+            if top := list(islice(sheet.rows, _SAMPLE_LINES)):
+                is_named = any(names_columns(cells, columns) for _, cells in top)
+                is_wide = max(len(cells) for _, cells in top) >= width
+                found.append(((is_named, is_wide), sheet, top))
+        if not found:
+            return [], ""
+        fit, sheet, top = max(found, key=lambda each: (each[0], each[1].is_open))
+        rows = list(islice(chain(top, sheet.rows), limit))
+    others = [f'"{other.title}"' for its, other, _ in found if its == fit and other is not sheet]
+    note = (
+        f'{path}: read the sheet "{sheet.title}", and not {", ".join(others)}. '
+        "For another, save the workbook with that sheet open."
+    )
+    filled = {place for _, cells in rows for place, cell in enumerate(cells) if cell.strip()}
+    first, end = min(filled), max(filled) + 1
+    if (end - first) * len(rows) > MAX_CELLS:
+        raise InputError(f"{path} has more than {MAX_CELLS:,} cells. Remove the spare columns.")
+    return [(row, fitted(cells, end)[first:]) for row, cells in rows], note * bool(others)
 
 
 def find_header(

@@ -9,6 +9,7 @@ import codecs
 import io
 import itertools
 import lzma
+import math
 import os
 import re
 import sys
@@ -43,7 +44,7 @@ _MARKS = {
 }
 _NOT_TEXT = {
     rb"PK\x03\x04": "a zip archive or an Office file. Unpack it, or save it as CSV or text",
-    rb"\xd0\xcf\x11\xe0": "an Office file. Save it as CSV or text",
+    rb"\xd0\xcf\x11\xe0": "an old or encrypted Office file. Save it as xlsx, CSV or text",
     rb"%PDF-\d": "a PDF. Save its text as a plain file",
     rb"\{\\rtf1": "rich text (RTF). Save it as plain text",
     rb"7z\xbc\xaf|Rar!\x1a|(?s:.{257})ustar[\0 ]": "an archive of files. Unpack it first",
@@ -215,8 +216,11 @@ def _wide_encoding(sample: bytes) -> str | None:
     wide = [f"utf_16_{order}", "utf_32_le", "utf_32_be"]
     # A sample that ends in half a UTF-16 character gets no answer.
     for whole in (sample, sample[:-2]):
-        # The usual threshold refuses lists of symbols, or of words in several scripts.
-        if match := from_bytes(whole, cp_isolation=wide, threshold=1, enable_fallback=False).best():
+        # Any threshold of oddness refuses some real text: symbols, logs, words in many scripts.
+        match = from_bytes(
+            whole, cp_isolation=wide, threshold=math.inf, enable_fallback=False
+        ).best()
+        if match is not None and not _CONTROL.search(match.output()):
             return codec_name(match.encoding)
     return None
 
@@ -230,11 +234,11 @@ def peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
     except DamagedArchiveError as error:
         if not head:
             raise
-        chunks = _raising(error)
+        chunks = raising(error)
     return bytes(head[:HEAD_BYTES]), itertools.chain([bytes(head)], chunks)
 
 
-def _raising(error: Exception) -> Iterator[bytes]:
+def raising(error: Exception) -> Iterator[bytes]:
     yield from ()
     raise error
 

@@ -1,5 +1,6 @@
 """What was read and what was left out; where faults lie, and what becomes of them."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -16,7 +17,7 @@ MAX_EXAMPLES = 10
 NO_PROSE = "articles in which no prose remains"
 
 IF_PLAIN_TEXT = "If the file is plain text, add --format text."
-_TELLING_SUFFIX = re.compile(r"\.(?:jsonl?|ndjson|[ct]sv|conllup?)(?:\.\w+)?$", re.IGNORECASE)
+_TELLING_SUFFIX = re.compile(r"\.(?:jsonl?|ndjson|[ct]sv|conllup?|ve?rt)(?:\.\w+)?$", re.IGNORECASE)
 
 
 @dataclass
@@ -33,6 +34,7 @@ class ReadReport:
     fields: Counter[str] = field(default_factory=Counter)
     first_faults: list[str] = field(default_factory=list)
     first_without_prose: list[str] = field(default_factory=list)
+    first_wrapped: str = ""  # a file whose lines look hard-wrapped
 
     def __add__(self, other: "ReadReport") -> "ReadReport":
         fields = self.fields.copy()
@@ -44,6 +46,7 @@ class ReadReport:
             fields,
             (self.first_faults + other.first_faults)[:MAX_EXAMPLES],
             (self.first_without_prose + other.first_without_prose)[:MAX_EXAMPLES],
+            self.first_wrapped or other.first_wrapped,
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -71,6 +74,11 @@ class ReadReport:
             titles = self.first_without_prose if reason == NO_PROSE else []
             shown = [f'"{title}"' for title in titles] + ["..."] * (count > len(titles))
             notes.append(f"Left out {reason}: {count:,}" + f" ({', '.join(shown)})" * bool(titles))
+        if self.first_wrapped:
+            notes.append(
+                f"The lines of {self.first_wrapped} seem to end in mid-sentence, but each was read "
+                "as a paragraph. To join them, add --lines wrapped."
+            )
         if self.skipped:
             notes.append(f"Places skipped as unreadable: {self.skipped:,}")
             notes += [f"  {fault}" for fault in self.first_faults]
@@ -102,10 +110,20 @@ class Reading:
     details: Details = field(default_factory=dict)
     start: int = 0
     count_earlier_lines: Callable[[], int | None] = lambda: 0
+    path: str = ""  # where a binary format finds the bytes
 
     @cached_property
     def name(self) -> str:
-        return shown_name(self.span.file)
+        return self.span.name
+
+    @cached_property
+    def file_field(self) -> dict[str, str]:
+        """The name of the file or the member, without folders. A pipe has none."""
+        path = self.span.file
+        if self.span.member:
+            return {"file": self.span.member.rpartition("/")[2].rpartition(": ")[2]}
+        name = os.path.basename(path).encode("utf-8", "replace").decode()
+        return {"file": name} if shown_name(path) == path else {}
 
     def fault(self, line: int, problem: str) -> None:
         """Stop, or with `--on-error skip` take a note."""

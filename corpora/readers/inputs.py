@@ -93,22 +93,32 @@ def _expand(pattern: str, excluded: str | None) -> list[str]:
 def _walk(
     paths: list[str], excluded: str | None, visited: set[str], named: bool = False
 ) -> Iterator[str]:
-    for path in sorted(paths, key=_natural_order):
+    for path in sorted(paths, key=natural_order):
         real = os.path.realpath(path)
         inside_output = excluded and (real + os.sep).startswith(excluded + os.sep)
-        if not named and (inside_output or _CLUTTER.fullmatch(os.path.basename(path))):
+        if not named and (inside_output or is_clutter(os.path.basename(path))):
             continue
         if not os.path.isdir(path):
             # A link that leads nowhere is kept, so that reading it fails aloud.
             if os.path.isfile(path) or not os.path.exists(path):
                 yield path
-        elif real not in visited:
+        elif real not in visited and (named or not _belongs_to_a_page(path)):
             visited.add(real)
             children = [os.path.join(path, name) for name in os.listdir(path)]
             yield from _walk(children, None if inside_output else excluded, visited)
 
 
-def _natural_order(path: str) -> tuple[list[str | int], str]:
+def is_clutter(name: str) -> bool:
+    return bool(_CLUTTER.fullmatch(name))
+
+
+def _belongs_to_a_page(folder: str) -> bool:
+    """A browser saves a page's scripts and pictures in a folder beside it."""
+    page = folder.removesuffix("_files")
+    return page != folder and any(os.path.isfile(page + suffix) for suffix in (".html", ".htm"))
+
+
+def natural_order(path: str) -> tuple[list[str | int], str]:
     """Part 2 comes before part 10."""
     parts = re.split(r"([0-9]+)", path.replace(os.sep, "\0"))
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], path

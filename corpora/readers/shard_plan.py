@@ -15,10 +15,11 @@ from msgspec.structs import replace
 from corpora.errors import InputError
 from corpora.files.read import DamagedArchiveError, as_stream, open_raw, unpack
 from corpora.readers.faults import stopping_error
-from corpora.readers.formats import FORMAT_NAMES, FORMATS, open_source
+from corpora.readers.formats import ARCHIVE, FORMAT_NAMES, FORMATS, open_source
 from corpora.readers.formats.mediawiki import continuations
 from corpora.readers.inputs import ReadOptions, require_choice, shown_name
-from corpora.readers.shards import Details, Shard, Span, compression, stage
+from corpora.readers.members import stage_members
+from corpora.readers.shards import Shard, Span, Split, compression, read_range, stage
 
 # Sizes are of unpacked bytes.
 MIN_SHARD_BYTES = 2 << 20
@@ -32,21 +33,16 @@ _FILES_CHECKED_AHEAD = 16
 
 
 class ShardPlan(NamedTuple):
-    """The shards in input order, and the language that the first dump among them declares."""
+    """The shards in input order, and the language that the first input to declare one has."""
 
     shards: list[Shard]
     language: str | None
+    declared_in: str = ""
 
 
 class _Sizes(NamedTuple):
     shard: int
     whole_file: int  # the largest file that is one shard rather than copied
-
-
-class _Split(NamedTuple):
-    spans: list[Span]
-    language: str | None = None
-    opening: Details | None = None  # of a MediaWiki dump
 
 
 def plan_shards(
@@ -68,36 +64,40 @@ def plan_shards(
 
     abandoned = threading.Event()
 
-    def split(index: int) -> _Split:
+    def split(index: int) -> list[Split]:
         path, size = paths[index], estimates[index]
         try:
             return _split_file(path, size, sizes, options, scratch / f"input-{index}", abandoned)
         except InputError as error:
             if options.on_error == "stop":
                 raise stopping_error(error, shown_name(path)) from None
-            return _Split([_whole(path, size)])  # Its worker meets the fault again, and reports it.
+            # Its worker meets the fault again, and reports it.
+            return [Split([_whole(path, size)])]
 
     ahead = [i for i, size in enumerate(estimates) if i < _FILES_CHECKED_AHEAD or size > shard]
     with ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
         try:
             splits = dict(zip(ahead, pool.map(split, ahead), strict=True))
             # Any part of a dump may continue a page of another, so all are looked at.
-            has_dump = any(split.opening for split in splits.values())
+            has_dump = any(split.opening for found in splits.values() for split in found)
             rest = [i for i, path in enumerate(paths) if has_dump or ".xml" in Path(path).name]
             rest = [i for i in rest if i not in splits]
             splits |= zip(rest, pool.map(split, rest), strict=True)
         finally:
             abandoned.set()  # After an error or Ctrl-C, the copies under way must stop.
-    _link_parts([splits[index] for index in sorted(splits)])
-    spans = itertools.chain.from_iterable(
-        splits[index].spans if index in splits else [_whole(path, estimates[index])]
+    in_order = [
+        split
         for index, path in enumerate(paths)
-    )
-    language = next((split.language for split in splits.values() if split.language), None)
-    return ShardPlan(_group(spans, shard), language)
+        for split in splits.get(index) or [Split([_whole(path, estimates[index])])]
+    ]
+    _link_parts(in_order)
+    shards = _group((span for split in in_order for span in split.spans), shard)
+    if declaring := next((split for split in in_order if split.language), None):
+        return ShardPlan(shards, declaring.language, declaring.spans[0].name)
+    return ShardPlan(shards, None)
 
 
-def _link_parts(splits: list[_Split]) -> None:
+def _link_parts(splits: list[Split]) -> None:
     """Tell the parts of a history which of their pages have newer revisions in another."""
     parts = [(split.spans, split.opening) for split in splits if split.opening]
     if len(parts) > 1:
@@ -112,7 +112,7 @@ def _unpacked_size(path: str, even_if_small: bool) -> int:
     packing = compression(path)
     size = os.path.getsize(path)
     if packing is None:
-        return size
+        return size * _USUAL_RATIO if path.lower().endswith((".zip", ".xlsx")) else size
     if size < 16 * _SAMPLE_BYTES and not even_if_small:
         return size * _USUAL_RATIO
     with open_raw(path) as file:
@@ -142,12 +142,17 @@ def _split_file(
     options: ReadOptions,
     copy_to: Path,
     abandoned: threading.Event,
-) -> _Split:
-    source, chunks = open_source(path, options)
-    format, whole = FORMATS[source.format], Span(file=path, size=size, source=source)
+) -> list[Split]:
+    source, chunks = open_source(shown_name(path), read_range(path), options)
+    whole = Span(file=path, size=size, source=source)
+    if source.format == ARCHIVE:
+        return stage_members(
+            whole, chunks, options, copy_to, sizes.shard, lambda: not abandoned.is_set()
+        )
+    format = FORMATS[source.format]
     in_place = source.verbatim and not format.regroup and compression(path) in (None, "bz2")
     if format.divide:
-        spans = format.divide(whole, options, sizes.shard)
+        spans = format.divide(whole, path, options, sizes.shard)
     elif size <= (sizes.shard if in_place else sizes.whole_file) or not format.splits:
         spans = [_whole(path, size)]
     elif in_place:
@@ -162,7 +167,7 @@ def _split_file(
         spans = stage(whole, chunks, copy_to, sizes.shard)
         if spans[0].damage and options.on_error == "stop":
             raise DamagedArchiveError(path, *spans[0].damage)
-    return _Split(spans, source.details.get("language"), source.details.get("opening"))
+    return [Split.of(spans, source)]
 
 
 def _group(spans: Iterator[Span], shard_bytes: int) -> list[Shard]:

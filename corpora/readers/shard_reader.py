@@ -6,6 +6,7 @@ to the first after its end, so that neighbours agree without talking to each oth
 
 import json
 import re
+import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -16,15 +17,17 @@ from corpora.document import Document
 from corpora.errors import InputError
 from corpora.files.read import DamagedArchiveError
 from corpora.readers.faults import Reading, ReadReport
-from corpora.readers.formats import FORMATS, open_source
+from corpora.readers.formats import ARCHIVE, FORMATS, open_source
 from corpora.readers.formats.base import Frame, Framing
 from corpora.readers.inputs import ReadOptions
-from corpora.readers.shards import Shard, compression, read_parts, read_range
+from corpora.readers.members import stage_members
+from corpora.readers.shards import Shard, compression, read_parts, read_range, read_stored
 
 # To give a fault's line number, a file is read again from its start, for some seconds at most.
 _MAX_RECOUNT_BYTES = {None: 4 << 30, "bz2": 64 << 20}
 # No record end is longer, with its look-ahead, so one that straddles two chunks is still found.
 _OVERLAP = 128
+_MEMBER_BYTES = 8 << 20
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
 # JSON allows these raw, but terminals obey the first, and many tools end a line at the rest.
 _UPPER_CONTROL = re.compile(rb"\xc2([\x80-\x9f])")
@@ -40,7 +43,7 @@ def read_shard(
 ) -> Iterator[Document]:
     """Yield the shard's documents in input order, and count in `report` all that is met."""
     for span in shard.spans:
-        for document in _read_span(Reading(span, options, report), scratch):
+        for document in _read_any(Reading(span, options, report), scratch):
             report.documents += 1
             yield document
 
@@ -57,21 +60,51 @@ def write_prose(shard: Shard, options: ReadOptions, scratch: Path, out: IO[bytes
     return report
 
 
+def _read_any(reading: Reading, scratch: Path) -> Iterator[Document]:
+    if reading.span.fault:
+        reading.fail(reading.span.fault)
+        return iter(())
+    documents = _read_span(reading, scratch)
+    if not reading.span.member:
+        return documents
+    named = reading.file_field
+    return (each._replace(fields={**named, **(each.fields or {})}) for each in documents)
+
+
+def _read_archive(chunks: Iterator[bytes], reading: Reading) -> Iterator[Document]:
+    """One of many small archives, which the plan has not looked into."""
+    with tempfile.TemporaryDirectory(prefix="phrasespace-") as folder:
+        stem = Path(folder, "archive")
+        try:
+            splits = stage_members(reading.span, chunks, reading.options, stem, _MEMBER_BYTES)
+        except InputError as error:
+            reading.fail(error)
+            return
+        for span in (span for split in splits for span in split.spans):
+            yield from _read_any(Reading(span, reading.options, reading.report), stem.parent)
+
+
 def _read_span(reading: Reading, scratch: Path) -> Iterator[Document]:
     span = reading.span
     path, start, end = span.file, span.start or 0, span.end
+    copy = scratch / span.staged if span.staged else Path(path)
     beyond: Iterator[bytes] = iter(())
     if span.source is None:
+        chunks = read_stored(copy, *span.stored) if span.stored else read_range(path)
         try:
-            source, own = open_source(path, reading.options)
+            source, own = open_source(reading.name, chunks, reading.options)
         except InputError as error:
             reading.fail(error)
+            return
+        if source.format == ARCHIVE:
+            yield from _read_archive(own, reading)
             return
     else:
         source, own = span.source, read_range(path, start, end)
     format = FORMATS[source.format]
     framing = format.framing(reading.options)
-    reading = replace(reading, encoding=source.encoding, details=source.details | span.details)
+    details = source.details | span.details
+    reading = replace(reading, encoding=source.encoding, details=details, path=str(copy))
     if span.part is not None:
         own = read_parts(scratch, span, span.part, span.part + 1)
         if not format.regroup:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -17,9 +17,12 @@ from corpora.files.read import (
     zstd_module,
 )
 from corpora.files.write import zstd_writer
+from corpora.readers.inputs import shown_name
 
 # JSON values that a format learns from a file's head, and needs in order to read any of it.
 Details = dict[str, Any]
+# Opening one more file is work too, as much as reading so many bytes.
+FILE_COST = 8 << 10
 
 
 class Source(msgspec.Struct, array_like=True):
@@ -54,6 +57,27 @@ class Span(msgspec.Struct, kw_only=True, omit_defaults=True):
     group: int | None = None
     earlier_rows: int | None = None
     rows: tuple[int, int] | None = None
+    # In an archive: a member, which is staged in parts, whole, or as these bytes of a shared copy.
+    member: str | None = None
+    stored: tuple[int, int] | None = None
+    fault: str | None = None  # why it could not be copied
+
+    @property
+    def name(self) -> str:
+        """What messages call it."""
+        return shown_name(self.file) + (f": {self.member}" if self.member else "")
+
+
+class Split(NamedTuple):
+    """The spans of a file or of an archive's member, and what the plan needs of its head."""
+
+    spans: list[Span]
+    language: str | None = None
+    opening: Details | None = None  # of a MediaWiki dump
+
+    @classmethod
+    def of(cls, spans: list[Span], source: Source) -> "Split":
+        return cls(spans, source.details.get("language"), source.details.get("opening"))
 
 
 class Shard(msgspec.Struct):
@@ -122,6 +146,13 @@ def stage(whole: Span, chunks: Iterator[bytes], stem: Path, part_bytes: int) -> 
     for span in spans:
         span.staged, span.parts, span.damage = stem.name, len(spans), damage
     return spans
+
+
+def read_stored(path: Path, start: int, end: int) -> Iterator[bytes]:
+    """A small member of an archive, from the copy that it shares with others."""
+    with open(path, "rb") as file:
+        file.seek(start)
+        yield zstd_module().decompress(file.read(end - start))
 
 
 def read_parts(scratch: Path, span: Span, start: int, end: int) -> Iterator[bytes]:

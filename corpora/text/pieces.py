@@ -102,7 +102,7 @@ def _paragraphs(document: Document, rules: TextRules) -> Iterator[tuple[str, lis
     """Each paragraph, normalised, with its sentences."""
     if document.annotated is not None:
         for words in document.annotated:
-            sentence = " ".join(_annotated_piece(form, lemma, rules) for form, lemma in words)
+            sentence = " ".join(_annotated_piece(word.form, word.lemma, rules) for word in words)
             yield sentence, [sentence]
         return
     whole = document.lines_are_sentences or rules.pretokenised

@@ -44,7 +44,15 @@ def _plan(job: Job, index: int, out: Path) -> Result:
         _rules(job.settings, job.settings.language)
     with unchanging(job.inputs):
         planned = plan_shards([file.path for file in job.inputs], options, out, job.cores)
-    rules = _rules(job.settings, job.settings.language or planned.language or "en")
+    try:
+        rules = _rules(job.settings, job.settings.language or planned.language or "en")
+    except InputError as error:
+        if not planned.language:
+            raise
+        raise InputError(
+            f"{planned.declared_in} declares its language as {planned.language!r}; if that is "
+            f"wrong, give --language. {error}"
+        ) from None
     return {"rules": asdict(rules), "shards": msgspec.to_builtins(planned.shards)}
 
 

@@ -2,16 +2,20 @@
 
 import html
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from corpora.document import Document
+from corpora.document import Document, Word
 from corpora.files.read import MAX_LINE_BYTES
 from corpora.readers.faults import Reading
 from corpora.readers.inputs import ReadOptions
 from corpora.readers.shards import Details, Span
+
+MAX_WHOLE_FILE_BYTES = 64 << 20
+
+Fields = Mapping[str, str | int | float | bool]
 
 # The semicolon is required: "R&D" and "?a=1&copy=2" are not entities.
 _ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
@@ -80,8 +84,8 @@ class Format:
     regroup: where no pattern marks the end of a record, it finds the ends in one pass, and yields
         chunks that stop at them.
     splits: whether a worker can start in the middle of a file.
-    signature, divide: a binary format's first bytes, and how a file of it is cut into spans of
-        about a size. Its `read` opens `reading.span` itself, and leaves the frames alone.
+    signature, divide: a binary format's first bytes, and how a file of it, at a path, is cut into
+        spans of about a size. Its `read` opens `reading.path` itself, and leaves the frames alone.
     """
 
     names: tuple[str, ...]
@@ -90,8 +94,8 @@ class Format:
     framing: Callable[[ReadOptions], Framing] = lambda options: LINES
     regroup: Callable[[Iterator[bytes], Details], Iterator[bytes]] | None = None
     splits: bool = True
-    signature: bytes = b""
-    divide: Callable[[Span, ReadOptions, int], list[Span]] | None = None
+    signature: re.Pattern[bytes] | None = None
+    divide: Callable[[Span, str, ReadOptions, int], list[Span]] | None = None
 
 
 def field_key(name: str) -> str:
@@ -115,7 +119,8 @@ def find_fields(names: Iterable[str], wanted: Sequence[str]) -> dict[str, int]:
 
 def note_fields(found: Iterable[str], reading: Reading) -> None:
     """Count the named fields, so that one that no input has can be told in the end."""
-    reading.report.fields.update({name: name in found for name in reading.options.text_fields})
+    for name in reading.options.text_fields:
+        reading.report.fields[name] += name in found
 
 
 def missing_field(names: Iterable[str], options: ReadOptions) -> str:
@@ -134,7 +139,9 @@ def _decode_entity(match: re.Match[str]) -> str:
     return decoded if len(decoded) <= 2 else match[0]
 
 
-def as_document(title: str, text: str, reading: Reading) -> Iterator[Document]:
+def as_document(
+    title: str, text: str, reading: Reading, fields: Fields | None = None
+) -> Iterator[Document]:
     """The document that a text makes, unless it is blank. One rule, so that formats agree."""
     options = reading.options
     if "\r" in text:
@@ -144,6 +151,36 @@ def as_document(title: str, text: str, reading: Reading) -> Iterator[Document]:
     if options.lines_are_wrapped:
         text = "\n".join(" ".join(block.split()) for block in _BLANK_LINES.split(text))
     if text := text.strip():
-        yield Document(title.strip(), text, options.lines_are_sentences)
+        yield Document(title.strip(), text, options.lines_are_sentences, None, fields or None)
+    else:
+        reading.report.left_out["records without text"] += 1
+
+
+def whole_text(frames: Iterator[Frame], reading: Reading) -> str | None:
+    """All of a file that is one document, or None after a fault."""
+    data = bytearray()
+    for frame in frames:
+        data += frame.data
+        if len(data) > MAX_WHOLE_FILE_BYTES:
+            size = f"{MAX_WHOLE_FILE_BYTES >> 20} MiB"
+            reading.fail(f"{reading.name} is one document of more than {size}. Break it up.")
+            return None
+    text = data.decode("utf-8", "surrogateescape").replace("\ufeff", "")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text if reading.is_text(1, text) else None
+
+
+def file_document(
+    fields: Mapping[str, str],
+    lines: list[str],
+    reading: Reading,
+    annotated: list[list[Word]] | None = None,
+) -> Iterator[Document]:
+    """The document that a whole file makes. Its markup has said where paragraphs end."""
+    if lines:
+        known = {name: value for name, value in fields.items() if value} | reading.file_field
+        are_sentences = annotated is not None or reading.options.lines_are_sentences
+        title = known.get("title", "")
+        yield Document(title, "\n".join(lines), are_sentences, annotated, known or None)
     else:
         reading.report.left_out["records without text"] += 1

@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from corpora.document import Document
+from corpora.document import Document, Word
 from corpora.errors import InputError
 from corpora.readers.faults import Reading
 from corpora.readers.formats.base import BLOCKS, Format, Frame, Head
@@ -95,10 +95,10 @@ def _sentence(
             reading.misfit(number, f"not a CoNLL-U word, which has {fields}, with tabs.")
             return None
         elif word[0].isdigit():  # Ranges repeat their words, and empty nodes are not in the text.
-            words.append((word[1], "" if word[2] == "_" else word[2]))
+            words.append(Word(word[1], "" if word[2] == "_" else word[2]))
     if not words:
         return None
-    return Document("", text or " ".join(form for form, _ in words), True, [words])
+    return Document("", text or " ".join(word.form for word in words), True, [words])
 
 
 CONLLU = Format(("conllu",), _recognise, _read, lambda options: BLOCKS)

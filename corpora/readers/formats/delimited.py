@@ -13,6 +13,7 @@ from corpora.files.csv_tables import (
     Row,
     declared_delimiter,
     find_header,
+    fitted,
     split_rows,
 )
 from corpora.files.read import CHUNK_BYTES, DamagedArchiveError, as_stream, with_plain_line_ends
@@ -30,7 +31,7 @@ from corpora.readers.formats.base import (
 from corpora.readers.inputs import ReadOptions
 from corpora.readers.shards import Details
 
-_MAX_ROWS_ABOVE_HEADER = 10
+MAX_ROWS_ABOVE_HEADER = 10
 _SENTENCE_ENDS = (".", "!", "?")
 _NAME = re.compile(r"(?:[^\W\d][\w.:/#()%-]*(?: [\w/#()%-]+){0,3}(?<![.:]))?")
 
@@ -61,7 +62,7 @@ def _recognise(head: Head, options: ReadOptions) -> Details | None:
         cells = [row.cells for row in readings[delimiter][:within]]
         return find_header(cells, partial(is_header, delimiter), is_wide=True)
 
-    starts = {mark: start(mark, _MAX_ROWS_ABOVE_HEADER) for mark in marks}
+    starts = {mark: start(mark, MAX_ROWS_ABOVE_HEADER) for mark in marks}
     for mark in sorted(marks, key=starts.__getitem__):
         if is_header(mark, starts[mark]):
             line, header, _ = readings[mark][starts[mark]]
@@ -138,11 +139,30 @@ def _looks_like_table(head: Head, delimiter: str, rows: list[Row]) -> bool:
     )
 
 
+class Columns:
+    """What a table's header says of its rows: where the text, the title and the fields are."""
+
+    def __init__(self, header: list[str], reading: Reading) -> None:
+        found = find_fields(header, wanted_fields(reading.options))
+        note_fields(found, reading)
+        self.texts = list(found.values())
+        self._reading = reading
+        self._title = find_fields(header, ["title"]).get("title")
+        names = enumerate(map(str.strip, header))
+        self._others = [(place, name) for place, name in names if name and place not in self.texts]
+
+    def documents(self, cells: list[str]) -> Iterator[Document]:
+        """`cells` are at least as many as the header's."""
+        text = "\n\n".join([cells[place] for place in self.texts])
+        fields = {name: cell for place, name in self._others if (cell := cells[place].strip())}
+        title = "" if self._title is None else cells[self._title]
+        return as_document(title, text, self._reading, fields)
+
+
 def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
     delimiter, header = reading.details["delimiter"], reading.details["header"]
-    columns = find_fields(header, wanted_fields(reading.options))
-    title = find_fields(header, ["title"]).get("title", len(header))
-    note_fields(columns, reading)
+    columns = Columns(header, reading)
+    width, last_text = len(header), max(columns.texts)
     first_line = None
 
     def lines() -> Iterator[str]:
@@ -161,15 +181,14 @@ def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
             cells = [delimiter.join(cells)]
         if row.quotes_are_broken and delimiter != "\t" and "".join(cells).count('"') % 2:
             reading.misfit(number, UNCLOSED_QUOTE)
-        elif len(cells) <= max(columns.values()) or any(map(str.strip, cells[len(header) :])):
+        elif len(cells) != width and (len(cells) <= last_text or "".join(cells[width:]).strip()):
             reading.misfit(
                 number,
                 f"the header has {len(header)} fields and this row {len(cells)}. "
                 f"Add what is missing, or put quotes around a text that holds {delimiter!r}.",
             )
         else:
-            text = "\n\n".join(cells[column] for column in columns.values())
-            yield from as_document(cells[title] if title < len(cells) else "", text, reading)
+            yield from columns.documents(cells if len(cells) >= width else fitted(cells, width))
 
 
 def _regroup(chunks: Iterator[bytes], details: Details) -> Iterator[bytes]:

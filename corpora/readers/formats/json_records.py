@@ -1,13 +1,16 @@
 """JSON objects with a text field: one a line, or in an array."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from corpora.document import Document
 from corpora.readers.faults import Reading, first_surrogate
 from corpora.readers.formats.base import (
+    Fields,
     Format,
     Frame,
     Head,
@@ -36,6 +39,7 @@ _SUFFIXES = "jsonl?|ndjson"
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 _DECODER = json.JSONDecoder(strict=False)  # People leave tabs in strings.
 _MISSING = object()
+_key = lru_cache(1024)(field_key)
 
 
 def first_record(head: Head) -> Record:
@@ -72,20 +76,36 @@ def _not_json(error: Exception) -> str:
 
 
 def _look_up(record: Any, name: str) -> Any:
-    """A field in any case. Dots lead into nested objects."""
+    """A field in any case. Dots lead into nested objects, and into each one of a list."""
+    if isinstance(record, list):
+        found = [_look_up(item, name) for item in _flattened(record)]
+        present = [value for value in found if value is not _MISSING]
+        return list(_flattened(present)) if present or not found else _MISSING
     if not isinstance(record, dict):
         return _MISSING
     if name in record:
         return record[name]
+    wanted = _key(name)
     for key, value in record.items():
-        if field_key(key) == field_key(name):
+        if _key(key) == wanted:
             return value
     outer, dot, inner = name.partition(".")
     return _look_up(_look_up(record, outer), inner) if dot else _MISSING
 
 
+def _flattened(values: list[Any]) -> Iterator[Any]:
+    pending = values[::-1]
+    while pending:
+        if isinstance(value := pending.pop(), list):
+            pending += reversed(value)
+        else:
+            yield value
+
+
 def _as_text(value: Any) -> str | None:
     """None for what is not text. A list of strings is a list of paragraphs."""
+    if type(value) is str and value.isascii():
+        return value
     if isinstance(value, list) and all(isinstance(item, str | None) for item in value):
         value = "\n\n".join(filter(None, value))
     if isinstance(value, str):
@@ -109,6 +129,35 @@ def title_and_text(record: Record, reading: Reading) -> tuple[str, str] | str:
         return missing_field(record, reading.options)
     note_fields(texts, reading)
     return _as_text(_look_up(record, "title")) or "", "\n\n".join(texts.values())
+
+
+def other_fields(record: Record, options: ReadOptions) -> Fields:
+    """The scalar values that are neither missing, empty nor the text."""
+    text_keys = _text_keys(options.text_fields)
+    fields: dict[str, str | int | float | bool] = {}
+    for name, value in record.items():
+        kind = type(value)
+        if kind is str:
+            if value and not value.isspace() and _key(name) not in text_keys:
+                fields[name] = value if value.isascii() else _as_text(value) or ""
+        elif (kind in (int, bool) or (kind is float and math.isfinite(value))) and (
+            _key(name) not in text_keys
+        ):
+            fields[name] = value
+    return fields
+
+
+@lru_cache
+def _text_keys(names: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(field_key, names or ["text"]))
+
+
+def _documents(records: Iterator[tuple[int, Record]], reading: Reading) -> Iterator[Document]:
+    for number, record in records:
+        if isinstance(found := title_and_text(record, reading), str):
+            reading.misfit(number, found)
+        else:
+            yield from as_document(*found, reading, other_fields(record, reading.options))
 
 
 def texts(records: Iterator[tuple[int, Record]], reading: Reading) -> Iterator[tuple[str, str]]:
@@ -162,8 +211,7 @@ def _recognise_whole(head: Head, options: ReadOptions) -> Details | None:
 
 
 def _read_lines(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
-    for title, text in texts(line_records(frames, reading), reading):
-        yield from as_document(title, text, reading)
+    return _documents(line_records(frames, reading), reading)
 
 
 def _whole_records(frames: Iterator[Frame], reading: Reading) -> Iterator[tuple[int, Record]]:
@@ -191,8 +239,7 @@ def _whole_records(frames: Iterator[Frame], reading: Reading) -> Iterator[tuple[
 
 
 def _read_whole(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
-    for title, text in texts(_whole_records(frames, reading), reading):
-        yield from as_document(title, text, reading)
+    return _documents(_whole_records(frames, reading), reading)
 
 
 JSON_LINES = Format(("json", "jsonl"), _recognise_lines, _read_lines)

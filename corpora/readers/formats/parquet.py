@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import math
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,19 +20,21 @@ from corpora.readers.formats.base import (
     missing_field,
     wanted_fields,
 )
-from corpora.readers.formats.json_records import title_and_text
-from corpora.readers.inputs import ReadOptions, shown_name
+from corpora.readers.formats.json_records import other_fields, title_and_text
+from corpora.readers.inputs import ReadOptions
 from corpora.readers.shards import Span
 
 _BATCH_ROWS = 256
+_SCALAR_TYPE = re.compile(
+    r"(?:dictionary<values=)?(?:(?:large_)?string|u?int|float|double|bool|date|time|decimal)"
+)
 # The mark is followed by a binary page header, which tells it from text about PAR1.
-_SIGNATURE = b"PAR1\x15"
+_SIGNATURE = re.compile(rb"PAR1\x15")
 
 
 @contextlib.contextmanager
-def _opened(path: str, options: ReadOptions) -> Iterator[tuple[Any, list[str]]]:
+def _opened(path: str, name: str, options: ReadOptions) -> Iterator[tuple[Any, list[str]]]:
     """The file, and the columns to read from it."""
-    name = shown_name(path)
     try:
         import pyarrow
         import pyarrow.parquet
@@ -46,8 +49,10 @@ def _opened(path: str, options: ReadOptions) -> Iterator[tuple[Any, list[str]]]:
             wanted = [*fields, *(field.partition(".")[0] for field in fields)]
             if not find_fields(names, wanted):
                 raise InputError(f"{name}: {missing_field(names, options)}")
-            columns = sorted(set(find_fields(names, [*wanted, "title"]).values()))
-            yield file, [names[column] for column in columns]
+            columns = set(find_fields(names, [*wanted, "title"]).values())
+            kinds = enumerate(map(str, file.schema_arrow.types))
+            columns.update(place for place, kind in kinds if _SCALAR_TYPE.match(kind))
+            yield file, [names[column] for column in sorted(columns)]
     except (pyarrow.ArrowException, OSError, UnicodeDecodeError) as error:
         raise InputError(
             f"{name}: the Parquet file is cut short, corrupt or compressed as a whole "
@@ -55,9 +60,22 @@ def _opened(path: str, options: ReadOptions) -> Iterator[tuple[Any, list[str]]]:
         ) from None
 
 
-def _divide(whole: Span, options: ReadOptions, span_bytes: int) -> list[Span]:
+def _as_records(batch: Any) -> list[dict[str, Any]]:
+    """Dates come as text, and decimals as floats."""
+    columns = []
+    for column in batch.columns:
+        if str(column.type).startswith(("date", "time")):
+            column = column.cast("string")
+        elif str(column.type).startswith("decimal"):
+            column = column.cast("string").cast("float64")
+        columns.append(column.to_pylist())
+    names = batch.schema.names
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _divide(whole: Span, path: str, options: ReadOptions, span_bytes: int) -> list[Span]:
     spans, earlier = [], 0
-    with _opened(whole.file, options) as (file, _):
+    with _opened(path, whole.name, options) as (file, _):
         for index in range(file.num_row_groups):
             group = file.metadata.row_group(index)
             # Each span decodes its group from the start, so a group is not cut into many.
@@ -77,7 +95,7 @@ def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
         if isinstance(found := title_and_text(record, reading), str):
             reading.fail(f"{reading.name}, row {number:,}: {found}")
         else:
-            yield from as_document(*found, reading)
+            yield from as_document(*found, reading, other_fields(record, reading.options))
 
 
 def _records(span: Span, reading: Reading) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -85,11 +103,11 @@ def _records(span: Span, reading: Reading) -> Iterator[tuple[int, dict[str, Any]
     start, end = span.rows or (0, math.inf)
     row = 0
     try:
-        with _opened(span.file, reading.options) as (file, columns):
+        with _opened(reading.path, reading.name, reading.options) as (file, columns):
             for batch in file.iter_batches(_BATCH_ROWS, groups, columns, use_threads=False):
                 first, last = max(start, row), min(end, row + batch.num_rows)
                 if first < last:
-                    records = batch.slice(first - row, last - first).to_pylist()
+                    records = _as_records(batch.slice(first - row, last - first))
                     yield from enumerate(records, (span.earlier_rows or 0) + first + 1)
                 row += batch.num_rows
                 if row >= end:

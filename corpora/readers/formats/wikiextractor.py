@@ -5,15 +5,28 @@ from collections.abc import Iterator
 
 from corpora.document import Document
 from corpora.readers.faults import Reading
-from corpora.readers.formats.base import Format, Frame, Framing, Head, as_document, decode_entities
-from corpora.readers.formats.json_records import first_record, line_records, texts
+from corpora.readers.formats.base import (
+    Fields,
+    Format,
+    Frame,
+    Framing,
+    Head,
+    as_document,
+    decode_entities,
+)
+from corpora.readers.formats.json_records import (
+    first_record,
+    line_records,
+    other_fields,
+    title_and_text,
+)
 from corpora.readers.inputs import ReadOptions
 from corpora.readers.shards import Details
 
 _FRAMING = Framing(re.compile(rb"</doc>[ \t\r]{0,100}\n"), "<doc>")
 _OPENING = re.compile(r'<doc(?: \w+=".*)?>\s*$')
 # Quotation marks in a title are not escaped.
-_TITLE = re.compile(r' title="(.*?)"(?: \w+="|>\s*$)')
+_ATTRIBUTE = re.compile(r' (\w+)="(.*?)(?:"(?= \w+="|>\s*$)|$)')
 _JSON_START = re.compile(r'\s*\{"id": ?"?\d+"?, ?(?:"revid": ?"?\d*"?, ?)?"url": ?"')
 _PLACEHOLDER = re.compile(r"\b(?:formula|codice)_\d+\b")
 # Only MediaWiki's tags, and attributes only with a value: "<int>" and "a<b and c>d" are text.
@@ -45,7 +58,7 @@ def _gap(tags: re.Match[str]) -> str:
     return " " if before.strip() and after.strip() else ""
 
 
-def _document(title: str, text: str, reading: Reading) -> Iterator[Document]:
+def _document(title: str, text: str, fields: Fields, reading: Reading) -> Iterator[Document]:
     # WikiExtractor escapes the text once more, over any entities that it left there.
     text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
     if "formula_" in text or "codice_" in text:
@@ -53,7 +66,7 @@ def _document(title: str, text: str, reading: Reading) -> Iterator[Document]:
     if "<" in text:
         text = _PARTING_TAGS.sub(_gap, _INLINE_TAG.sub("", _HIDDEN.sub("", text)))
     if text.strip():
-        yield from as_document(decode_entities(title), text, reading)
+        yield from as_document(decode_entities(title), text, reading, fields)
     else:
         reading.report.add_without_prose(title)
 
@@ -77,14 +90,15 @@ def _read_docs(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
     for frame in frames:
         opened, title, stray = None, "", False
         lines: list[str] = []
+        stated: dict[str, str] = {}
         for number, line in frame.lines():
             if not line.strip() or not reading.is_text(number, line):
                 continue
             if line.startswith("<doc") and _OPENING.match(line):
                 if opened is not None:
                     reading.fault(opened, _UNCLOSED)
-                match = _TITLE.search(line)
-                opened, title, lines, stray = number, match[1] if match else "", [], False
+                stated = dict(_ATTRIBUTE.findall(line))
+                opened, title, lines, stray = number, stated.get("title", ""), [], False
             elif opened is None:
                 if not stray:
                     reading.misfit(number, "text outside any <doc>. Remove it.")
@@ -92,7 +106,8 @@ def _read_docs(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
             elif line.strip() == "</doc>":
                 if lines and decode_entities(lines[0].strip()) == decode_entities(title):
                     del lines[0]
-                yield from _document(title, "\n".join(lines), reading)
+                fields = {name: decode_entities(value) for name, value in stated.items() if value}
+                yield from _document(title, "\n".join(lines), fields, reading)
                 opened = None
             else:
                 lines.append(line)
@@ -101,10 +116,14 @@ def _read_docs(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
 
 
 def _read_json(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
-    for title, text in texts(line_records(frames, reading), reading):
+    for number, record in line_records(frames, reading):
+        if isinstance(found := title_and_text(record, reading), str):
+            reading.misfit(number, found)
+            continue
+        (title, text), fields = found, other_fields(record, reading.options)
         # Older versions repeat the title, as in a <doc>.
         repeated = "" if reading.options.text_fields else f"{title}\n\n"
-        yield from _document(title, text.removeprefix(repeated), reading)
+        yield from _document(title, text.removeprefix(repeated), fields, reading)
 
 
 DOCS = Format(("wikiextractor",), _recognise_docs, _read_docs, lambda options: _FRAMING)

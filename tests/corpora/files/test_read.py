@@ -68,6 +68,8 @@ UNMARKED = {
     "one word": "ab",
     "symbols": "a|b;;--==**%%$$\n#$%^&*(){}[]<>\n" * 9,
     "Russian": "Кошка сидела на ковре, и это хорошо.\n" * 90,
+    "colour codes": "\x1b[31mno\x1b[0m \x1b[1;32mok\x1b[0m\n" * 50,
+    "private characters": "a \ue000\ue001 \x7f\x85 \u200b\u200b\n" * 50,
     "several scripts": "cat кот 猫 γάτα قط\n" * 9,
     "half an emoji where the sample ends": "word " * 409 + "ab😀 and more\n",
 }

@@ -10,6 +10,7 @@ import random
 from html import escape
 
 import msgspec
+import openpyxl
 import zstandard
 
 from corpora.readers import ReadOptions, ReadReport, Shard, find_inputs, plan_shards, read_shard
@@ -126,3 +127,20 @@ class Read:
         self.titles = [document.title for document in self.documents]
         lines = (line for document in self.documents for line in document.text.split("\n"))
         self.paragraphs = [line for line in lines if line.strip()]
+
+
+def workbook(sheets, open_sheet=0):
+    """An xlsx file's bytes. A cell is a value, or a value and its number format."""
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        sheet.sheet_state = "hidden" if title == "hidden" else "visible"
+        for number, row in enumerate(rows, 1):
+            for column, cell in enumerate(row, 1):
+                value, format = cell if isinstance(cell, tuple) else (cell, None)
+                written = sheet.cell(number, column, value)
+                written.number_format = format or written.number_format
+    book.active = open_sheet
+    book.save(file := io.BytesIO())
+    return file.getvalue()

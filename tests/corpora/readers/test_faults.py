@@ -117,7 +117,7 @@ def test_reading_goes_on_after_a_corrupt_bz2_block(read, shard_size, name, size)
     [
         (random.Random(0).randbytes(5000), "binary file"),
         (b"%PDF-1.7 x", "a PDF"),
-        (b"PK\x03\x04", "zip archive"),
+        (b"PK\x03\x04", "the archive is cut short"),
         ("<?xml version='1.0'?><feed/>", "root is not <mediawiki>"),
         ("id,body\n1,Some words\n2,More words\n", 'line 1: there is no field "text".*"body"'),
         ("sep=,\nid,body,n\n1,Some words,2\n", 'line 2: there is no field "text"'),

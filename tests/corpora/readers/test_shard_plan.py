@@ -151,5 +151,5 @@ def test_a_shard_is_stored_under_fixed_keys(read, shard_size, tmp_path, packer, 
 
 
 def test_an_unknown_format_is_refused_even_when_skipping(read):
-    with pytest.raises(InputError, match="--format cannot be 'x'. Choose from cirrus, "):
+    with pytest.raises(InputError, match="--format cannot be 'x'. Choose from bnc, cirrus, "):
         read("Some text.", format="x", on_error="skip")

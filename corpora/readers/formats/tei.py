@@ -1,0 +1,309 @@
+"""TEI and BNC XML. Each <TEI> or <bncDoc> is a document, with its own words if it marks them.
+
+The file streams through expat, which fetches nothing. Declared entities are refused.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from html.entities import html5
+from xml.parsers import expat
+
+from corpora.document import Document, Word
+from corpora.readers.faults import Reading
+from corpora.readers.formats.base import Format, Frame, Head, file_document
+from corpora.readers.formats.markup import (
+    TAGS,
+    attributes_of,
+    declared_language,
+    root_of,
+    tag_names,
+)
+from corpora.readers.inputs import ReadOptions
+from corpora.readers.shards import Details
+
+MAX_DEPTH = 1000
+MAX_DOCUMENT_CHARACTERS = 16_000_000
+
+_DOCUMENTS = {"TEI", "TEI.2", "tei", "bncDoc"}
+_ROOTS = _DOCUMENTS | {"teiCorpus", "teiCorpus.2", "bnc"}
+_TEXTS = {"text", "wtext", "stext"}
+_BLOCKS = _TEXTS | tag_names(
+    "ab argument back body byline cell closer dateline div div1 div2 div3 div4 div5 div6 div7 "
+    "entry epigraph figure front head item lg list opener p postscript row salute signed sp stage "
+    "table trailer u"
+)
+_LEFT_OUT = tag_names(
+    "binaryObject castList del desc figDesc formula fs fw gap index interpGrp linkGrp metamark "
+    "note noteGrp rdg sic spanGrp speaker surplus teiHeader titlePage witDetail"
+)
+_LEFT_OUT_DIVISIONS = {"contents", "toc", "index", "notes", "titlepage"}
+_ALTERNATIVES = {"choice", "subst", "app"}  # The spaces between their children are only layout.
+_AS_PRINTED = {"abbr", "orig"}
+_WORDS = {"w", "pc", "c"}
+
+# Marks in the gathered text. XML cannot hold these characters.
+_NO_BREAK, _LINE_BREAK, _PAGE_BREAK, _SENTENCE = "\x01", "\x02", "\x03", "\x04"
+_JOINED = re.compile(r"[-¬\xad]? ?[\x02\x03]*\x01[ \x01-\x03]*")
+_HYPHENATED = re.compile(r"(?<=[^\W\d])[-¬\xad] ?[\x02\x03][ \x02\x03]*(?=([^\W\d]))")
+_LOOSE_WORD = re.compile(r"\w+(?:['’.-]\w+)*|\S")
+_UNIVERSAL_TAG = re.compile(r"UPosTag=(\w+)")
+_TEXT_TAG = re.compile(r"<(?:\w+:)?text\s([^<>]*)")
+_LANGUAGE_TAG = re.compile(r"<(?:\w+:)?language\s([^<>]*)")
+# Where a header has a date, from the best place down.
+_DATE_PLACES = ("creation", "firstEdition", "sourceDesc", "publicationStmt")
+
+
+class _RefusedError(Exception):
+    """The message is the problem and its remedy."""
+
+
+def _recognise(head: Head, options: ReadOptions) -> Details | None:
+    root = root_of(head)
+    if not root or root["name"] not in _ROOTS:
+        return None
+    text = _TEXT_TAG.search(head.text)
+    tags = [attributes_of(text[1]) if text else {}, attributes_of(root["attributes"])]
+    used = [attributes_of(tag) for tag in _LANGUAGE_TAG.findall(head.text)]
+    used.sort(key=lambda tag: tag.get("usage", "").zfill(3), reverse=True)
+    stated = [tag.get("xml:lang") or tag.get("lang") for tag in tags]
+    stated += [tag.get("ident") or tag.get("id") for tag in used]
+    return {"language": declared_language(*stated)}
+
+
+def _prose(parts: list[str]) -> str:
+    """One line, with the words that a line's or a page's end had parted made whole."""
+    text = " ".join("".join(parts).replace(_SENTENCE, " ").split())
+    if _NO_BREAK in text:
+        text = _JOINED.sub("", text)
+    if _LINE_BREAK in text or _PAGE_BREAK in text:
+        text = _HYPHENATED.sub(lambda match: "" if match[1].islower() else "-", text)
+        text = " ".join(text.replace(_LINE_BREAK, " ").replace(_PAGE_BREAK, "").split())
+    return text
+
+
+@dataclass
+class _Token:
+    """An open <w>, and the words inside it, as a contraction has."""
+
+    attributes: dict[str, str]
+    parts: list[str] = field(default_factory=list)
+    inner: list[Word] = field(default_factory=list)
+
+    def words(self) -> list[Word]:
+        stated = self.attributes
+        if self.inner or not (form := _prose(self.parts) or stated.get("norm", "")):
+            return self.inner
+        universal = _UNIVERSAL_TAG.search(stated.get("msd", ""))
+        tag = stated.get("pos") or stated.get("c5") or (universal[1] if universal else "")
+        return [Word(form, (stated.get("lemma") or stated.get("hw", "")).strip(), tag)]
+
+
+@dataclass
+class _Marked:
+    """A stretch of text that the source has marked as these words."""
+
+    text: str
+    words: list[Word]
+
+
+def _sentences(paragraph: list[str | _Marked]) -> Iterator[tuple[str, list[Word]]]:
+    """Where no <s> says otherwise, a sentence ends with its punctuation."""
+    has_marks = _SENTENCE in paragraph
+    parts: list[str] = []
+    words: list[Word] = []
+    loose: list[str] = []
+    for item in [*paragraph, _SENTENCE]:
+        if isinstance(item, str) and item != _SENTENCE:
+            parts.append(item)
+            loose.append(item)
+            continue
+        if loose:
+            words += map(Word, _LOOSE_WORD.findall(_prose(loose)))
+            loose.clear()
+        is_over = words and not has_marks and words[-1].form in (".", "!", "?")
+        if isinstance(item, str) or (is_over and item.words[0].form[0].isalnum()):
+            if words:
+                text = _prose(parts)
+                yield text if " " in text else " ".join(word.form for word in words), words
+            parts, words = [], []
+        if isinstance(item, _Marked):
+            parts.append(item.text)
+            words += item.words
+
+
+class _Gatherer:
+    """Takes expat's events. Finished documents collect in `documents`."""
+
+    def __init__(self, reading: Reading) -> None:
+        self.documents: list[Document] = []
+        self._reading = reading
+        self._open: list[str] = []
+        self._hidden_from = self._in_text = 0
+        self._tokens: list[_Token] = []
+        self._fields: dict[str, str] = {}
+        self._dates: dict[str, str] = {}
+        self._noted: tuple[dict[str, str], str, int, list[str]] | None = None
+        self._is_first_edition = False
+        self._paragraphs: list[list[str | _Marked]] = [[]]
+        self._characters = self._marked = 0
+
+    def start(self, name: str, attributes: dict[str, str]) -> None:
+        name = name.rpartition(":")[2]
+        parent = self._open[-1] if self._open else ""
+        self._open.append(name)
+        if len(self._open) > MAX_DEPTH:
+            raise _RefusedError(f"tags are nested more than {MAX_DEPTH:,} deep. Close them.")
+        if self._hidden_from:
+            if not self._in_text and not self._noted:
+                self._start_in_header(name, parent, attributes)
+        elif name in _DOCUMENTS:
+            self._fields = {"id": attributes.get("xml:id") or attributes.get("id", "")}
+            self._dates = {}
+        elif (
+            name in _LEFT_OUT
+            or (parent == "choice" and name in _AS_PRINTED)
+            or (name == "div" and attributes.get("type", "").lower() in _LEFT_OUT_DIVISIONS)
+        ):
+            self._hidden_from = len(self._open)
+            if name == "gap":
+                self._add(" ")
+        elif name in _WORDS:
+            # Inside a word, <c> and <pc> are only characters.
+            if name == "w" or not self._tokens:
+                self._tokens.append(_Token(attributes))
+            else:
+                self._open[-1] = "hi"
+        elif name in ("lb", "pb", "cb"):
+            # Editors put a page's end inside a word without saying so.
+            usual = _PAGE_BREAK if name == "pb" else _LINE_BREAK
+            self._add({"no": _NO_BREAK, "yes": " "}.get(attributes.get("break", ""), usual))
+        else:
+            self._in_text += name in _TEXTS
+            self._boundary(name)
+
+    def end(self, _: str) -> None:
+        depth, name = len(self._open), self._open.pop()
+        if self._hidden_from:
+            if self._noted and self._noted[2] == depth:
+                (found, key, _depth, parts), self._noted = self._noted, None
+                found[key] = found.get(key) or _prose(parts)
+            if depth == self._hidden_from:
+                self._hidden_from = 0
+        elif name in _WORDS:
+            self._end_word()
+        elif name in _DOCUMENTS:
+            self._end_document()
+        else:
+            self._boundary(name)
+            self._in_text -= name in _TEXTS
+
+    def data(self, text: str) -> None:
+        if self._noted:
+            self._noted[3].append(text)
+        elif not self._hidden_from and not (self._open[-1] in _ALTERNATIVES and text.isspace()):
+            self._add(text)
+
+    def entity(self, name: str, is_parameter: bool) -> None:
+        """One that a DTD would define. Most have the names that they have in HTML."""
+        if character := html5.get(f"{name};"):
+            self.data(character)
+        elif not is_parameter:
+            self._reading.report.left_out["entities that only a DTD defines"] += 1
+
+    def _start_in_header(self, name: str, parent: str, attributes: dict[str, str]) -> None:
+        depth = len(self._open)
+        if name in ("bibl", "biblFull", "biblStruct"):
+            self._is_first_edition = attributes.get("type") == "firstEdition"
+        elif name in ("title", "author") and (parent == "titleStmt" or "sourceDesc" in self._open):
+            self._noted = self._fields, name, depth, []
+        elif name == "idno" and parent == "publicationStmt":
+            self._noted = self._fields, "id", depth, []
+        elif name == "creation" and attributes.get("date", "").strip("0"):
+            self._dates[name] = attributes["date"]
+        elif name == "date" and (place := next((p for p in _DATE_PLACES if p in self._open), None)):
+            if place == "sourceDesc" and self._is_first_edition:
+                place = "firstEdition"
+            self._dates.setdefault(place, attributes.get("when") or attributes.get("value", ""))
+            self._noted = self._dates, place, depth, []
+
+    def _add(self, text: str) -> None:
+        if self._tokens:
+            self._tokens[-1].parts.append(text)
+        elif self._in_text:
+            self._paragraphs[-1].append(text)
+        self._characters += len(text)
+
+    def _boundary(self, name: str) -> None:
+        if name == "s":
+            self._add(_SENTENCE)
+        elif name == "l":  # A sentence runs on over the lines of a stanza or a speech.
+            self._add(" ")
+        elif name in _BLOCKS and self._paragraphs[-1]:
+            self._paragraphs.append([])
+            if self._characters > MAX_DOCUMENT_CHARACTERS:
+                self._end_document()
+
+    def _end_word(self) -> None:
+        token = self._tokens.pop()
+        text, words = "".join(token.parts), token.words()
+        if self._tokens:
+            self._tokens[-1].parts.append(text)
+            self._tokens[-1].inner += words
+        elif self._in_text:
+            self._paragraphs[-1].append(_Marked(text, words) if words else text)
+            self._marked += len(words)
+
+    def _end_document(self) -> None:
+        paragraphs, self._paragraphs = self._paragraphs, [[]]
+        date = next(filter(None, map(self._dates.get, _DATE_PLACES)), "")
+        loose = (item for paragraph in paragraphs for item in paragraph if isinstance(item, str))
+        # An edition may mark just the odd word.
+        if self._marked and self._marked >= sum(len(_prose([text]).split()) for text in loose):
+            sentences = [each for paragraph in paragraphs for each in _sentences(paragraph)]
+            lines, annotated = [text for text, _ in sentences], [words for _, words in sentences]
+        else:
+            texts = ([x if isinstance(x, str) else x.text for x in each] for each in paragraphs)
+            lines, annotated = list(filter(None, map(_prose, texts))), None
+        fields = {**self._fields, "date": date}
+        self.documents += file_document(fields, lines, self._reading, annotated)
+        self._characters = self._marked = 0
+
+
+def _refuse_entity(name: str, is_parameter: bool, *rest: str | None) -> None:
+    if not is_parameter and not rest[-1]:  # One with a notation only names a picture.
+        raise _RefusedError(
+            "XML that declares entities is refused, as they can expand without limit. "
+            "If you trust the file, expand them first: xmllint --noent --dropdtd."
+        )
+
+
+def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
+    gatherer, parser = _Gatherer(reading), expat.ParserCreate("utf-8")
+    parser.buffer_text = True
+    parser.UseForeignDTD(True)  # So an unknown entity is handed over, and is no error.
+    parser.StartElementHandler, parser.EndElementHandler = gatherer.start, gatherer.end
+    parser.CharacterDataHandler, parser.SkippedEntityHandler = gatherer.data, gatherer.entity
+    parser.EntityDeclHandler = _refuse_entity
+    blank_lines = None
+    for line, data, last in frames:
+        if not reading.is_text(line, data.decode("utf-8", "surrogateescape")):
+            return
+        if blank_lines is None:  # Nothing may stand before a declaration.
+            blank_lines = data.count(b"\n", 0, data.index(b"<"))
+            data = data[data.index(b"<") :]
+        problem = None
+        try:
+            parser.Parse(data, last)
+        except expat.ExpatError as error:
+            problem = f"broken XML ({expat.ErrorString(error.code)}). Mend it, or copy it again."
+        except _RefusedError as error:
+            problem = str(error)
+        yield from gatherer.documents
+        gatherer.documents.clear()
+        if problem:
+            reading.fault(parser.CurrentLineNumber + blank_lines, problem)
+            return
+
+
+TEI = Format(("tei", "bnc"), _recognise, _read, lambda options: TAGS, splits=False)

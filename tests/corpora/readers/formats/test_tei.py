@@ -1,0 +1,106 @@
+from pathlib import Path
+
+import pytest
+
+from corpora.document import Word
+from corpora.errors import InputError
+
+FAULTS = Path(__file__).parents[3] / "faults"
+
+
+def tei(body, header="", root=""):
+    return f"<TEI {root}><teiHeader>{header}</teiHeader>\n<text><body>{body}</body></text></TEI>"
+
+
+def test_the_samples(read_paths):
+    found = read_paths(FAULTS / "tei_nodecl.xml")
+    assert found.paragraphs[1:] == ["A naïve dog runs across the field, and the cat watches."]
+    (document,) = read_paths(FAULTS / "bnc.xml").documents
+    assert document.annotated == [[Word("The", "the", "ART"), Word("dog", "dog", "SUBST")]]
+    assert (document.text, document.fields) == ("The dog", {"id": "A00", "file": "bnc.xml"})
+
+
+@pytest.mark.parametrize(
+    ("body", "paragraphs"),
+    [
+        ("<head>One</head><p>A <hi>b</hi>ig\n dog.</p>", ["One", "A big dog."]),
+        ("<p>It<note><p>No.</p></note> ran<fw>12</fw> <del>in</del> off.</p>", ["It ran off."]),
+        ("<p>A <choice>\n<sic>dgo</sic>\n<corr>dog</corr>\n</choice>.</p>", ["A dog."]),
+        ("<p><choice><abbr>Dr</abbr><expan>Doctor</expan></choice> No</p>", ["Doctor No"]),
+        ('<p>mill\n<lb break="no"/>stone<lb/>and wa-<lb/>\nter</p>', ["millstone and water"]),
+        ("<p>wa-<lb/><fw>3</fw><pb/>ter, Ost-<lb/>Berlin <pb/> b</p>", ["water, Ost-Berlin b"]),
+        ("<lg><l>Roses are</l><l>red.</l></lg><lg><l>So.</l></lg>", ["Roses are red.", "So."]),
+        ("<sp><speaker>A</speaker><l>To</l><l>be.</l></sp><stage>Off</stage>", ["To be.", "Off"]),
+        ("<p>A caf&eacute; &amp;amp; &own; <w>one</w> word</p>", ["A café &amp; one word"]),
+    ],
+)
+def test_prose(read, body, paragraphs):
+    (document,) = read('\n<?xml version="1.0"?>\n' + tei(body)).documents
+    assert (document.text.split("\n"), document.annotated) == (paragraphs, None)
+
+
+def test_marked_words(read):
+    body = (
+        '<head>One</head><p><w lemma="go" pos="V">Went</w><pc>.</pc> <w>del<w norm="de" '
+        'lemma="de" msd="UPosTag=ADP"/><w norm="el"/></w> mar</p>'
+    )
+    assert read(tei(body)).documents[0].annotated == [
+        [Word("One")],
+        [Word("Went", "go", "V"), Word(".")],
+        [Word("de", "de", "ADP"), Word("el"), Word("mar")],
+    ]
+
+
+def test_a_corpus_and_its_headers(read):
+    header = (
+        "<titleStmt><title>A <hi>mill</hi></title><author>Anon.</author></titleStmt>"
+        '<publicationStmt><date when="2020"/></publicationStmt><sourceDesc><bibl><title>B</title>'
+        "<date>1850</date></bibl></sourceDesc>"
+    )
+    texts = tei("<p>One.</p>", header, 'xml:id="a"') + tei("<p>Two.</p>")
+    outer = "<teiHeader><titleStmt><title>All</title></titleStmt></teiHeader>"
+    found = read(f"<teiCorpus>{outer}{texts}</teiCorpus>", "c.xml")
+    assert [document.fields for document in found.documents] == [
+        {"id": "a", "title": "A mill", "author": "Anon.", "date": "1850", "file": "c.xml"},
+        {"file": "c.xml"},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("root", "header", "language"),
+    [
+        ('xml:lang="de-AT"', "", "de"),
+        ('xml:lang="ger"', "", "de"),
+        (
+            'xml:lang="und"',
+            '<language ident="la" usage="5"/><language ident="fra" usage="95"/>',
+            "fr",
+        ),
+        ('xml:lang="x-own"', "", None),
+    ],
+)
+def test_the_declared_language(read, root, header, language):
+    assert read(tei("<p>A</p>", header, root)).plan.language == language
+
+
+def test_nothing_is_expanded_or_fetched(read, tmp_path):
+    (tmp_path / "a.dtd").write_text('<!ENTITY own "secret">')
+    found = read(f'<!DOCTYPE TEI SYSTEM "{tmp_path}/a.dtd">' + tei("<p>A &own;</p>"))
+    assert (found.paragraphs, found.report.left_out.total()) == (["A"], 1)
+    for declared in '"aaaa"', f'SYSTEM "{tmp_path}/a.dtd"':
+        with pytest.raises(InputError, match="line 1: XML that declares entities is refused"):
+            read(f"<!DOCTYPE TEI [<!ENTITY own {declared}>]>" + tei("<p>&own;</p>"))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("\n" + tei("<p>A</q>"), "line 3: broken XML"),
+        (tei("<p>A</p>")[:-9], "line 2: broken XML"),
+        (tei("<hi>" * 2000), "nested more than 1,000 deep"),
+    ],
+    ids=len,
+)
+def test_faults(read, content, message):
+    with pytest.raises(InputError, match=message):
+        read(content)

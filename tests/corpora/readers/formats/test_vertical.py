@@ -1,0 +1,92 @@
+from pathlib import Path
+
+import pytest
+
+from corpora.document import Word
+from corpora.errors import InputError
+from corpora.readers.formats import vertical
+from tests.corpora.readers.samples import PACKERS
+
+FAULTS = Path(__file__).parents[3] / "faults"
+WORDS = [
+    Word("The", "the", "DT"),
+    Word("dogs", "dog", "NNS"),
+    Word("ran", "run", "VBD"),
+    Word("homewards", "homeward", "RB"),
+    Word(".", ".", "SENT"),
+]
+
+
+def rows(layout="{0}\t{2}\t{1}"):
+    return "".join(layout.format(*word, n=n) + "\n" for n, word in enumerate(WORDS, 1))
+
+
+def sentences(found):
+    return [words for document in found.documents for words in document.annotated]
+
+
+def test_ukwac(read_paths):
+    (document,) = read_paths(FAULTS / "a.vrt").documents
+    assert document.annotated == [WORDS[:3] + WORDS[4:]] * 3
+    assert document.fields == {"id": "ukwac:http://x.org/a"}
+
+
+@pytest.mark.parametrize(
+    ("layout", "declared"),
+    [
+        ("{0}\t{1}\t{2}", ""),
+        ("{0}\t{1}\t{2}\t{n}\t0\tDEP", ""),
+        ("{0}\t{2}\t{1}-n", ""),
+        ("{0}\t{2}\t|{1}|", ""),
+        ("{n}\t{0}\t{1}\t{2}", ""),
+        ("{2}\t{1}\t{n}\t{0}", "<!-- #vrt positional-attributes: pos lemma ref word -->\n"),
+    ],
+)
+def test_other_columns(read, layout, declared):
+    assert sentences(read(f"{declared}<text>\n<s>\n{rows(layout)}</s>\n</text>\n")) == [WORDS]
+
+
+def test_odd_tokens_and_attributes(read):
+    odd = "R&amp;D\tNN\t<unknown>\n<\tSYM\t<unknown>\n<b\tNN\t<unknown>\n<g/>\n7\tCD\t@card@\n"
+    found = read(f'<text title="A &amp; B" lang="deu" year="">\n<s>\n{rows()}{odd}</s>\n</text>')
+    odd_words = [Word("R&D", "", "NN"), Word("<", "", "SYM"), Word("<b", "", "NN")]
+    assert sentences(found) == [[*WORDS, *odd_words, Word("7", "", "CD")]]
+    assert found.documents[0].fields == {"title": "A & B", "lang": "deu"}
+    assert (found.titles, found.plan.language) == (["A & B"], "de")
+
+
+def test_words_alone(read):
+    found = read("<text>\n<s>\nDogs\nrun\n</s>\n</text>\n")
+    assert sentences(found) == [[Word("Dogs"), Word("run")]]
+
+
+@pytest.mark.parametrize("packer", ["plain", "gz"])
+@pytest.mark.parametrize(
+    ("record", "count"),
+    [
+        ('<text id="{n}">\n<s>\n{0}</s>\n<s>\n{0}</s>\n</text>\n', 60),
+        ('<doc id="{n}">\n<p>\n{0}{0}</p>\n</doc>\n', 60),
+        ("<s>\n{0}</s>\n<s>\n{0}</s>\n", 120),
+        ("{0}{0}", 120),
+    ],
+)
+def test_shards_give_the_same_documents(read, shard_size, record, count, packer):
+    data = PACKERS[packer]("".join(record.format(rows(), n=n) for n in range(60)).encode())
+    whole = read(data)
+    assert (sentences(whole), len(whole.documents)) == ([WORDS] * 120, count)
+    shard_size(700)
+    cut = read(data)
+    assert cut.documents == whole.documents and len(cut.plan.shards) > 1
+
+
+def test_a_text_past_the_limit_is_cut_between_sentences(read, shard_size, monkeypatch):
+    shard_size(300)
+    monkeypatch.setattr(vertical, "MAX_TEXT_BYTES", 500)
+    found = read('<text id="a">\n' + f"<s>\n{rows()}</s>\n" * 50 + "</text>\n")
+    assert sentences(found) == [WORDS] * 50 and len(found.documents) > 3
+    assert all(document.fields == {"id": "a"} for document in found.documents)
+
+
+def test_a_bad_line_is_placed(read):
+    with pytest.raises(InputError, match="line 8: not a tag, nor a token"):
+        read(f"<text>\n<s>\n{rows()}Some prose strayed here.\n</s>\n</text>\n")
