@@ -161,8 +161,9 @@ def _tar(chunks: Iterator[bytes], shown: str) -> Iterator[tuple[str, Iterator[by
             try:
                 return super().fromtarfile(archive)
             except tarfile.HeaderError as error:
-                has_ended = isinstance(error, tarfile.EOFHeaderError)
-                if has_ended or (had_ended and not isinstance(error, tarfile.InvalidHeaderError)):
+                kind = type(error).__name__  # Its subclasses are not public.
+                has_ended = kind == "EOFHeaderError"
+                if has_ended or (had_ended and kind != "InvalidHeaderError"):
                     raise
                 raise DamagedArchiveError(shown, archive.offset, "cut short or corrupt") from None
 

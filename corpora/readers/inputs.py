@@ -7,6 +7,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from corpora.errors import InputError, MissingFileError
@@ -42,11 +43,11 @@ class ReadOptions:
         if self.encoding:
             codec_name(self.encoding)
 
-    @property
+    @cached_property
     def lines_are_sentences(self) -> bool:
         return self.pretokenised or self.lines == "sentence"
 
-    @property
+    @cached_property
     def lines_are_wrapped(self) -> bool:
         return self.lines == "wrapped" and not self.pretokenised
 

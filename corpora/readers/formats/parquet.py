@@ -13,18 +13,21 @@ from corpora.document import Document
 from corpora.errors import InputError
 from corpora.readers.faults import Reading
 from corpora.readers.formats.base import (
+    Fields,
     Format,
     Frame,
     as_document,
+    field_key,
     find_fields,
     missing_field,
     wanted_fields,
 )
-from corpora.readers.formats.json_records import other_fields, title_and_text
+from corpora.readers.formats.json_records import Record, title_and_text
 from corpora.readers.inputs import ReadOptions
 from corpora.readers.shards import Span
 
 _BATCH_ROWS = 256
+_NUMBER_TYPE = re.compile("u?int|float|double|bool")
 _SCALAR_TYPE = re.compile(
     r"(?:dictionary<values=)?(?:(?:large_)?string|u?int|float|double|bool|date|time|decimal)"
 )
@@ -33,8 +36,10 @@ _SIGNATURE = re.compile(rb"PAR1\x15")
 
 
 @contextlib.contextmanager
-def _opened(path: str, name: str, options: ReadOptions) -> Iterator[tuple[Any, list[str]]]:
-    """The file, and the columns to read from it."""
+def _opened(
+    path: str, name: str, options: ReadOptions
+) -> Iterator[tuple[Any, list[str], list[str]]]:
+    """The file, the columns that hold the text and the title, and those of the other fields."""
     try:
         import pyarrow
         import pyarrow.parquet
@@ -49,10 +54,15 @@ def _opened(path: str, name: str, options: ReadOptions) -> Iterator[tuple[Any, l
             wanted = [*fields, *(field.partition(".")[0] for field in fields)]
             if not find_fields(names, wanted):
                 raise InputError(f"{name}: {missing_field(names, options)}")
-            columns = set(find_fields(names, [*wanted, "title"]).values())
-            kinds = enumerate(map(str, file.schema_arrow.types))
-            columns.update(place for place, kind in kinds if _SCALAR_TYPE.match(kind))
-            yield file, [names[column] for column in sorted(columns)]
+            columns = sorted(set(find_fields(names, [*wanted, "title"]).values()))
+            others = [
+                column.name
+                for column in file.schema_arrow
+                if _SCALAR_TYPE.match(str(column.type))
+                and field_key(column.name) not in map(field_key, fields)
+                and names.count(column.name) == 1
+            ]
+            yield file, [names[column] for column in columns], others
     except (pyarrow.ArrowException, OSError, UnicodeDecodeError) as error:
         raise InputError(
             f"{name}: the Parquet file is cut short, corrupt or compressed as a whole "
@@ -60,22 +70,37 @@ def _opened(path: str, name: str, options: ReadOptions) -> Iterator[tuple[Any, l
         ) from None
 
 
-def _as_records(batch: Any) -> list[dict[str, Any]]:
-    """Dates come as text, and decimals as floats."""
-    columns = []
-    for column in batch.columns:
-        if str(column.type).startswith(("date", "time")):
+def _values(column: Any) -> list[Any]:
+    """By way of NumPy where that changes no value, as it is several times faster."""
+    kind = str(column.type)
+    if kind in ("string", "large_string") or (_NUMBER_TYPE.match(kind) and not column.null_count):
+        return column.to_numpy(zero_copy_only=False).tolist()
+    return column.to_pylist()
+
+
+def _fields(batch: Any, names: list[str]) -> list[Fields]:
+    """Each row's values that are not missing. Dates come as text, and decimals as floats."""
+    rows: list[Any] = [{} for _ in range(batch.num_rows)]
+    for name in names:
+        column = batch.column(name)
+        if (kind := str(column.type)).startswith(("date", "time", "decimal")):
             column = column.cast("string")
-        elif str(column.type).startswith("decimal"):
-            column = column.cast("string").cast("float64")
-        columns.append(column.to_pylist())
-    names = batch.schema.names
-    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+        if kind.startswith("decimal"):
+            column = column.cast("float64")
+        values = _values(column)
+        if "string" in kind:
+            values = [value if value and not value.isspace() else None for value in values]
+        elif kind in ("float", "double"):
+            values = [None if value and not math.isfinite(value) else value for value in values]
+        for row, value in zip(rows, values, strict=True):
+            if value is not None:
+                row[name] = value
+    return rows
 
 
 def _divide(whole: Span, path: str, options: ReadOptions, span_bytes: int) -> list[Span]:
     spans, earlier = [], 0
-    with _opened(path, whole.name, options) as (file, _):
+    with _opened(path, whole.name, options) as (file, _, _):
         for index in range(file.num_row_groups):
             group = file.metadata.row_group(index)
             # Each span decodes its group from the start, so a group is not cut into many.
@@ -91,24 +116,29 @@ def _divide(whole: Span, path: str, options: ReadOptions, span_bytes: int) -> li
 
 
 def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
-    for number, record in _records(reading.span, reading):
+    for number, record, fields in _records(reading.span, reading):
         if isinstance(found := title_and_text(record, reading), str):
             reading.fail(f"{reading.name}, row {number:,}: {found}")
         else:
-            yield from as_document(*found, reading, other_fields(record, reading.options))
+            yield from as_document(*found, reading, fields)
 
 
-def _records(span: Span, reading: Reading) -> Iterator[tuple[int, dict[str, Any]]]:
+def _records(span: Span, reading: Reading) -> Iterator[tuple[int, Record, Fields]]:
     groups = None if span.group is None else [span.group]
     start, end = span.rows or (0, math.inf)
     row = 0
     try:
-        with _opened(reading.path, reading.name, reading.options) as (file, columns):
+        with _opened(reading.path, reading.name, reading.options) as (file, texts, others):
+            columns = list(dict.fromkeys(texts + others))
             for batch in file.iter_batches(_BATCH_ROWS, groups, columns, use_threads=False):
                 first, last = max(start, row), min(end, row + batch.num_rows)
                 if first < last:
-                    records = _as_records(batch.slice(first - row, last - first))
-                    yield from enumerate(records, (span.earlier_rows or 0) + first + 1)
+                    part = batch.slice(first - row, last - first)
+                    numbers = itertools.count((span.earlier_rows or 0) + first + 1)
+                    by_name = dict(zip(part.schema.names, part.columns, strict=True))
+                    cells = zip(*(_values(by_name[name]) for name in texts), strict=True)
+                    records = (dict(zip(texts, each, strict=True)) for each in cells)
+                    yield from zip(numbers, records, _fields(part, others), strict=False)
                 row += batch.num_rows
                 if row >= end:
                     return

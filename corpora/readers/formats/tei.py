@@ -44,7 +44,7 @@ _WORDS = {"w", "pc", "c"}
 
 # Marks in the gathered text. XML cannot hold these characters.
 _NO_BREAK, _LINE_BREAK, _PAGE_BREAK, _SENTENCE = "\x01", "\x02", "\x03", "\x04"
-_JOINED = re.compile(r"[-¬\xad]? ?[\x02\x03]*\x01[ \x01-\x03]*")
+_JOINED = re.compile(r"[-¬\xad]? ?[\x02\x03]{0,3}\x01[ \x01-\x03]*")
 _HYPHENATED = re.compile(r"(?<=[^\W\d])[-¬\xad] ?[\x02\x03][ \x02\x03]*(?=([^\W\d]))")
 _LOOSE_WORD = re.compile(r"\w+(?:['’.-]\w+)*|\S")
 _UNIVERSAL_TAG = re.compile(r"UPosTag=(\w+)")

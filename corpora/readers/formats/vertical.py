@@ -30,7 +30,9 @@ _SENTENCES = ("s", "sentence")
 _BLOCKS = ("p", "paragraph", "head", "u", "doc", "text")
 _FULL_STOPS = (".", "!", "?")
 # A token's line can open with "<" and end with "<unknown>", but it has no "=" after its first word.
-_TAG = re.compile(r"<(/?)([^\W\d][\w.:-]*)(\s+[\w.:-]+\s*=.*| [^\t]*|/?)>|<[!?][^\t]*>|<!--.*-->")
+_TAG = re.compile(
+    r"<(/?)([^\W\d][\w.:-]*)(\s++[\w.:-]++\s*+=.*| [^\t]*|/?)>|<[!?][^\t]*>|<!--.*-->"
+)
 _DECLARATION = re.compile(r"#vrt positional-attributes:?(.*?)(?:-->|$)", re.MULTILINE)
 _NAMES = {
     "form": ("word", "form", "token"),

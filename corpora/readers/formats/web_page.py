@@ -44,7 +44,7 @@ _HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _DOCTYPE = re.compile(r"<!DOCTYPE\s+html", re.IGNORECASE)
 _HTML_TAG = re.compile(r"<html\b([^<>]*)", re.IGNORECASE)
 _BLOCK_TAG = re.compile(rf"</(?:{'|'.join(sorted(_BLOCKS))})\s*>|<(?:p|br ?/?)>", re.IGNORECASE)
-_ANY_TAG = re.compile(r"<(/?)([a-z][\w:-]*)[^<>]*>", re.IGNORECASE)
+_ANY_TAG = re.compile(r"<(/?)([a-z][\w:-]*+)[^<>]*+>", re.IGNORECASE)
 _CHARSET = re.compile(rb"""<meta\s[^<>]*?charset\s*=\s*["']?\s*([\w.:-]+)""", re.IGNORECASE)
 _BLANK_LINE = re.compile(r"\n\s*\n")
 
