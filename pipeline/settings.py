@@ -125,7 +125,7 @@ class Settings:
     )
     dedupe: bool = option(False, SWITCH, "input", "drop repeated paragraphs")
 
-    language: str | None = option(None, text("CODE"), "text", "by default the dump's own, or en")
+    language: str | None = option(None, text("CODE"), "text", "by default the input's own, or en")
     lemmatiser: str = option("simplemma", choice(*LEMMATISERS), "text", "none if --pretokenised")
     lemmas: tuple[tuple[str, str], ...] | None = option(
         None, LEMMA_LIST, "text", "rows of a form and its lemma, which overrule all"

@@ -7,6 +7,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from corpora.errors import InputError, MissingFileError
@@ -20,7 +21,7 @@ _SPOOLED = re.compile(r"(standard-input|pipe)-\d+\.spooled")
 # What downloads and operating systems leave beside a corpus.
 _CLUTTER = re.compile(
     r"\..*|~\$.*|_SUCCESS|_(common_)?metadata|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini"
-    r"|(README|LICEN[CS]E)(\.md|\.txt)?|(dumpstatus|dataset_infos?)\.json",
+    r"|(README|LICEN[CS]E)(\.md|\.txt)?|SHA256SUMS|(dumpstatus|dataset_infos?)\.json",
     re.IGNORECASE,
 )
 
@@ -42,11 +43,11 @@ class ReadOptions:
         if self.encoding:
             codec_name(self.encoding)
 
-    @property
+    @cached_property
     def lines_are_sentences(self) -> bool:
         return self.pretokenised or self.lines == "sentence"
 
-    @property
+    @cached_property
     def lines_are_wrapped(self) -> bool:
         return self.lines == "wrapped" and not self.pretokenised
 
@@ -100,22 +101,32 @@ def _expand(pattern: str, excluded: str | None) -> list[str]:
 def _walk(
     paths: list[str], excluded: str | None, visited: set[str], named: bool = False
 ) -> Iterator[str]:
-    for path in sorted(paths, key=_natural_order):
+    for path in sorted(paths, key=natural_order):
         real = os.path.realpath(path)
         inside_output = excluded and (real + os.sep).startswith(excluded + os.sep)
-        if not named and (inside_output or _CLUTTER.fullmatch(os.path.basename(path))):
+        if not named and (inside_output or is_clutter(os.path.basename(path))):
             continue
         if not os.path.isdir(path):
             # A link that leads nowhere is kept, so that reading it fails aloud.
             if os.path.isfile(path) or not os.path.exists(path):
                 yield path
-        elif real not in visited:
+        elif real not in visited and (named or not _belongs_to_a_page(path)):
             visited.add(real)
             children = [os.path.join(path, name) for name in os.listdir(path)]
             yield from _walk(children, None if inside_output else excluded, visited)
 
 
-def _natural_order(path: str) -> tuple[list[str | int], str]:
+def is_clutter(name: str) -> bool:
+    return bool(_CLUTTER.fullmatch(name))
+
+
+def _belongs_to_a_page(folder: str) -> bool:
+    """A browser saves a page's scripts and pictures in a folder beside it."""
+    page = folder.removesuffix("_files")
+    return page != folder and any(os.path.isfile(page + suffix) for suffix in (".html", ".htm"))
+
+
+def natural_order(path: str) -> tuple[list[str | int], str]:
     """Part 2 comes before part 10."""
     parts = re.split(r"([0-9]+)", path.replace(os.sep, "\0"))
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], path

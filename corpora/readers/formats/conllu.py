@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from corpora.document import Document
+from corpora.document import Document, Word
 from corpora.errors import InputError
 from corpora.readers.faults import Reading
 from corpora.readers.formats.base import BLOCKS, Format, Frame, Head
@@ -95,15 +95,15 @@ def _sentence(
             reading.misfit(number, f"not a CoNLL-U word, which has {fields}, with tabs.")
             return None
         elif word[0].isdigit():  # Ranges repeat their words, and empty nodes are not in the text.
-            words.append((word[1], "" if word[2] == "_" else word[2]))
+            words.append(Word(word[1], "" if word[2] == "_" else word[2]))
         elif "-" in word[0]:
             first, last = map(int, word[0].split("-"))
             ranges.append((word[1], slice(len(words), len(words) + last - first + 1)))
     if not words:
         return None
-    forms = [word[0] for word in words]
+    forms = [word.form for word in words]
     contractions = [(written, " ".join(forms[span])) for written, span in ranges]
-    return Document("", text or " ".join(forms), True, [words], contractions)
+    return Document("", text or " ".join(forms), True, [words], contractions=contractions)
 
 
 CONLLU = Format(("conllu",), _recognise, _read, lambda options: BLOCKS)
