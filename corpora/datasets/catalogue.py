@@ -290,8 +290,8 @@ def require_name(name: str) -> str:
     if found is None:
         from rapidfuzz import fuzz, process
 
-        found = process.extract(name.casefold(), [*DATASETS, *GROUPS], scorer=fuzz.ratio, limit=3)
-        near = [spelling for spelling, likeness, _ in found if likeness >= 60]
+        best = process.extract(name.casefold(), [*DATASETS, *GROUPS], scorer=fuzz.ratio, limit=3)
+        near = [spelling for spelling, likeness, _ in best if likeness >= 60]
         raise InputError(
             f"{name!r} is neither a data set nor a file. "
             + (f"Did you mean {' or '.join(near)}? " if near else "")
