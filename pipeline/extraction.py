@@ -21,6 +21,7 @@ from corpora.readers import (
     spool_streams,
     write_prose,
 )
+from corpora.wikitext.user_rules import read_rules
 from pipeline.console import log, on_termination
 from pipeline.engine.resources import usable_cores
 from pipeline.executors.pool import Pool
@@ -37,6 +38,8 @@ def extract(
     encoding: str | None = None,
     on_error: str = "stop",
     pretokenised: bool = False,
+    templates: AnyPath | Iterable[str] = (),
+    language: str | None = None,
     jobs: int | None = None,
     force: bool = False,
     quiet: bool = False,
@@ -55,6 +58,8 @@ def extract(
         encoding: of files that are not Unicode
         on_error: "stop" at bad input, or "skip" it
         pretokenised: one sentence a line, taken as it is
+        templates: a file of rules for a wiki's templates, or its lines
+        language: of a dump whose header names none, or wrongly says English
         jobs: workers; by default every core
         force: replace `out` if it exists
         quiet: show no progress, and log no summary but of faults
@@ -62,7 +67,16 @@ def extract(
     from tqdm import tqdm
 
     fields = (text_fields,) if isinstance(text_fields, str) else tuple(text_fields)
-    options = ReadOptions(fields, lines, encoding, on_error, pretokenised, format)
+    options = ReadOptions(
+        fields,
+        lines,
+        encoding,
+        on_error,
+        pretokenised,
+        format,
+        templates=read_rules(templates),
+        language=language,
+    )
     jobs = usable_cores() if jobs is None else jobs
     if jobs < 1:
         raise InputError(f"--jobs cannot be {jobs}. Give 1 or more.")

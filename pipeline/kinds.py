@@ -10,6 +10,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from corpora.files import open_text
+from corpora.wikitext.user_rules import read_rules
 
 # Snowball's lists comment with a bar, most others with a hash.
 _COMMENT = re.compile(r"(?:^|\s)(?:\||#(?!\w)).*")
@@ -104,6 +105,9 @@ def _size(value: Any) -> int:
 
 SWITCH = Kind(_switch, "true or false")
 SIZE = Kind(_size, "a size such as 4G or 500M", "SIZE")
+TEMPLATE_RULES = Kind(
+    read_rules, "a file of rules, a list of rules, or none", "FILE", reads_file=True
+)
 
 
 def _stop_list(value: Any) -> tuple[str, ...]:

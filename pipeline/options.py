@@ -27,7 +27,7 @@ _RESERVED = ("array", "job-name", "output", "error", "wait", "wrap", "parsable",
 
 MOST_CHARACTERS = 10_000_000
 _PLACES = {"input": "inputs", "inputs": "inputs", "out": "out", "output": "out"}
-_PATHS = ("stopwords", "source", "export")
+_PATHS = ("stopwords", "source", "export", "templates")
 
 DEFAULT_OUT = "space"
 

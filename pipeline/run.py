@@ -78,6 +78,7 @@ class BuildOptions(TypedDict, total=False):
     encoding: str | None
     on_error: str | None
     pretokenised: bool | None
+    templates: AnyPath | Iterable[str] | None
     dedupe: bool | None
     language: str | None
     lemmatiser: str | None

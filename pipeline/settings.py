@@ -6,7 +6,18 @@ from typing import Any, NamedTuple
 from corpora.readers.formats import FORMAT_NAMES
 from corpora.readers.inputs import ERROR_POLICIES, LINE_MEANINGS
 from corpora.text import LEMMATISERS
-from pipeline.kinds import STOP_LIST, SWITCH, Kind, choice, number, option, text, texts, whole
+from pipeline.kinds import (
+    STOP_LIST,
+    SWITCH,
+    TEMPLATE_RULES,
+    Kind,
+    choice,
+    number,
+    option,
+    text,
+    texts,
+    whole,
+)
 from vectors.counting import WIDEST_WINDOW, ContextBlock, column_edges
 from vectors.store.records import Methods
 from vectors.weighting import WEIGHTINGS, WeightingRule
@@ -111,6 +122,9 @@ class Settings:
     on_error: str = option("stop", choice(*ERROR_POLICIES), "input", "what to do at bad input")
     pretokenised: bool = option(
         False, SWITCH, "input", "one sentence a line, tokens between spaces, taken as they are"
+    )
+    templates: tuple[str, ...] = option(
+        (), TEMPLATE_RULES, "input", "rules for a wiki's templates, such as: unit = {1} {2}"
     )
     dedupe: bool = option(False, SWITCH, "input", "drop repeated paragraphs")
 

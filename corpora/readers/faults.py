@@ -13,10 +13,22 @@ from corpora.readers.inputs import ReadOptions, shown_name
 from corpora.readers.shards import Details, Span
 
 MAX_EXAMPLES = 10
+MAX_TEMPLATE_NAMES = 4000
 NO_PROSE = "articles in which no prose remains"
 
 IF_PLAIN_TEXT = "If the file is plain text, add --format text."
 _TELLING_SUFFIX = re.compile(r"\.(?:jsonl?|ndjson|[ct]sv|conllup?)(?:\.\w+)?$", re.IGNORECASE)
+_COUNTERS = ("left_out", "fields", "templates")
+
+
+def _commonest(counts: Counter[str], number: int) -> list[tuple[str, int]]:
+    return sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:number]
+
+
+def _bounded(counts: Counter[str]) -> Counter[str]:
+    if len(counts) <= MAX_TEMPLATE_NAMES:
+        return counts
+    return Counter(dict(_commonest(counts, MAX_TEMPLATE_NAMES // 2)))
 
 
 @dataclass
@@ -25,6 +37,7 @@ class ReadReport:
 
     `left_out` counts, by reason, what is not corpus. `skipped` counts the faults that
     `--on-error skip` passed over. `fields` counts the records that held each text field asked for.
+    `templates` counts the inline templates whose words were lost; the rarest are forgotten.
     """
 
     documents: int = 0
@@ -33,6 +46,7 @@ class ReadReport:
     fields: Counter[str] = field(default_factory=Counter)
     first_faults: list[str] = field(default_factory=list)
     first_without_prose: list[str] = field(default_factory=list)
+    templates: Counter[str] = field(default_factory=Counter)
 
     def __add__(self, other: "ReadReport") -> "ReadReport":
         fields = self.fields.copy()
@@ -44,14 +58,15 @@ class ReadReport:
             fields,
             (self.first_faults + other.first_faults)[:MAX_EXAMPLES],
             (self.first_without_prose + other.first_without_prose)[:MAX_EXAMPLES],
+            templates=_bounded(self.templates + other.templates),
         )
 
     def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "left_out": dict(self.left_out), "fields": dict(self.fields)}
+        return {**vars(self), **{name: dict(getattr(self, name)) for name in _COUNTERS}}
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "ReadReport":
-        counters = {name: Counter(values[name]) for name in ("left_out", "fields")}
+        counters = {name: Counter(values.get(name, ())) for name in _COUNTERS}
         return cls(**{**values, **counters})
 
     def add_fault(self, message: str) -> None:
@@ -64,6 +79,10 @@ class ReadReport:
         if len(self.first_without_prose) < MAX_EXAMPLES:
             self.first_without_prose.append(title)
 
+    def add_dropped_templates(self, counts: Counter[str]) -> None:
+        self.templates.update(counts)
+        self.templates = _bounded(self.templates)
+
     def notes(self) -> list[str]:
         """Lines for a closing summary."""
         notes = []
@@ -71,6 +90,12 @@ class ReadReport:
             titles = self.first_without_prose if reason == NO_PROSE else []
             shown = [f'"{title}"' for title in titles] + ["..."] * (count > len(titles))
             notes.append(f"Left out {reason}: {count:,}" + f" ({', '.join(shown)})" * bool(titles))
+        if self.templates:
+            often = (f"{name} ({n:,})" for name, n in _commonest(self.templates, MAX_EXAMPLES))
+            notes.append(
+                f"Inline templates most often dropped: {', '.join(often)}. "
+                "To keep their words, add --templates FILE."
+            )
         if self.skipped:
             notes.append(f"Places skipped as unreadable: {self.skipped:,}")
             notes += [f"  {fault}" for fault in self.first_faults]

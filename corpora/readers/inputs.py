@@ -35,6 +35,8 @@ class ReadOptions:
     on_error: str = "stop"
     pretokenised: bool = False
     format: str | None = None
+    templates: tuple[str, ...] = ()
+    language: str | None = None
 
     def __post_init__(self) -> None:
         require_choice("--lines", self.lines, LINE_MEANINGS)

@@ -1,4 +1,4 @@
-"""Templates: those with words to keep are marked, and the rest dropped."""
+"""Templates: those that may have words to keep are marked, and the rest dropped."""
 
 from corpora.wikitext.cursor import (
     BLANKS,
@@ -11,6 +11,7 @@ from corpora.wikitext.cursor import (
     HYPHEN,
     NEWLINE,
     OPEN_BRACE,
+    OPEN_SQUARE,
     PIPE,
     WHITE,
     WORDLIKE,
@@ -46,6 +47,14 @@ _PROSE_STARTS = WORDLIKE | byte_set(b"'\"[")
 _PARAMETER_STARTS = byte_set(b"|}")
 _IN_PARAMETER_NAME = WORDLIKE | byte_set(b" _-")
 _BULLET = ord("*")
+_BEFORE_LINE = BLANKS | byte_set(b"*#:;")
+_BEFORE_WORD = BLANKS | byte_set(b"'\"")
+_SENTENCE_GOES_ON = byte_set(b"abcdefghijklmnopqrstuvwxyz(," + bytes(range(128, 256)))
+_IN_LINK_PART = ~byte_set(b"[]|\n")
+
+# In bytes: the longest template without a rule that may keep words, and how far to look around it.
+MAX_UNLISTED = 2000
+_NEARBY = 256
 
 # What the lines directly inside an open template have looked like.
 _PARAMETERS, _PARAGRAPHS, _SECTIONS = range(3)
@@ -69,17 +78,62 @@ def mark_templates(text: Bytes, out: Bytes, names: Bytes, partners: Bytes) -> in
             i, n = i + 2, put(out, n, CALL_END)
         elif is_pair(text, i, CLOSE_BRACE):
             i, n = i + 2, put(out, n, GAP)
-        elif not is_pair(text, i, OPEN_BRACE):
+        elif not _opens_template(text, i):
             i, n = i + 1, put(out, n, text[i])
         elif partners[i] == _UNCLOSED:
             i, n = _unclosed_end(text, i, partners), put(out, n, GAP)
         else:
             meaning, name = _read_name(text, i, names)
-            if meaning in (KEPT_TEMPLATE, QUOTATION):
+            if meaning in (KEPT_TEMPLATE, QUOTATION) or (
+                meaning == UNKNOWN and _is_in_text(text, i, partners[i], out, n)
+            ):
                 partners[i + 1], kept = kept, i
                 i, n = name, put(out, n, CALL_START)
             else:
                 i, n = partners[i], put(out, n, GAP)
+
+
+@helper
+def _is_in_text(text: Bytes, start: int, end: int, out: Bytes, n: int) -> bool:
+    """Whether a template with no rule is worth a closer look: `templates.unlisted` decides."""
+    if end - start > MAX_UNLISTED or text[start + 2] == OPEN_BRACE:
+        return False
+    before = _look_back(out, n, _BEFORE_LINE)
+    starts_a_line = at(out, before) == NEWLINE
+    if starts_a_line and at(out, _look_back(out, before, WHITE)) == COLON:
+        return True  # A quotation, perhaps.
+    for i in range(start, end):
+        if text[i] == NEWLINE:
+            return False
+    if starts_a_line:
+        return _SENTENCE_GOES_ON[at(text, skip(text, end, _BEFORE_WORD))] and not _in_row(text, end)
+    # In a link's target or address, it would cut that short.
+    return at(out, _look_back(out, n, _IN_LINK_PART)) != OPEN_SQUARE
+
+
+@helper
+def _look_back(text: Bytes, end: int, passed: Bytes) -> int:
+    """The last place before `end` that holds none of these bytes, if it is near."""
+    i = end - 1
+    while i >= 0 and end - i < _NEARBY and passed[text[i]]:
+        i -= 1
+    return i
+
+
+@helper
+def _in_row(text: Bytes, start: int) -> bool:
+    i = start
+    while i < start + _NEARBY and at(text, i) != NEWLINE and not is_pair(text, i, PIPE):
+        i += 1
+    return is_pair(text, i, PIPE)
+
+
+@helper
+def _opens_template(text: Bytes, i: int) -> bool:
+    """In -{{{lang|de|Mühle}}}- the first brace is variant markup."""
+    if not is_pair(text, i, OPEN_BRACE):
+        return False
+    return at(text, i - 1) != HYPHEN or _opening_width(text, i) == 2
 
 
 @helper
@@ -95,7 +149,7 @@ def _pair_braces(text: Bytes, names: Bytes, partners: Bytes) -> None:
         if text[i] == NEWLINE:
             partners[top + 1] = _judge_line(text, i, partners[top + 1])
             i += 1
-        elif is_pair(text, i, OPEN_BRACE):
+        elif _opens_template(text, i):
             partners[i], partners[i + 1] = top, _PARAMETERS
             top = i
             i += _opening_width(text, i)
@@ -175,7 +229,7 @@ def _unclosed_end(text: Bytes, opening: int, partners: Bytes) -> int:
             if not _continues_parameters(text, i, following, in_parameters):
                 break
             i, in_parameters = following, True
-        elif is_pair(text, i, OPEN_BRACE):
+        elif _opens_template(text, i):
             i = i + _opening_width(text, i) if partners[i] == _UNCLOSED else partners[i]
         elif text[i] == CLOSE_BRACE:
             return i + 1

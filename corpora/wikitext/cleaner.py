@@ -1,5 +1,6 @@
 """The steps from wikitext to prose, in the order in which MediaWiki reads its markup."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -13,6 +14,7 @@ from corpora.wikitext.names import names_of
 from corpora.wikitext.paragraphs import drop_tables, form_paragraphs
 from corpora.wikitext.tags import drop_formatting, drop_hidden
 from corpora.wikitext.templates import expand_templates, templates_of
+from corpora.wikitext.variants import resolve_variants
 from corpora.wikitext.wiki import Wiki
 
 
@@ -21,17 +23,17 @@ class Cleaner:
 
     def __init__(self, wiki: Wiki) -> None:
         self._names = names_of(wiki)
-        self._templates = templates_of(wiki.base_language)
+        self._templates = templates_of(wiki.base_language, wiki.rules)
 
-    def clean(self, wikitext: str) -> str:
+    def clean(self, wikitext: str, dropped: Counter[str] | None = None) -> str:
         text = self._scan(normalise_characters, wikitext.encode(errors="ignore"))
         text = self._scan(drop_hidden, text)
         text = self._scan(mark_templates, text, np.empty(len(text), np.int32))
         # Tables and captions go before templates are expanded, which spares most of that work.
-        # Links go too, so that every bar left in a template parts its arguments.
+        # Links and variants go too, so that every bar left in a template parts its arguments.
         text = self._scan(drop_tables, text)
         text = self._scan(resolve_links, text)
-        text = expand_templates(text, self._templates)
+        text = expand_templates(resolve_variants(text), self._templates, dropped)
         text = self._scan(drop_formatting, text)
         text = self._scan(form_paragraphs, text)
         text = self._scan(mend_spacing, decode_entities(text))

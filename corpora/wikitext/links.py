@@ -1,12 +1,14 @@
 """Links keep their labels. Pictures, categories and links to other languages go."""
 
 from corpora.wikitext.cursor import (
+    ALPHANUMERIC,
     BLANKS,
     CALL_END,
     CALL_START,
     CLOSE_ROUND,
     CLOSE_SQUARE,
     COLON,
+    DIGITS,
     GAP,
     HYPHEN,
     LETTERS,
@@ -37,7 +39,14 @@ from corpora.wikitext.cursor import (
     starts,
     starts_line,
 )
-from corpora.wikitext.names import HIDDEN_LINK, LINK_PREFIX, SISTER_LINK, UNKNOWN, look_up
+from corpora.wikitext.names import (
+    FILE_SUFFIX,
+    HIDDEN_LINK,
+    LINK_PREFIX,
+    SISTER_LINK,
+    UNKNOWN,
+    look_up,
+)
 
 _CALLS = bytes([CALL_START, CALL_END])
 _BRACKETS = byte_set(b"[]\n")
@@ -48,7 +57,9 @@ _BEFORE_TARGET = byte_set(b" :")
 _CAPTION_GOES_ON = byte_set(b"|]\n")
 _SMALL_LETTERS = byte_set(b"abcdefghijklmnopqrstuvwxyz")
 _SIMPLE, _MAIL = literal(b"simple:"), literal(b"mailto:")
-_COMMA = ord(",")
+_THUMB, _PIXELS = literal(b"thumb"), literal(b"px")
+_OPTION_ENDS = byte_set(b"|]")
+_COMMA, _STOP = b",."
 
 
 @scanner
@@ -120,6 +131,8 @@ def _is_hidden(text: Bytes, link: int, names: Bytes) -> bool:
     meaning = look_up(names, LINK_PREFIX, text, start, colon)
     if meaning != UNKNOWN:
         return meaning == HIDDEN_LINK
+    if _is_picture(text, colon, names):
+        return True
     if not _is_language(text, start, colon):
         return False
     # [[It: Chapter Two]] is a title, and [[de:Mühle|mill]] was meant to be read.
@@ -128,6 +141,27 @@ def _is_hidden(text: Bytes, link: int, names: Bytes) -> bool:
         return True
     alone = starts_line(text, link) and next_line_start(text, end + 1) == NEWLINE
     return alone and at(text, colon + 1) != SPACE
+
+
+@helper
+def _is_picture(text: Bytes, colon: int, names: Bytes) -> bool:
+    """Under a prefix that is not listed, a file's suffix tells, or an option such as 250px."""
+    i = find(text, colon, _TARGET_ENDS)
+    end = skip_back(text, i, BLANKS)
+    suffix = skip_back(text, end, ALPHANUMERIC)
+    if text[suffix - 1] == _STOP and look_up(names, FILE_SUFFIX, text, suffix, end) != UNKNOWN:
+        return True
+    while at(text, i) == PIPE:
+        option = skip(text, i + 1, BLANKS)
+        unit = skip(text, option, DIGITS)
+        word = _PIXELS if unit > option else _THUMB
+        if (
+            starts(text, unit, word)
+            and _OPTION_ENDS[at(text, skip(text, unit + len(word), BLANKS))]
+        ):
+            return True
+        i = find(text, option, _TARGET_ENDS)
+    return False
 
 
 @helper

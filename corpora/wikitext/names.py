@@ -6,20 +6,24 @@ import numpy as np
 
 from corpora.wikitext.cursor import SPACE, UNDERSCORE, Bytes, helper, lower
 from corpora.wikitext.templates import NOTES, QUOTATIONS, templates_of
-from corpora.wikitext.wiki import Wiki
+from corpora.wikitext.templates.call import nothing
+from corpora.wikitext.user_rules import patterns_of
+from corpora.wikitext.wiki import MEDIA_SUFFIXES, Wiki
 
 # Where a name stands.
-TAG, TEMPLATE, LINK_PREFIX, SECTION, SWITCH = range(1, 6)
+TAG, TEMPLATE, LINK_PREFIX, SECTION, SWITCH, FILE_SUFFIX = range(1, 7)
 
 # What it means there.
 UNKNOWN = 0
 INLINE_TAG, BLOCK_TAG, LINE_BREAK, SUPERSCRIPT, HIDDEN_TAG, NOTE_TAG, NOWIKI = range(1, 8)
-KEPT_TEMPLATE, QUOTATION, NOTE_TEMPLATE, CALL_PREFIX = range(8, 12)
-HIDDEN_LINK, SISTER_LINK = range(12, 14)
-LISTED = 14
+KEPT_TEMPLATE, QUOTATION, NOTE_TEMPLATE, WORDLESS, CALL_PREFIX = range(8, 13)
+HIDDEN_LINK, SISTER_LINK = range(13, 15)
+LISTED = 15
 
 _KEY_MASK = (1 << 54) - 1
 _MEANING_BITS = 8
+# The small letter of each character that takes two bytes: Latin, Greek, Cyrillic and Armenian.
+_SMALL = np.array([ord(chr(code).lower()[0]) for code in range(0x800)])
 
 _TAGS = {
     INLINE_TAG: "a abbr b bdi bdo big cite code data del dfn em font i img ins kbd mark "
@@ -51,17 +55,22 @@ _CALL_PREFIXES = "subst safesubst msg vorlage"
 
 def _entries(wiki: Wiki) -> Iterator[tuple[int, str, int]]:
     """Each place, name and meaning. A later entry replaces an earlier one."""
-    templates = templates_of(wiki.base_language)
+    templates = templates_of(wiki.base_language, wiki.rules)
+    wordless = {name for name, rule in templates.items() if rule is nothing}
+    # These may hold several paragraphs.
+    long = (QUOTATIONS | NOTES | patterns_of(wiki.rules).keys()) & templates.keys()
     groups = [
         *((TAG, tags.split(), meaning) for meaning, tags in _TAGS.items()),
         (SWITCH, _SWITCHES.split(), LISTED),
+        (FILE_SUFFIX, MEDIA_SUFFIXES, LISTED),
         (SECTION, wiki.closing_sections, LISTED),
         (LINK_PREFIX, _SISTER_PROJECTS.split() + wiki.aliases_of("media"), SISTER_LINK),
         (LINK_PREFIX, wiki.aliases_of("file", "category"), HIDDEN_LINK),
         (TEMPLATE, _CALL_PREFIXES.split() + wiki.aliases_of("template"), CALL_PREFIX),
-        (TEMPLATE, NOTES, NOTE_TEMPLATE),
         (TEMPLATE, templates, KEPT_TEMPLATE),
-        (TEMPLATE, QUOTATIONS & templates.keys(), QUOTATION),
+        (TEMPLATE, wordless, WORDLESS),
+        (TEMPLATE, long - wordless, QUOTATION),
+        (TEMPLATE, long & wordless, NOTE_TEMPLATE),
     ]
     return ((place, name, meaning) for place, group, meaning in groups for name in group)
 
@@ -70,7 +79,7 @@ def names_of(wiki: Wiki) -> Bytes:
     """The table, (slots,) of 64 bits. A slot is 0, or a name's key above its meaning."""
     meanings = {}
     for place, name, meaning in _entries(wiki):
-        # Keys fold the case of ASCII letters only.
+        # Keys do not fold the case of longer characters, such as those of Vietnamese.
         others = () if name.isascii() else (name.capitalize(), name.title(), name.upper())
         for spelling in map(str.encode, (name, *others)):
             meanings[_key(place, spelling, 0, len(spelling))] = meaning
@@ -89,9 +98,16 @@ def look_up(names: Bytes, place: int, text: Bytes, start: int, end: int) -> int:
 @helper
 def _key(place: int, text: Bytes, start: int, end: int) -> int:
     key = place
-    for i in range(start, end):
-        if text[i] > SPACE and text[i] != UNDERSCORE:
+    i = start
+    while i < end:
+        if 0xC2 <= text[i] < 0xE0 and i + 1 < end:
+            code = int(_SMALL[(text[i] & 31) << 6 | text[i + 1] & 63])
+            key = (key * 257 + (0xC0 | code >> 6)) & _KEY_MASK
+            key = (key * 257 + (0x80 | code & 63)) & _KEY_MASK
+            i += 1
+        elif text[i] > SPACE and text[i] != UNDERSCORE:
             key = (key * 257 + lower(text[i])) & _KEY_MASK
+        i += 1
     return key
 
 

@@ -6,16 +6,22 @@ from functools import cached_property
 from typing import NamedTuple
 
 _FILE, _CATEGORY = 6, 14
+MEDIA_SUFFIXES = (
+    "jpg", "jpeg", "png", "gif", "svg", "tif", "tiff", "webp", "xcf", "bmp", "pdf", "djvu", "stl",
+    "ogg", "oga", "ogv", "opus", "wav", "flac", "mp3", "mid", "midi", "webm", "mpg", "mpeg", "mp4",
+)  # fmt: skip
 
 _REDIRECT = re.compile(r"[\s\ufeff]*[#＃]([^\s:\[]{1,30})\s*(?::\s*)?\[\[")
 
 
 @dataclass(frozen=True)
 class Wiki:
-    """A wiki's language code, and the (number, name) pairs from its dump's header."""
+    """A wiki's language code, the (number, name) pairs from its dump's header, and a user's
+    rules for its templates, as `user_rules.read_rules` gives them."""
 
     language: str = "en"
     namespaces: tuple[tuple[int, str], ...] = ()
+    rules: tuple[str, ...] = ()
 
     def is_redirect(self, text: str) -> bool:
         match = _REDIRECT.match(text)

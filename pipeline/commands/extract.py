@@ -8,7 +8,17 @@ from pipeline.extraction import extract
 from pipeline.options import check_option
 
 # The options that it shares with `build`.
-_SHARED = ("format", "text_fields", "lines", "encoding", "on_error", "pretokenised", "jobs")
+_SHARED = (
+    "format",
+    "text_fields",
+    "lines",
+    "encoding",
+    "on_error",
+    "pretokenised",
+    "templates",
+    "language",
+    "jobs",
+)
 
 
 def _add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -86,6 +86,7 @@ def _shown_settings(record: BuildRecord, language: str) -> dict[str, Any]:
         "language": language,
         "ngram_min_count": settings.ngram_threshold,
         "stopwords": "built-in" if listed is None else own_list,
+        "templates": f"{len(settings.templates):,} given rules" if settings.templates else "none",
     }
 
 

@@ -56,6 +56,8 @@ def _read_options(settings: Settings) -> ReadOptions:
         on_error=settings.on_error,
         pretokenised=settings.pretokenised,
         format=settings.format,
+        templates=tuple(settings.templates),
+        language=settings.language,
     )
 
 
@@ -447,7 +449,7 @@ STAGE = Stage(
         "encoding",
         "on_error",
     ),
-    later_settings=("format",),
+    later_settings=("format", "templates"),
     needs=(),
     steps=_steps,
     reads_inputs=True,

@@ -6,22 +6,21 @@ instead, as a dump's is. Only a record without wikitext has its citations told b
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from corpora.document import Document
 from corpora.readers.faults import Reading
 from corpora.readers.formats.base import Format, Frame, Head, decode_entities
 from corpora.readers.formats.json_records import Record, first_record, line_records, texts
+from corpora.readers.formats.mediawiki import prose_of, wiki_of
 from corpora.readers.inputs import ReadOptions
 from corpora.readers.shards import Details
-from corpora.wikitext import Wiki, clean
+from corpora.wikitext import Wiki
 
 # In old dumps a caret starts each footnote. Between two words or numbers it is arithmetic.
 _FOOTNOTES = re.compile(r"""\^(?:(?<=  \^)|(?<=[.!?"”)] \^)|(?<![^\n]\^)) (?![0-9]\b).*""")
 _LANGUAGE = re.compile(r'"language"\s*:\s*"([\w-]+)"')
 _REDIRECT = re.compile(r"\s*(?:#REDIRECT\b|Redirect to:)")
 _PREFIXED_LINK = re.compile(r"\[\[[^\[\]|:\n]{1,40}:([^\[\]|\n]{1,255})")
-_MEDIA_SUFFIX = re.compile(r"\.(?:jpe?g|png|gif|svg|tiff?|web[mp]|og[agv]|pdf)$", re.IGNORECASE)
 
 _SENTENCE = re.compile(r".*?(?:[.!?][\"”)]?\s+|。\s*|\n\s*|\Z)", re.DOTALL)
 _NAME = r"[^\W\da-z][\w'’-]{0,30}+\.?+"
@@ -39,7 +38,6 @@ _DATE_OF_ACCESS = re.compile(
     r"|\bURL consultato (?:il |l')\d|^Geraadpleegd op \d|\[dostęp \d|^Дата обращения:? \d"
 )
 _MAX_CITATION_CHARACTERS = 300
-_wiki_of = lru_cache(maxsize=16)(Wiki)
 
 
 def _is_order(record: Record) -> bool:
@@ -61,29 +59,29 @@ def _articles(frames: Iterator[Frame], reading: Reading) -> Iterator[tuple[int, 
             reading.report.left_out["entries that are not pages"] += 1
         elif record["namespace"] not in (0, "0"):
             reading.report.left_out["pages outside the main namespace"] += 1
-        elif _is_redirect(record):
+        elif _is_redirect(record, reading):
             reading.report.left_out["redirects"] += 1
         else:
             yield number, {"text": None, **record}
 
 
-def _wiki(record: Record) -> Wiki:
-    return _wiki_of(str(record.get("language") or "en"))
+def _wiki(record: Record, reading: Reading) -> Wiki:
+    return wiki_of(str(record.get("language") or "en"), reading.options)
 
 
-def _is_redirect(record: Record) -> bool:
+def _is_redirect(record: Record, reading: Reading) -> bool:
     """The field `redirect` is no sign: it lists the redirects that lead to an article."""
     if record.get("page_type") == "redirect":
         return True
     if source := record.get("source_text"):
-        return _wiki(record).is_redirect(str(source))
+        return _wiki(record, reading).is_redirect(str(source))
     return bool(_REDIRECT.match(str(record.get("text"))))
 
 
 def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
     for number, record in _articles(frames, reading):
         for title, text in texts(iter([(number, record)]), reading):
-            prose = None if reading.options.text_fields else _prose_of_source(record, text)
+            prose = None if reading.options.text_fields else _prose_of_source(record, text, reading)
             if prose is None:
                 prose = decode_entities(_without_citations(_FOOTNOTES.sub("", text))).strip()
             if prose:
@@ -92,7 +90,7 @@ def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
                 reading.report.add_without_prose(title)
 
 
-def _prose_of_source(record: Record, text: str) -> str | None:
+def _prose_of_source(record: Record, text: str, reading: Reading) -> str | None:
     """None if there is no wikitext, or if it only calls in its text from other pages."""
     source = record.get("source_text")
     if not isinstance(source, str) or record.get("content_model") not in (None, "wikitext"):
@@ -101,13 +99,12 @@ def _prose_of_source(record: Record, text: str) -> str | None:
     categories = set(map(str, listed)) if isinstance(listed, list) else set()
 
     def in_english(link: re.Match[str]) -> str:
-        """No header gives the wiki's own names for files and categories."""
+        """No header gives the wiki's own name for categories."""
         target = link[1].replace("_", " ").strip()
-        if target[:1].upper() + target[1:] in categories:
-            return f"[[Category:{target}"
-        return f"[[File:{target}" if _MEDIA_SUFFIX.search(target) else link[0]
+        is_category = target[:1].upper() + target[1:] in categories
+        return f"[[Category:{target}" if is_category else link[0]
 
-    prose = clean(_PREFIXED_LINK.sub(in_english, source), _wiki(record))
+    prose = prose_of(_PREFIXED_LINK.sub(in_english, source), _wiki(record, reading), reading)
     return prose if prose or len(text) <= len(source) else None
 
 

@@ -7,8 +7,10 @@ So a worker can start anywhere, and broken XML costs one page.
 import bisect
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, ParseError
@@ -41,6 +43,7 @@ _BETWEEN_PAGES = re.compile(
 )
 _REMEDY = "Download or export the dump again."
 _OLDER = "older parts of a page's history"
+_cached_wiki = lru_cache(maxsize=16)(Wiki)
 
 # A revision's time and its number, which sort it among the others of its page.
 Age = tuple[str, int, str]
@@ -170,7 +173,7 @@ def _age_of(timestamp: str, number: str) -> Age:
 
 def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
     details, left_out = reading.details, reading.report.left_out
-    wiki = Wiki(details["language"] or "en", tuple(map(tuple, details["namespaces"])))
+    wiki = wiki_of(details["language"], reading.options, tuple(map(tuple, details["namespaces"])))
     elsewhere = details.get("continuations", {})
     for page in _pages(frames, reading):
         revision = Element("revision") if page.newest is None else page.newest
@@ -186,10 +189,26 @@ def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
             left_out["pages that are not wikitext"] += 1
         elif not wikitext and _text_is_missing(revision):
             left_out["pages without their text, as in a stub dump (pages-articles has it)"] += 1
-        elif prose := clean(wikitext, wiki):
+        elif prose := prose_of(wikitext, wiki, reading):
             yield Document(page.title, prose)
         else:
             reading.report.add_without_prose(page.title)
+
+
+def wiki_of(
+    declared: str | None, options: ReadOptions, namespaces: tuple[tuple[int, str], ...] = ()
+) -> Wiki:
+    """English is what a header says when nobody has set it, so there `--language` knows better."""
+    language = options.language if declared in (None, "en") else declared
+    return _cached_wiki(language or "en", namespaces, options.templates)
+
+
+def prose_of(wikitext: str, wiki: Wiki, reading: Reading) -> str:
+    """Clean a page, and report the templates that it lost."""
+    dropped: Counter[str] = Counter()
+    prose = clean(wikitext, wiki, dropped)
+    reading.report.add_dropped_templates(dropped)
+    return prose
 
 
 def _text_is_missing(revision: Element) -> bool:

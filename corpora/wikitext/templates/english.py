@@ -1,56 +1,42 @@
-"""The inline templates of the English Wikipedia, which most others have borrowed.
+"""The inline templates of the English Wikipedia, in the form that `common` describes."""
 
-A key lists names, whatever their case, spaces and underscores; "lang-" stands for all that begin
-so. A value is a pattern (see `call.pattern`) or a function of the call. Others are dropped.
-"""
-
-from corpora.wikitext.cursor import SHIELD
 from corpora.wikitext.templates import quantities
 from corpora.wikitext.templates.call import (
     ISO_DATE,
     Call,
     Rule,
+    glossed,
     join,
-    joined,
     last,
     month_name,
-    paragraph,
     read_date,
-    trim,
+    shielded,
+    sign,
     wrapped,
 )
-
-QUOTATIONS = (
-    "quote, blockquote, quotation, cquote, bquote, centered pull quote, pull quote,"
-    "quote box, quote frame, poem quote, gquote, epigraph, block indent"
-)
-NOTES = (
-    "efn, efn-, refn, #tag, sfn, note, notetag, cref, cnote, cnote2, cite web, cite book, cite news"
-)
+from corpora.wikitext.templates.countries import ENGLISH_NAMES
 
 _MONTHS = "January February March April May June July August September October November December"
 _SHIP_PREFIXES = (
     "HMS HMAS HMCS HMNZS HMT HMY HNLMS HNoMS HSwMS HDMS INS MS MV PS RFA RMS RV SMS SS USAT USCGC "
     "USNS USRC USS"
 )
+_TEAMS = (
+    "flag, flagcountry, flagu, flag country, flagIOC, flagIOCteam, flagIOC2, flagIOC2team, fb,"
+    "fb-rt, fbw, fbw-rt, futsal, bk, bkw, cr, cr-rt, crw, ru, ru-rt, ruw, ru7, rl, ih, ihw, fh,"
+    "fhw, hb, hbw, vb, vbw, wp, bb, nb, davis, fed, Esccnty, Esc"
+)
 _OLD_CONVERTERS = (
     "km to mi, mi to km, m to ft, ft to m, cm to in, in to cm, kg to lb, lb to kg, km2 to mi2,"
-    "mi2 to km2, C to F, F to C"
+    "mi2 to km2, mm to in, in to mm, C to F, F to C"
 )
 _RUPEE_MULTIPLES = {"l": " lakh", "c": " crore", "m": " million", "b": " billion"}
 _MUSIC = {"flat": "♭", "b": "♭", "sharp": "♯", "#": "♯", "natural": "♮"}
 
 
-def _sign(characters: str) -> Rule:
-    """Characters that would otherwise be read as markup."""
-    shielded = characters.encode().translate(SHIELD).decode()
-    return lambda call: shielded
-
-
-def _glossed(*parts: str) -> str:
-    """The first part that is given, with the others in brackets."""
-    first, *others = [part for part in parts if part] or [""]
-    return f"{first} ({', '.join(others)})" if others else first
+def _is_passage(part: str) -> bool:
+    """Not the code of a translation, such as KJV."""
+    return not part.isupper()
 
 
 def _ship(prefix: str, name: str, number: str, shown: str) -> str:
@@ -67,20 +53,6 @@ def _prefixed_ship(prefix: str) -> Rule:
 
 def _ship_class(call: Call) -> str:
     return f"{call[1]} class" if call[3] in ("4", "5") else f"{call[1]}-class {call[2]}"
-
-
-def _interlanguage_link(call: Call) -> str:
-    # The older form puts the language first: {{ill|de|Varnel Mill|Varneler Mühle}}.
-    code_first = len(call[1]) == 2 and call[1].islower() and len(call[2]) > 3
-    return call["lt"] or call[2 if code_first else 1]
-
-
-def _chinese(call: Call) -> str:
-    return join("; ", (call.first("c", "s", "t", 1), call.first("p", "w"), call["l"]))
-
-
-def _list(call: Call) -> str:
-    return "".join(f"\n* {item}" for item in call.positional) + "\n"
 
 
 def _date(call: Call) -> str:
@@ -111,50 +83,15 @@ def _write_date(year: str, month: str, day: str, day_first: bool) -> str:
     return f"{month} {day}, {year}"
 
 
-def _part(call: Call, place: int) -> str:
-    # A parser function has no named arguments: an equals sign is text.
-    return trim(call.parts[place]) if place < len(call.parts) else ""
-
-
-def _if_given(call: Call) -> str:
-    return _part(call, 1 if _part(call, 0) else 2)
-
-
-def _if_equal(call: Call) -> str:
-    return _part(call, 2 if _part(call, 0) == _part(call, 1) else 3)
-
-
-def _switch(call: Call) -> str:
-    wanted, matched, default = _part(call, 0), False, ""
-    for place, part in enumerate(call.parts[1:], 2):
-        case, equals, result = map(trim, part.partition("="))
-        matched |= case == wanted
-        if equals and matched:
-            return result
-        if case == "#default":
-            default = result
-        elif not equals and place == len(call.parts):
-            default = case
-    return default
-
-
 TEMPLATES: dict[str, str | Rule] = {
     # Quantities
     "convert, convert/spell, convert/2, convert/3, convert/4": quantities.convert,
-    "cvt": quantities.convert_briefly,
     **{name: quantities.measured_in(name.split()[0]) for name in _OLD_CONVERTERS.split(",")},
     "height": quantities.height,
-    "frac, fraction, sfrac": quantities.fraction,
-    "1/2, half": "½",
-    "val": quantities.value,
-    "coord, coor, coor d, coor dm, coor dms": quantities.coordinates,
-    "formatnum, format price, nts, number table sorting, commas,"
+    "format price, number table sorting, commas,"
     "round, rnd, sigfig, decimals, number to word, spellnum, railgauge, track gauge": "{1}",
     "ordinal": quantities.ordinal,
-    "gaps": joined(""),
-    "e, x10^": "×10^{1}",
-    "10^": "10^{1}",
-    "±, plusminus": "±{1}",
+    "e, x10^": "[×10^{1}]",
     "US$, USD, US dollar": "US${1}",
     "A$, AUD": "A${1}",
     "C$, CAD, CAN$": "CA${1}",
@@ -164,6 +101,12 @@ TEMPLATES: dict[str, str | Rule] = {
     "EUR, euro, €": "€{1}",
     "JPY, yen, ¥, CNY": "¥{1}",
     "INR, Indian rupee": "₹{1}",
+    "S$, SGD": "S${1}",
+    "NT$, TWD, NTD": "NT${1}",
+    "R$": "R${1}",
+    "₹": "₹{1}",
+    "KRW, won, ₩": "₩{1}",
+    "PHP, Philippine peso, ₱": "₱{1}",
     "INRConvert": lambda call: f"₹{call[1]}{_RUPEE_MULTIPLES.get(call[2], '')}",
     **{code: f"{code} {{1}}" for code in ("NOK", "SEK", "DKK", "CHF", "ZAR", "RUB", "BRL")},
     "currency": "{1|amount}[ {2|code}]",
@@ -192,110 +135,93 @@ TEMPLATES: dict[str, str | Rule] = {
     "BC": "[{1} ]BC",
     "AD": "AD[ {1}]",
     "mya": "{1}[ to {2}] million years ago",
+    # Phrases
+    "née, nee": "née[ {1}]",
+    "né": "né[ {1}]",
+    "aka, a.k.a., also known as": "a.k.a.[ {1}]",
+    "No., numero": "No.[ {1}]",
+    "viz, viz.": "viz.",
+    "etc, etc.": "etc.",
+    "LORD": "LORD",
     # Other languages
-    "lang, rtl-lang, langx, script, wikt-lang, langr": "{text|2}",
-    "lang-": "{text|1}",
-    "transl, transliteration, translit, tlit": last,
-    "native name, native phrase": "{2}",
-    "nihongo, nihongo4": lambda call: _glossed(call[1], call[2], call[3], call.first(4, "extra")),
-    "nihongo3": lambda call: _glossed(call[3], call[2], call[1], call[4]),
-    "nihongo krt": lambda call: _glossed(call[2], call[3], call[1], call[4]),
-    "zh, zh-, lang-zh": _chinese,
-    "korean": "{hangul|1|hanja}[; {rr}]",
-    "nihongo2, nihongo foot, polytonic, unicode, hebrew, coptic, latinx, nastaliq,"
-    "IAST, ISO 15919, PIE, IPA link, IPAslink, IPAblink, ruby, ruby-ja": "{1}",
-    "IPA": lambda call: "" if call[2] else call[1],
-    "linktext": joined(""),
+    "langnf, language with name/for": lambda call: glossed(call[2], call[3]),
+    "etymology, ety": lambda call: glossed(call[2], call[3]),
+    "CJKV": "{t|s|c|j|k}",
     "lit, lit., literal translation, literally": "lit. {1}",
     "translation, trans": "transl. {1}",
     "gloss, gl": "‘{1}’",
     "angbr, angle bracket, vr, grapheme": "⟨{1}⟩",
-    "ill, illm, interlanguage link, interlanguage link multi, link-interwiki": _interlanguage_link,
     # Wrappers
-    "nowrap, nobr, nobreak, nowraplinks, avoid wrap, small, smaller, midsize, big, larger,"
-    "large, huge, em, strong, bold, italic, italics, noitalic, nobold, normal, u, underline,"
-    "overline, strikethrough, smallcaps, sc, smallcaps all, smallcaps2, nocaps, allcaps, sup, sub,"
-    "mono, code, kbd, samp, var, varserif, mvar, serif, sans-serif, dfn, visible anchor, vanchor,"
-    "center, centre, red, green, blue, gray, grey, not a typo, typo, proper name, as written,"
-    "text, nat, citation needed span, cn span, cns, clarify span, bdi": wrapped,
-    "abbr, abbrlink, tooltip, highlight, keypress, button, no redirect,annotated link, anli": "{1}",
-    "color, colour, font color, font colour, background color, resize, font, sort, plainlink,"
-    "wikt": last,
-    "sortname": "{1} {2}",
-    "URL": "{2|1}",
+    "avoid wrap, midsize, large, huge, bold, italic, italics, normal, u, underline, overline,"
+    "strikethrough, sc, smallcaps all, smallcaps2, nocaps, allcaps, mono, samp, var, varserif,"
+    "serif, sans-serif, dfn, visible anchor, vanchor, bigmath, mathcal, mathbb, vec, overarc,"
+    "centre, red, green, blue, gray, grey, not a typo, typo, proper name, as written,"
+    "text, nat, citation needed span, cn span, cns, clarify span": wrapped,
+    "abbrlink, highlight, keypress, button, no redirect, annotated link, anli": "{1}",
+    "colour, font colour, background color, font, sort, plainlink, wikt, cuegloss": last,
+    "interp, interpolation": lambda call: f"[{call[1] or '…'}]",
+    "tmath": lambda call: "" if "\\" in call[1] or "{" in call[1] else wrapped(call),
+    "abs": lambda call: shielded("|") + call[1] + shielded("|"),
+    "subsup": "{1}{2}{3}",
+    "su": "{b}{p}",
     "bracket, brackets": lambda call: f"[{call[1]}]",
     "sic": lambda call: call[1] + call[2],
-    "chem, chem2": joined(""),
-    "CO2": "CO2",
-    "H2O": "H2O",
     "nuclide, nuclide2, SimpleNuclide": "{1}-{2}",
     "music": lambda call: f"{call[2]}/{call[3]}" if call[1] == "time" else _MUSIC.get(call[1], ""),
     "flat": "♭",
     "sharp": "♯",
-    # Quotations and lists
-    QUOTATIONS: lambda call: paragraph(wrapped(call)),
-    "rquote": lambda call: paragraph(call.first("text", "quote", 2)),
-    "hlist, cslist, enum, comma separated entries": joined(", "),
-    "ubl, unbulleted list, bulleted list, blist, ordered list": _list,
-    "cast listing, plainlist, flatlist": "\n{1}\n",
-    "columns-list, collist": lambda call: paragraph(call[2] or call[1]),
     # Names
     **{prefix: _prefixed_ship(prefix) for prefix in _SHIP_PREFIXES.split()},
-    "ship": lambda call: _ship(call[1], call[2], call[3], call[4]),
+    "ship, warship": lambda call: _ship(call[1], call[2], call[3], call[4]),
     "sclass, sclass2, sclass-, sclass2-": _ship_class,
     "SMU": "SM {1}",
     "GS": "German submarine {1}",
-    "flag, flagcountry, flagu": "{name|1}",
+    "flagathlete, flagmedalist": "{1}[ ({2})]",
+    "flagIOCathlete, flagIOCmedalist, flagIOC2athlete, flagIOC2medalist": "{1}[ ({2})]",
+    _TEAMS: lambda call: call["name"] or ENGLISH_NAMES.get(call[1], call[1]),
+    "fbu, fbwu, bku, ruu": lambda call: call["name"] or ENGLISH_NAMES.get(call[2], call[2]),
+    # {{COL}} is a country, and {{col}} is not.
+    ",".join(ENGLISH_NAMES): lambda call: ENGLISH_NAMES.get(call.name, ""),
     "jct": "{1} {2}",
     "cfb link, cbb link": "{title|team}",
     "w": "{2|1}",
     "city-state": "{1}, {2}",
     "stn, station, rws, stnlnk": "{1}",
-    "bibleverse, bibleref, bibleref2": "{1}[ {2}]",
-    "bibleverse-nb": "{3|2}",
-    "USC": "{1} U.S.C. § {2}",
+    "bibleverse, bibleref, bibleref2, bibleverse-lb": lambda call: " ".join(
+        filter(_is_passage, call.positional[:3])
+    ),
+    "bibleverse-nb, bibleref2-nb": "{3|2}",
+    "USC, UnitedStatesCode, USCSub": "{1} U.S.C. § {2}",
     "US patent": "U.S. Patent {1}",
     "section link, slink": "{1}[ § {2}]",
-    "harvtxt, harvcoltxt": lambda call: _glossed(" and ".join(call.positional[:-1]), last(call)),
+    "harvtxt, harvcoltxt": lambda call: glossed(" and ".join(call.positional[:-1]), last(call)),
+    "ussc": "{volume|1} U.S. {page|2}[ ({year|3})]",
+    "USPL": "Public Law {1}–{2}",
+    # Layout and tags that the general rule would take for words, or for losses
+    "nowrap begin, nowrap end, who, whom, by whom, when, where, which, why, what, how, vague,"
+    "dubious, according to whom, dn, disambiguation needed, sic?, update after, post-nominals": "",
     # Signs
-    "nbsp, space, spaces, sp, hsp, hair space, ensp, emsp, nnbsp, br, break, wrap": " ",
-    "thinsp, thin space": lambda call: " ".join(call.positional) or " ",
-    "ndash, en dash, nsndns, --": "–",
-    "mdash, em dash, mdashb, —": "—",
-    "snd, snds, spnd, sndash, spndash, spaced ndash, spaced en dash, dash, –": " – ",
+    "sp, hsp, hair space, br, wrap": " ",
+    "snds, sndash, spndash, spaced en dash, dash": " – ",
     "spaced mdash, spaced em dash": " — ",
-    "shy, soft hyphen": joined(""),
-    "nbhyph, nbh, hyphen": _sign("-"),
+    "nbhyph, nbh, hyphen": sign("-"),
     "eqm": " ⇌ ",
     "minus": "−",
     "times": "×",
     "deg, degree": "°",
     "pi": "π",
     "prime": "{1}′",
-    "dot, ·, middot, •, bull, bullet": " · ",
+    "dot, bull, bullet": " · ",
     "..., ellipsis": " … ",
     "okina": "ʻ",
     "ayin": "ʿ",
     "hamza": "ʾ",
-    "', `, apostrophe, -', '-": _sign("'"),
-    "'s": _sign("'s"),
-    "'\"": _sign("'\""),
-    "\"'": _sign("\"'"),
+    "'s": sign("'s"),
+    "'\"": sign("'\""),
+    "\"'": sign("\"'"),
     '-", "-': '"',
-    "=": _sign("="),
-    "!, pipe": _sign("|"),
-    "!(": _sign("["),
-    ")!": _sign("]"),
-    "asterisk": _sign("*"),
-    "colon": _sign(":"),
-    "number sign": _sign("#"),
+    "asterisk": sign("*"),
+    "colon": sign(":"),
+    "number sign": sign("#"),
     "pb, paragraph break, parabr": "\n\n",
-    # Parser functions
-    "#if": _if_given,
-    "#ifeq": _if_equal,
-    "#switch": _switch,
-    "lc": lambda call: call[1].lower(),
-    "uc": lambda call: call[1].upper(),
-    "lcfirst": lambda call: call[1][:1].lower() + call[1][1:],
-    "ucfirst": lambda call: call[1][:1].upper() + call[1][1:],
 }

@@ -1,4 +1,4 @@
-"""The inline templates of the German Wikipedia, in the form that `english` describes."""
+"""The inline templates of the German Wikipedia, in the form that `common` describes."""
 
 from corpora.wikitext.templates import quantities
 from corpora.wikitext.templates.call import Call, Rule, join, month_name, paragraph, read_date
@@ -34,6 +34,7 @@ TEMPLATES: dict[str, str | Rule] = {
     "Bruch": quantities.fraction,
     "FormatZahl, Kapitälchen, Polytonisch, Hebräisch, Kyrillisch": "{1}",
     "Maß, Einheit": "{1} {2}",
+    "FN, FNZ, Anker, Lautschrift, 0": "",
     "Farbe": "{2}",
     "Schiff": "[{1} ]{2}",
     "B": "{1} {2}[,{3}]",

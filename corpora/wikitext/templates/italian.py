@@ -1,4 +1,4 @@
-"""The inline templates of the Italian Wikipedia, in the form that `english` describes."""
+"""The inline templates of the Italian Wikipedia, in the form that `common` describes."""
 
 from corpora.wikitext.templates import quantities
 from corpora.wikitext.templates.call import Call, Rule, join, month_name, paragraph, wrapped
@@ -51,6 +51,5 @@ TEMPLATES: dict[str, str | Rule] = {
     "Nave": "{2}",
     "TeX": "TeX",
     "LaTeX": "LaTeX",
-    # On this wiki they label a link as Catalan or Sardinian.
-    "ca, sc": "",
+    "Cita, Bandiera, Vedi anche": "",
 }

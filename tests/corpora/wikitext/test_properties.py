@@ -12,7 +12,7 @@ MARKS = """
 { } {{ }} {{{ }}} [ ] [[ ]] {| |} | || ! < > <!-- --> '' ''' ' = == * : ; # ---- ( ) , . s a 1 é 語
 😀 <ref> </ref> <ref/> <nowiki> </nowiki> <math> </math> <table> </table> <td> <br> <p> <sup> <b __
 __TOC__ & &amp; &#0; &#x110000; <U+ <U+00E9> {{nowrap| {{convert| {{quote| {{lang-fr| {{#switch:
-{{Template: {{efn| [[File: [[de: [[: [http:// ==Notes==
+{{Template: {{efn| [[File: [[de: [[: [http:// ==Notes== {{x| -{ }- zh: [[x: .jpg 1px
 """
 PIECES = [*MARKS.split(), *" \n\n\r\x00\x01\x05\x10\xa0\ud800", "\n\n", "<ref name"]
 
@@ -49,7 +49,7 @@ def slow_clean(page):
     page = re.sub(r"<!--.*?-->|<ref>.*?</ref>", "", page)
     rules = [
         (r"\{\{nowrap\|([^][{}|]*)\}\}", r"\1"),
-        (r"\{\{box\|[^{}]*\}\}", ""),
+        (r"\{\{cn\|[^{}]*\}\}", ""),
         (r"\[\[File:[^][{}]*\]\]", ""),
         (r"\[\[Page\|([^][{}]*)\]\]", r"\1"),
         (r"<span id=x>|</span>", ""),
@@ -65,7 +65,7 @@ def slow_clean(page):
 def markup(generator, depth):
     if depth == 0:
         return generator.choice(["mill", "café", "a&amp;b", "<!-- }} ]] -->x", "y<ref>{{ [[</ref>"])
-    frames = ["{{nowrap|%s}}", "{{box|%s}}", "[[File:a|%s]]", "[[Page|%s]]", "<span id=x>%s</span>"]
+    frames = ["{{nowrap|%s}}", "{{cn|%s}}", "[[File:a|%s]]", "[[Page|%s]]", "<span id=x>%s</span>"]
     parts = (markup(generator, generator.randrange(depth)) for _ in range(generator.randint(1, 3)))
     return "w " + generator.choice(frames) % " ".join(parts)
 

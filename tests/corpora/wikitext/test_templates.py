@@ -1,9 +1,12 @@
+import json
 import random
+from collections import Counter
+from pathlib import Path
 
 import pytest
 
 from corpora.wikitext import Wiki, clean
-from corpora.wikitext.templates import MAX_NESTING, templates_of
+from corpora.wikitext.templates import MAX_NESTING, TABLES, templates_of
 
 ENGLISH = {
     "{{convert|14|km|mi}}": "14 kilometres",
@@ -52,15 +55,63 @@ ITALIAN = {
     ),
     "{{citazione necessaria|È alto}} {{M|3|k|m}}{{ca}}": "È alto 3 km",
 }
+FRENCH = {
+    "{{unité|814|km|2}}, {{unité|3|à=5.5|m}}, {{heure|4|30}}": "814 km2, 3 à 5,5 m, 4 h 30",
+    "{{date|29 9 2019}}, {{date-|1|5|1901|en musique}}": "29 septembre 2019, 1er mai 1901",
+    "{{s2-|XV|e|XVI|e}}, {{-s|I}}": "XVe et XVIe siècles, Ier siècle av. J.-C.",
+    "7{{e}}, {{XIXe siècle}}, [[O|Otton {{Ier}}]] {{vi}}": "7e, XIXe siècle, Otton Ier",
+    "{{Lien|langue=en|trad=Mill|fr=Moulin}} {{refnec|ancien}}{{note|Un mot.}}": "Moulin ancien",
+}
+OTHERS = {
+    "es": {"{{siglo|V|a|s}}, {{fecha|3|5|1901}}": "siglo V a. C., 3 de mayo de 1901"},
+    "pt": {"{{séc|XIII}} {{Citação|Caiu.|Ana}}": "século XIII\nCaiu."},
+    "ru": {"{{Не Переведено 5|Мост|моста|en|Bridge}} {{дата|3|5|1901}}": "моста 3 мая 1901"},
+    "nl": {"{{citaat|Hij viel.|Anna}}{{Bron?||2019|04|15}}": "Hij viel."},
+    "pl": {"{{fakt|Młyn|data=2019-04}} ({{ang.|mill}}) {{lang|de|en}}": "Młyn (ang. mill)"},
+    "zh": {
+        "在{{tsl|en|Mill|磨坊}}-{zh-hans:旧; zh-hant:舊}--{H|zh-cn:a; zh-tw:b;}-": "在磨坊旧",
+        "{{nowrap|-{A|zh-cn:a&amp;b;zh-tw:c}-}} -{d=>zh-tw:e;}- -{R|zh:f}-": "a&b d zh:f",
+    },
+    "sr": {"-{Berlin}- -{{{lang|de|Spree}}}- -{a -{b}-}-{{circa}}": "Berlin Spree a b"},
+}
+# On a wiki with no table.
+UNLISTED = {
+    "a {{x|46|km}} b {{x|14|km|mi}} c {{x|3|maig|1901}}.": "a 46 km b 14 km c 3 maig 1901.",
+    "a (''{{x|la|Mola}}'') l'{{x|Ebre|riu}} {{veac|XII}}": "a (Mola) l'Ebre veac XII",
+    "{{HMZS|Ark}} sank. {{x|Owl}} too. {{x|Other uses}} It": "HMZS Ark sank. Owl too. It",
+    "北に{{x|水車|de|Mühle}}。{{x|山田}}次に{{x|3}}台{{x|Mill}}と": "北に水車。次に3台と",
+    "He wrote:\n{{x|The mill fell.|Ann}}\n{{x|It is a stub.}}": "He wrote:\nThe mill fell.",
+    "a{{x|note}} b.{{x|note}} c <ref/>{{x|12}} d {{x|This is a note.}} e": "a b. c d e",
+    "a {{x|Lee|1990}} b {{x|Lee|p=3}} c {{x|Lee, p. 3}} d {{x|http://e.example|f}}": "a b c d",
+    "a {{Ref-x|b}} {{Lähde?|c}} {{x|date=May}} {{x|d.ogg|listen}} {{x|ˈmɪl}} {{x|de}}": "a",
+    "[[A {{x|b}}|c]] [http://d.example/{{x|e}}/f g] h {{Population X|i}}": "c g h",
+    "[[Attēls:A.JPG|b [[c]]]] [[Bilde:d|20px|e]] [[Zero: Two|f]] [[G: h.i]]": "f G: h.i",
+}
+TEXTS = {"en": ENGLISH, "de": GERMAN, "it": ITALIAN, "fr": FRENCH, **OTHERS, "xx": UNLISTED}
+CASES = Path(__file__).with_name("template_cases.jsonl").read_text("utf-8").splitlines()
+
+
+@pytest.mark.parametrize("case", [json.loads(line) for line in CASES], ids=lambda case: case["id"])
+def test_templates_of_many_wikis(case):
+    prose = " ".join(clean(case["wikitext"], Wiki(case["language"])).split())
+    assert [text for text in case["keep"] if text not in prose] == []
+    assert [text for text in case["drop"] if text in prose] == []
+
+
+def test_english_words_reach_no_other_wiki():
+    for language in TABLES.keys() - {"en", "simple"} | {"xx"}:
+        assert clean("{{as of|2019}}\n\n{{birth date|1950|3|4}}", Wiki(language)) == ""
+
+
+def test_losses_are_counted_and_notes_are_not():
+    dropped = Counter()
+    clean("{{Box|a}}\nIt is {{Tide_now}} or {{tide now}} 4{{gap}}m.{{x|b}} {{cn}}", dropped=dropped)
+    assert dropped == {"tide now": 2, "gap": 1}
 
 
 @pytest.mark.parametrize(
     ("language", "wikitext", "prose"),
-    [
-        (language, *case)
-        for language, cases in {"en": ENGLISH, "de": GERMAN, "it": ITALIAN}.items()
-        for case in cases.items()
-    ],
+    [(language, *case) for language, cases in TEXTS.items() for case in cases.items()],
 )
 def test_words_of_templates(language, wikitext, prose):
     assert clean(wikitext, Wiki(language)) == prose
@@ -75,7 +126,9 @@ def test_nesting_limit():
     assert clean("A " + "{{x|" * 100_000 + "}}" * 100_000 + " b") == "A b"
 
 
-@pytest.mark.parametrize("language", ["en", "de", "it"])
+@pytest.mark.parametrize(
+    "language", ["en", "de", "it", "fr", "es", "pt", "ru", "nl", "pl", "ja", "zh"]
+)
 def test_every_rule_takes_any_arguments_and_repeats_none(language):
     # A rule that repeated an argument would double the text at each level of nesting.
     generator = random.Random(0)
