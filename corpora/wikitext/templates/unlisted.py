@@ -46,7 +46,7 @@ _OPENERS = tuple("([（「『《〈【，、：；・–—-−+~≈")
 _STOPS = tuple(".!?。！？।؟")
 _OPENING_TAGS = re.compile(r"<(?!sup|/)[a-z][^<>]*>")
 # The French l', and the prefixes of Hebrew and Arabic.
-_CLITIC = re.compile(r"(?:\b\w{1,2}['’](?:'')?|(?:^|\s)[\u05d0-\u064a]ـ?)\Z")
+_CLITIC = re.compile(r"(?:\b\w{1,2}['’](?:'')?|(?:^|[\s(])[\u05d0-\u064a]ـ?)\Z")
 _PARTICLE = re.compile("[はがのをにとでや\uac00-\ud7a3]")
 
 _LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[A-Za-z]{2,4}){0,2}")

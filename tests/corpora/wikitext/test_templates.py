@@ -80,6 +80,7 @@ UNLISTED = {
     "a (''{{x|la|Mola}}'') l'{{x|Ebre|riu}} {{veac|XII}}": "a (Mola) l'Ebre veac XII",
     "{{HMZS|Ark}} sank. {{x|Owl}} too. {{x|Other uses}} It": "HMZS Ark sank. Owl too. It",
     "北に{{x|水車|de|Mühle}}。{{x|山田}}次に{{x|3}}台{{x|Mill}}と": "北に水車。次に3台と",
+    "כפר (ב{{x|Mill}})": "כפר (בMill)",
     "He wrote:\n{{x|The mill fell.|Ann}}\n{{x|It is a stub.}}": "He wrote:\nThe mill fell.",
     "a{{x|note}} b.{{x|note}} c <ref/>{{x|12}} d {{x|This is a note.}} e": "a b. c d e",
     "a {{x|Lee|1990}} b {{x|Lee|p=3}} c {{x|Lee, p. 3}} d {{x|http://e.example|f}}": "a b c d",
