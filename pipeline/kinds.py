@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
+from corpora.wikitext.user_rules import read_rules
 from corpora.word_lists import read_lemmas, read_stop_words
 
 
@@ -96,6 +97,9 @@ def _size(value: Any) -> int:
 
 SWITCH = Kind(_switch, "true or false")
 SIZE = Kind(_size, "a size such as 4G or 500M", "SIZE")
+TEMPLATE_RULES = Kind(
+    read_rules, "a file of rules, a list of rules, or none", "FILE", reads_file=True
+)
 
 
 def _stop_list(value: Any) -> tuple[str, ...]:

@@ -28,7 +28,7 @@ _RESERVED = ("array", "job-name", "output", "error", "wait", "wrap", "parsable",
 
 MOST_CHARACTERS = 10_000_000
 _PLACES = {"input": "inputs", "inputs": "inputs", "out": "out", "output": "out"}
-_PATHS = ("stopwords", "lemmas", "source", "export")
+_PATHS = ("stopwords", "lemmas", "templates", "source", "export")
 
 DEFAULT_OUT = "space"
 

@@ -10,6 +10,7 @@ from pipeline.kinds import (
     LEMMA_LIST,
     STOP_LIST,
     SWITCH,
+    TEMPLATE_RULES,
     Kind,
     choice,
     number,
@@ -122,6 +123,9 @@ class Settings:
     on_error: str = option("stop", choice(*ERROR_POLICIES), "input", "what to do at bad input")
     pretokenised: bool = option(
         False, SWITCH, "input", "one sentence a line, tokens between spaces, taken as they are"
+    )
+    templates: tuple[str, ...] = option(
+        (), TEMPLATE_RULES, "input", "rules for a wiki's templates, such as: unit = {1} {2}"
     )
     dedupe: bool = option(False, SWITCH, "input", "drop repeated paragraphs")
 

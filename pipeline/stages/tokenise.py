@@ -71,6 +71,8 @@ def _read_options(settings: Settings) -> ReadOptions:
         on_error=settings.on_error,
         pretokenised=settings.pretokenised,
         format=settings.format,
+        templates=tuple(settings.templates),
+        language=settings.language,
     )
 
 
@@ -459,7 +461,7 @@ STAGE = Stage(
         "encoding",
         "on_error",
     ),
-    later_settings=("format", "lemmas"),
+    later_settings=("format", "lemmas", "templates"),
     needs=(),
     steps=_steps,
     reads_inputs=True,
