@@ -24,6 +24,10 @@ COMMANDS = {
         "map": "draw chosen words in two dimensions",
         "export": "write vectors in another tool's format",
     },
+    "concordance": {
+        "concordance": "show a word or phrase in its sentences",
+        "occurrences": "count any word or phrase, in all or by a field",
+    },
     "compose": {
         "similarity": "compare two texts",
         "compose": "turn a file of sentences into vectors, or of pairs into scores",

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
+from corpora.conditions import parse_condition
+from corpora.errors import InputError
 from corpora.wikitext.user_rules import read_rules
 from corpora.word_lists import read_lemmas, read_stop_words
 
@@ -95,6 +97,18 @@ def _size(value: Any) -> int:
     return int(size)
 
 
+def _condition(value: Any) -> str:
+    """An empty one keeps every document, where --from would pass on its source's."""
+    _require(isinstance(value, str))
+    try:
+        if value.strip():
+            parse_condition(value)
+    except ValueError as problem:
+        raise InputError(f"--where {value[:200]!r}: {problem}.") from None
+    return value.strip()
+
+
+CONDITION = Kind(_condition, 'a condition such as "year>=1914"', "CONDITION")
 SWITCH = Kind(_switch, "true or false")
 SIZE = Kind(_size, "a size such as 4G or 500M", "SIZE")
 TEMPLATE_RULES = Kind(

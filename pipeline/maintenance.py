@@ -27,6 +27,7 @@ from pipeline.executors.slurm.chain import CHAIN_RECORD, Chain, held, log_folder
 from pipeline.executors.slurm.queue import SlurmError, Wait
 from pipeline.stages import STAGES
 from vectors.built_rows import StoredRows
+from vectors.store.documents import TEXT_STEP
 from vectors.store.layout import MANIFEST, SPOOL, STAGE_RECORD, AnyPath
 from vectors.store.records import FileList, read_manifest, stage_record, write_record
 from vectors.store.tokens import TOKEN_STEPS
@@ -140,7 +141,12 @@ class Cleaning(NamedTuple):
 
 
 def clean(
-    directory: AnyPath, *, tokens: bool = False, unfinished: bool = False, dry_run: bool = False
+    directory: AnyPath,
+    *,
+    tokens: bool = False,
+    text: bool = False,
+    unfinished: bool = False,
+    dry_run: bool = False,
 ) -> Cleaning:
     """Free the disk that a space does not need: stale stages, half-written units, Slurm's logs.
 
@@ -150,6 +156,7 @@ def clean(
     Args:
         directory: the output of a build
         tokens: also remove the tokenised corpus, without which nothing new can be counted
+        text: also remove the stored text, which only concordances need
         unfinished: also remove the work of an unfinished build
         dry_run: remove nothing
     """
@@ -157,10 +164,11 @@ def clean(
     require_record(root)
     with nullcontext() if dry_run else held(Lock(root)):
         published = published_record(root)
-        if tokens and published is None:
+        steps = TOKEN_STEPS if tokens else (TEXT_STEP,) if text else ()
+        if steps and published is None:
             raise InputError(f"{root} holds no finished space, and its build needs the tokens.")
         stale = _stale(root, None if unfinished else unfinished_record(root)) + log_folders(root)
-        streams = [path for path in _token_paths(root) if path not in stale] if tokens else []
+        streams = [path for path in _step_paths(root, steps) if path not in stale]
         sizes = {str(path.relative_to(root)): sum(_sizes([path])) for path in stale + streams}
         cleaning = Cleaning(sizes, *_sizes(stale + streams))
         if dry_run:
@@ -171,7 +179,7 @@ def clean(
         if published and unfinished:
             published.save(root)
         if streams:
-            _unlist_tokens(root)
+            _unlist(root, steps)
         for path in streams:
             remove(path)
     return cleaning
@@ -189,21 +197,22 @@ def _stale(root: Path, unfinished: BuildRecord | None) -> list[Path]:
     return paths + [root / SPOOL] * (tokenised and (root / SPOOL).exists())
 
 
-def _token_paths(root: Path) -> list[Path]:
-    folder = root / _published_folders(root)["tokenise"]
-    return [folder / step for step in TOKEN_STEPS if (folder / step).exists()]
+def _step_paths(root: Path, steps: tuple[str, ...]) -> list[Path]:
+    paths = (root / _published_folders(root)["tokenise"] / step for step in steps)
+    return [path for path in paths if path.exists()]
 
 
-def _unlist_tokens(root: Path) -> None:
+def _unlist(root: Path, steps: tuple[str, ...]) -> None:
     """The lists go first, so that a crash leaves a whole space.
 
     They are replaced, never edited: another space may share them by hard links.
     """
     manifest = read_manifest(root)
     name = manifest.stages["tokenise"]
-    write_record(root / MANIFEST, replace(manifest, files=_without_tokens(manifest.files, name)))
+    write_record(root / MANIFEST, replace(manifest, files=_without(manifest.files, steps, name)))
     if record := stage_record(root / name):
-        kept = replace(record, files=_without_tokens(record.files), removed=TOKEN_STEPS)
+        removed = tuple(dict.fromkeys((*record.removed, *steps)))
+        kept = replace(record, files=_without(record.files, steps), removed=removed)
         write_record(root / name / STAGE_RECORD, kept)
 
 
@@ -220,6 +229,6 @@ def _published_folders(root: Path) -> dict[str, str]:
     return read_manifest(root).stages if (root / MANIFEST).exists() else {}
 
 
-def _without_tokens(files: FileList, folder: str = "") -> FileList:
-    gone = tuple(f"{folder}/{step}/".lstrip("/") for step in TOKEN_STEPS)
+def _without(files: FileList, steps: tuple[str, ...], folder: str = "") -> FileList:
+    gone = tuple(f"{folder}/{step}/".lstrip("/") for step in steps)
     return {name: facts for name, facts in files.items() if not name.startswith(gone)}

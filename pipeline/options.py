@@ -281,7 +281,7 @@ class Request:
     """
 
     inputs: tuple[str, ...]
-    texts: Iterable[str] | None
+    texts: Iterable[str | Mapping[str, Any]] | None
     out: Path
     given: dict[str, Any]
     options: RunOptions

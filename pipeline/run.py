@@ -80,11 +80,13 @@ class BuildOptions(TypedDict, total=False):
     pretokenised: bool | None
     templates: AnyPath | Iterable[str] | None
     dedupe: bool | None
+    no_text: bool | None
     language: str | None
     lemmatiser: str | None
     lemmas: AnyPath | Mapping[str, str] | None
     keep_case: bool | None
     stopwords: AnyPath | Iterable[str] | None
+    where: str | None
     min_count: int | None
     contexts: int | None
     skip_top: int | None
@@ -126,7 +128,7 @@ def build(
     paths: AnyPath | Iterable[AnyPath] | None = None,
     out: AnyPath | None = None,
     *,
-    texts: Iterable[str] | None = None,
+    texts: Iterable[str | Mapping[str, Any]] | None = None,
     config: AnyPath | None = None,
     until: Literal["export"] | None = None,
     dry_run: Literal[False] | None = None,
@@ -140,7 +142,7 @@ def build(
     paths: AnyPath | Iterable[AnyPath] | None = None,
     out: AnyPath | None = None,
     *,
-    texts: Iterable[str] | None = None,
+    texts: Iterable[str | Mapping[str, Any]] | None = None,
     config: AnyPath | None = None,
     until: str | None = None,
     dry_run: bool | None = None,
@@ -153,7 +155,7 @@ def build(
     paths: AnyPath | Iterable[AnyPath] | None = None,
     out: AnyPath | None = None,
     *,
-    texts: Iterable[str] | None = None,
+    texts: Iterable[str | Mapping[str, Any]] | None = None,
     config: AnyPath | None = None,
     until: str | None = None,
     dry_run: bool | None = None,
@@ -173,7 +175,7 @@ def build(
         paths: the corpus's files, folders, globs or names such as "wikipedia:de"; by default the
             last build's, or a sample
         out: the space's directory, by default "space"
-        texts: any iterable of strings, in place of files
+        texts: any iterable of strings, or of dicts with "text" and other fields, in place of files
         config: a TOML file of settings, which the keywords overrule
     """
     given: dict[str, Any] = {"until": until, "dry_run": dry_run, "detach": detach, **settings}

@@ -7,6 +7,7 @@ from corpora.readers.formats import FORMAT_NAMES
 from corpora.readers.inputs import ERROR_POLICIES, LINE_MEANINGS
 from corpora.text import LEMMATISERS
 from pipeline.kinds import (
+    CONDITION,
     LEMMA_LIST,
     STOP_LIST,
     SWITCH,
@@ -128,6 +129,7 @@ class Settings:
         (), TEMPLATE_RULES, "input", "rules for a wiki's templates, such as: unit = {1} {2}"
     )
     dedupe: bool = option(False, SWITCH, "input", "drop repeated paragraphs")
+    no_text: bool = option(False, SWITCH, "input", "do not store the text, which concordances need")
 
     language: str | None = option(None, text("CODE"), "text", "by default the input's own, or en")
     lemmatiser: str = option("simplemma", choice(*LEMMATISERS), "text", "none if --pretokenised")
@@ -139,6 +141,9 @@ class Settings:
         None, STOP_LIST, "text", "in place of the language's own list"
     )
 
+    where: str | None = option(
+        None, CONDITION, "vocabulary", 'use only the documents that meet it, such as "year>=1914"'
+    )
     min_count: int = option(51, whole(1), "vocabulary", "the least frequency of a word with a row")
     contexts: int = option(10_000, whole(1, 1_000_000), "vocabulary", "how many context words")
     skip_top: int = option(25, whole(0), "vocabulary", "most frequent words that are no contexts")

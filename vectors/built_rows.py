@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -18,7 +18,9 @@ from vectors.store.arrays import StageFiles, are_below
 from vectors.store.layout import MANIFEST
 from vectors.store.matrices import CountMatrix, DenseMatrix
 from vectors.store.records import read_manifest, size_faults, typed
-from vectors.store.tokens import TokenStore
+from vectors.store.selection import SelectedTokens
+from vectors.store.spelling import phrase_spelling, word_spelling
+from vectors.store.tokens import LEXICON_STEP, TokenStore
 from vectors.store.vocabulary import Vocabulary
 from vectors.weighting import WeightingRule
 
@@ -32,6 +34,7 @@ TOTALS_STEP = "totals"
 MATRIX_STEP = "matrix"
 
 _SEARCH_THREADS = 4
+_LOOKED_UP_PHRASES = 2000  # for more, one pass over the tokens is faster
 _REMEMBERED_WORDS = 1 << 16
 
 
@@ -53,7 +56,10 @@ class Parts:
 
     @cached_property
     def tokens(self) -> TokenStore:
-        return TokenStore(self.stages["tokenise"])
+        """The corpus or, once --where has chosen among its documents, those."""
+        files, chosen = self.stages["tokenise"], self.stages["vocabulary"]
+        is_chosen = (chosen.folder / LEXICON_STEP).exists()
+        return SelectedTokens(files, chosen) if is_chosen else TokenStore(files)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -237,6 +243,24 @@ class StoredRows:
 
     def analyse(self, texts: Sequence[str]) -> list[list[str]]:
         return self.tokens.analyse(texts)
+
+    def labels(self, keys: Sequence[str]) -> list[str]:
+        tokens = self.tokens
+        if not tokens.has_documents:
+            return list(keys)
+        found = {key: [self._lemma_id(word) for word in key.split(" ")] for key in keys}
+        known = {key: cast(list[int], ids) for key, ids in found.items() if None not in ids}
+        phrases = {key: ids for key, ids in known.items() if len(ids) > 1 and tokens.has_index}
+        if len(phrases) > _LOOKED_UP_PHRASES:
+            from vectors.counting.spellings import spell_all
+
+            spelt = spell_all(list(phrases.values()), tokens)
+        else:
+            spelt = [phrase_spelling(tokens, ids) for ids in phrases.values()]
+        labels = dict(zip(phrases, spelt, strict=True))
+        for key, ids in known.items():
+            labels[key] = labels.get(key) or " ".join(word_spelling(tokens, id) for id in ids)
+        return [labels.get(key) or key for key in keys]
 
     def frequency(self, key: str) -> int | None:
         if " " not in key:

@@ -63,6 +63,9 @@ class Rows(Protocol):
     def analyse(self, texts: Sequence[str]) -> list[list[str]]:
         """Each text's words, tokenised and lemmatised as the corpus was."""
 
+    def labels(self, keys: Sequence[str]) -> list[str]:
+        """Each key's commonest spelling in the corpus, where that is known; or else the key."""
+
     def frequency(self, key: str) -> int | None:
         """Occurrences of exactly this key: a row, or any lemma of the corpus, however rare.
 

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast, overload
 
 import msgspec
 import numpy as np
@@ -19,7 +19,9 @@ from vectors.composition.search import nearest_texts
 from vectors.composition.terms import OPTION_DEFAULTS
 from vectors.rows import Rows, resolve
 from vectors.store.layout import MANIFEST
+from vectors.study.concordance import Hit, concordance
 from vectors.study.norms import with_norms
+from vectors.study.occurrences import occurrences
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -133,7 +135,7 @@ class Space:
         return msgspec.to_builtins({**facts, "methods": rows.methods})
 
     def frequency(self, key: str) -> int:
-        """How often a `key`, or any word of the corpus, occurs. `phrase_vectors` counts others.
+        """How often a `key`, or any word of the corpus, occurs. `occurrences` counts any phrase.
 
         >>> space.frequency("New York")
         """
@@ -141,6 +143,38 @@ class Space:
         if key not in self and (rare := rows.frequency(" ".join(rows.analyse([key])[0]))):
             return rare
         return rows.frequency(rows.key(explore.require_row(rows, key))) or 0
+
+    @overload
+    def occurrences(self, text: str, by: None = None) -> int: ...
+    @overload
+    def occurrences(self, text: str, by: str) -> dict[Any, int]: ...
+    def occurrences(self, text: str, by: str | None = None) -> int | dict[Any, int]:
+        """How often any word or phrase, `text`, occurs: in all, or `by` each value of a field.
+
+        Documents that lack the field count under None.
+
+        >>> space.occurrences("old barn"), space.occurrences("dog", by="title")
+        """
+        return occurrences(self.rows, text, by)
+
+    def concordance(
+        self, text: str, k: int | None = None, *, context: str | None = None
+    ) -> list[Hit]:
+        """The first `k` occurrences of `text`, or all, as (left, match, right, document).
+
+        With a `context`, only those that have it in their sentence, or in the space's window.
+
+        >>> [(hit.match, hit.document["title"]) for hit in space.concordance("dog", k=5)]
+        """
+        return list(concordance(self.rows, text, k, context))
+
+    def label(self, key: str) -> str:
+        """The commonest spelling of a `key` in the corpus: "United States" for "unite state".
+
+        >>> space.label("dog")
+        """
+        row = resolve(self.rows, explore.require_text(key))
+        return self.rows.labels([key if row is None else self.rows.key(row)])[0]
 
     def vector(self, key: str, view: str = "projected") -> np.ndarray:
         """The row of `key` in `view`. An unknown key raises a KeyError with near spellings.
@@ -169,7 +203,7 @@ class Space:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The vectors in `view` and the frequencies of any `phrases`, however rare.
 
-        It takes one pass over the tokens. A phrase that never occurs has zeros for both.
+        A phrase that never occurs has zeros for both.
 
         >>> vectors, frequencies = space.phrase_vectors(["hungry dog", "old barn"])
         """

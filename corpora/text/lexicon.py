@@ -43,6 +43,7 @@ class Lexicon(NamedTuple):
     word_lemmas: np.ndarray
     word_counts: np.ndarray
     form_lemmas: np.ndarray  # each form's commonest; of equals, the lower id
+    lemma_forms: np.ndarray  # likewise
     analysed_words: np.ndarray  # the number of each of the analyses' words, end to end
 
 
@@ -62,16 +63,38 @@ def merge_analyses(parts: Sequence[Analysis]) -> Lexicon:
     own = _totals(form_ids, counts * is_inside, len(forms))[form_ids[doubted]]
     wins = weights * (witnessed + head_start) > own
     lemma_ids[doubted[wins]] = rivals[wins]
+    return number_words(forms, form_ids, lemmas, lemma_ids, counts)
 
+
+def number_words(
+    forms: PackedStrings,
+    form_ids: np.ndarray,
+    lemmas: PackedStrings,
+    lemma_ids: np.ndarray,
+    counts: np.ndarray,
+) -> Lexicon:
+    """The form `form_ids[i]` has the lemma `lemma_ids[i]`, `counts[i]` times."""
     form_table, form_ids = _numbered(forms, form_ids, counts, by_frequency=False)
     lemma_table, lemma_ids = _numbered(lemmas, lemma_ids, counts, by_frequency=True)
     pairs, analysed = np.unique(form_ids.astype(np.int64) << 32 | lemma_ids, return_inverse=True)
     word_forms, word_lemmas = (pairs >> 32).astype(np.int32), pairs.astype(np.int32)
     word_counts = _totals(analysed, counts, len(pairs))
-    ranked = np.lexsort((-word_counts, word_forms))
-    commonest = word_lemmas[ranked[np.diff(word_forms, prepend=-1) > 0]]
-    words = word_forms, word_lemmas, word_counts, commonest, analysed.astype(np.int32)
-    return Lexicon(form_table, lemma_table, *words)
+    return Lexicon(
+        form_table,
+        lemma_table,
+        word_forms,
+        word_lemmas,
+        word_counts,
+        word_lemmas[_commonest(word_forms, word_counts)],
+        word_forms[_commonest(word_lemmas, word_counts)],
+        analysed.astype(np.int32),
+    )
+
+
+def _commonest(groups: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Each group's item with the highest count; of equals, the first."""
+    ranked = np.lexsort((-counts, groups))
+    return ranked[np.diff(groups[ranked], prepend=-1) > 0]
 
 
 def _interned(

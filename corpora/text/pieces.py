@@ -7,7 +7,7 @@ A piece whose capital may be due to its place, as at the start of a sentence, be
 
 import string
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ from corpora.text.lexicon import Analysis
 from corpora.text.packed import PackedStrings
 from corpora.text.rules import TextRules, find_words, fold_case, normalise
 from corpora.text.sentences import split_sentences
+from corpora.text.written import written_sentences
 
 SENTENCE_END = 0  # the number of the empty piece
 
@@ -59,9 +60,16 @@ class Scan(NamedTuple):
 
 
 def scan_documents(
-    documents: Iterable[Document], rules: TextRules, hashed: bool = False, at_once: int = 2**19
+    documents: Iterable[Document],
+    rules: TextRules,
+    hashed: bool = False,
+    at_once: int = 2**19,
+    keep: Callable[[Document, list[str]], None] = lambda document, written: None,
 ) -> Scan:
-    """Paragraphs are recorded only if `hashed`. About `at_once` characters are cut in one call."""
+    """Paragraphs are recorded only if `hashed`. About `at_once` characters are cut in one call.
+
+    `keep` is given each document, with the sentences of the stream as they were written.
+    """
     interner = Interner()
     streams = [interner.add(PackedStrings.of([""]))[:0]]
     hashes, sizes, contractions = [], [], Counter[str]()
@@ -78,7 +86,9 @@ def scan_documents(
         for written, words in document.contractions:
             parts = (normalise(text, rules) for text in (written, words))
             contractions[fold_case(_BEFORE_LEMMA.join(parts), rules)] += 1
-        for paragraph, sentences in _paragraphs(document, rules):
+        all_written: list[str] = []
+        for paragraph, sentences, as_written in _paragraphs(document, rules):
+            all_written += as_written
             if classes is not pending_classes or characters > at_once:
                 flush()
                 pending_classes, characters = classes, 0
@@ -87,6 +97,7 @@ def scan_documents(
             if hashed:
                 hashes.append(_hash(paragraph))
                 sizes.append(len(sentences))
+        keep(document, all_written)
     flush()
     stream = np.concatenate(streams)
     paragraphs = np.array(hashes, np.uint64), np.array(sizes, np.int32)
@@ -145,18 +156,22 @@ def _is_shouted(sentence: str) -> bool:
     return sentence.isupper() and " " in sentence.strip()
 
 
-def _paragraphs(document: Document, rules: TextRules) -> Iterator[tuple[str, list[str]]]:
-    """Each paragraph, normalised, with its sentences."""
+def _paragraphs(document: Document, rules: TextRules) -> Iterator[tuple[str, list[str], list[str]]]:
+    """Each paragraph and its sentences, normalised; and those sentences as they were written."""
     if document.annotated is not None:
-        for words in document.annotated:
+        lines = document.text.split("\n")
+        if len(lines) != len(document.annotated):
+            lines = [" ".join(word.form for word in words) for words in document.annotated]
+        for words, line in zip(document.annotated, lines, strict=True):
             sentence = " ".join(_annotated_piece(word.form, word.lemma, rules) for word in words)
-            yield sentence, [sentence]
+            yield sentence, [sentence], [line.replace("\n", " ")]
         return
     whole = document.lines_are_sentences or rules.pretokenised
     for line in document.text.split("\n") if whole else document.text.splitlines():
         if paragraph := normalise(line, rules).strip():
             sentences = [] if whole else split_sentences(paragraph, rules.language)
-            yield paragraph, sentences or [paragraph]
+            sentences = sentences or [paragraph]
+            yield paragraph, sentences, written_sentences(line.strip(), paragraph, sentences, rules)
 
 
 def _annotated_piece(form: str, lemma: str, rules: TextRules) -> str:

@@ -17,6 +17,8 @@ def add_option(parser: argparse._ActionsContainer, name: str) -> None:
     how: dict[str, Any] = {"metavar": kind.metavar, "action": "append" if kind.repeatable else None}
     if kind is SWITCH:
         how = {"action": argparse.BooleanOptionalAction}
+        if name.startswith("no_"):
+            how = {"action": "store_true", "default": None}
     parser.add_argument(flag_of(OPTIONS[name]), dest=name, help=about(name), **how)
 
 

@@ -17,8 +17,8 @@ _MOST_FAILURES = 3
 _MOST_FAULTS = 20
 _COUNTS = ("done", "running", "failed", "waiting")
 _WITHOUT_TOKENS = (
-    "Without the tokens these stop working: `phrasespace baseline`, counting new phrases "
-    "(Space.phrase_vectors), and counting again with other settings, here or by --from. "
+    "Without the tokens these stop working: `phrasespace baseline`, concordances, counting new "
+    "phrases (Space.phrase_vectors), and counting again with other settings, here or by --from. "
     "A build with the inputs named makes them again."
 )
 
@@ -88,7 +88,8 @@ def _verify(arguments: argparse.Namespace) -> int:
 def _add_clean(parser: argparse.ArgumentParser) -> None:
     _add_directory(parser)
     for flag, about in {
-        "--tokens": "also remove the tokenised corpus",
+        "--tokens": "also remove the tokenised corpus, with its text, fields and index",
+        "--text": "also remove the stored text, but keep the tokens",
         "--unfinished": "also remove the work of an unfinished build",
         "--dry-run": "only list what would go",
     }.items():
@@ -97,7 +98,13 @@ def _add_clean(parser: argparse.ArgumentParser) -> None:
 
 def _clean(arguments: argparse.Namespace) -> None:
     root, dry_run = arguments.directory.expanduser(), arguments.dry_run
-    done = clean(root, tokens=arguments.tokens, unfinished=arguments.unfinished, dry_run=dry_run)
+    done = clean(
+        root,
+        tokens=arguments.tokens,
+        text=arguments.text,
+        unfinished=arguments.unfinished,
+        dry_run=dry_run,
+    )
     if done.paths:
         show(aligned([[readable_size(size), name] for name, size in done.paths.items()], right=[0]))
         show(f"{'Would free' if dry_run else 'Freed'} {readable_size(done.freed)}.")
@@ -107,6 +114,8 @@ def _clean(arguments: argparse.Namespace) -> None:
         show(f"{readable_size(done.shared)} stay on the disk: another space shares those files.")
     if arguments.tokens:
         show(_WITHOUT_TOKENS)
+    elif arguments.text:
+        show("The tokens still hold the corpus's words in their order. --tokens removes those too.")
     if unfinished_record(root) and not arguments.unfinished:
         show("The unfinished build's work is kept, so that it can go on. --unfinished removes it.")
 

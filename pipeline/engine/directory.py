@@ -37,6 +37,7 @@ from vectors.store.records import (
     stage_record,
     write_record,
 )
+from vectors.store.tokens import STREAM_STEP
 
 MARKS = "marks"
 _STAGE_FOLDER = re.compile(rf"({'|'.join(STAGES)})-[0-9a-f]{{12}}")
@@ -112,7 +113,7 @@ def state_of(folder: Path, look: Look = Look.SIZES) -> State:
         if touched:
             with suppress(OSError):
                 os.utime(folder / STAGE_RECORD)
-    return State.WITHOUT_TOKENS if record.removed else State.FINISHED
+    return State.WITHOUT_TOKENS if STREAM_STEP in record.removed else State.FINISHED
 
 
 def names_in(folder: Path) -> set[str]:

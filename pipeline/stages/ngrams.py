@@ -34,7 +34,7 @@ def _candidates(length: int, job: Job, index: int, out: Path) -> Result:
     from vectors.counting.occurrences import count_candidates
 
     parts = job.parts()
-    tokens, sentences, _ = parts.tokens.chunk(index)
+    tokens, sentences = parts.tokens.chunk(index)[:2]
     frequent_words = count_frequent(parts.tokens.lemma_counts, job.settings.ngram_threshold)
     shorter = parts.ngrams_up_to(length - 1)
     codes, counts = count_candidates(tokens, sentences, frequent_words, shorter)

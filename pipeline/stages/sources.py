@@ -3,11 +3,13 @@
 import json
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from msgspec.structs import replace
 
 from corpora.errors import InputError, MissingFileError
@@ -34,7 +36,7 @@ def installed_versions(settings: Settings) -> dict[str, str]:
 
 def gather_inputs(
     paths: Sequence[str],
-    texts: Iterable[str] | None,
+    texts: Iterable[str | Mapping[str, Any]] | None,
     root: Path,
     trusted: Iterable[InputFile],
     downloaded: Iterable[InputFile] = (),
@@ -131,24 +133,42 @@ def _keep_spooled(file: InputFile, root: Path) -> InputFile:
     return replace(file, path=path, changed=(root / path).stat().st_ctime_ns)
 
 
-def _spool_texts(texts: Iterable[str], folder: Path) -> str:
+def _spool_texts(texts: Iterable[str | Mapping[str, Any]], folder: Path) -> str:
     if isinstance(texts, str | bytes):
         raise InputError("texts= takes many texts, but got one. Put it in a list.")
     if hasattr(texts, "columns"):
-        raise InputError("texts= got a whole table. Give its column of text, as in table['text'].")
+        raise InputError(
+            "texts= got a whole table. Give table['text'], or table.to_dict('records')."
+        )
     folder.mkdir(parents=True)
     with open(folder / "texts.jsonl", "w", encoding="utf-8", errors="replace") as file:
         for number, text in enumerate(texts):
             if isinstance(text, str):
                 file.write(json.dumps({"text": text}, ensure_ascii=False) + "\n")
+            elif isinstance(text, Mapping):
+                file.write(_as_record(text, number) + "\n")
             elif not _is_missing(text):
                 raise InputError(
-                    f"Text {number} is {text!r:.60}, not a string. For lists of tokens, join each "
-                    "with spaces and pass pretokenised=True."
+                    f"Text {number} is {text!r:.60}, not a string or a dict. For lists of tokens, "
+                    "join each with spaces and pass pretokenised=True."
                 )
     return file.name
 
 
+def _as_record(record: Mapping[Any, Any], number: int) -> str:
+    def plain(value: Any) -> Any:
+        return value.item() if isinstance(value, np.generic) else str(value)  # such as a date
+
+    present = {
+        str(name): value if isinstance(value, str) or not _is_missing(value) else None
+        for name, value in record.items()
+    }
+    try:
+        return json.dumps(present, ensure_ascii=False, default=plain)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"Text {number} has a field that cannot be stored: {error}.") from None
+
+
 def _is_missing(value: object) -> bool:
     """An empty cell, as Python, NumPy or pandas spells it."""
-    return str(value) in ("None", "nan", "<NA>")
+    return str(value) in ("None", "nan", "<NA>", "NaT")

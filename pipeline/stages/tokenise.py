@@ -5,10 +5,12 @@ divided by hash, so that equal things meet in one unit. Only a unit that runs im
 """
 
 import os
+import shutil
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import msgspec
@@ -24,15 +26,18 @@ from pipeline.settings import Settings
 from pipeline.stages.base import MB, Job, Result, Stage, Step
 from pipeline.stages.sources import installed_versions, unchanging
 from vectors.store.arrays import StageFiles, map_array, save_arrays
+from vectors.store.documents import FIELD_FILES, TEXT_FILES, TEXT_STEP, DocumentWriter
 from vectors.store.layout import UNIT_RECORD, require_inside
+from vectors.store.postings import POSTINGS_STEP, segment_bounds, write_segment
 from vectors.store.records import InputFile, typed
-from vectors.store.strings import map_packed, save_packed, write_strings
+from vectors.store.strings import map_packed, save_packed
 from vectors.store.tokens import (
     CHUNK_SIZE,
     INDEX_STEP,
     LEXICON_STEP,
     STREAM_STEP,
     TokenStore,
+    save_lexicon,
     save_pairs,
 )
 
@@ -148,11 +153,12 @@ def _scan(job: Job, index: int, out: Path) -> Result:
     """Read one shard into a stream of piece numbers, with its own table of pieces."""
     from corpora.text.pieces import scan_documents
 
-    report = ReadReport()
+    report, kept = ReadReport(), DocumentWriter(keeps_text=not job.settings.no_text)
     shard = typed(job.result("plan")["shards"][index], Shard, job.output("plan"))
     with unchanging(_files_of(shard, job)):
         documents = read_shard(shard, _read_options(job.settings), job.output("plan"), report)
-        scanned = scan_documents(documents, _planned_rules(job), hashed=job.settings.dedupe)
+        scanned = scan_documents(documents, _planned_rules(job), job.settings.dedupe, keep=kept.add)
+    kept.save(out)
     _save_pieces(out, scanned.pieces, scanned.stream)
     save_packed(out, "contractions", PackedStrings.of(scanned.contractions))
     save_arrays(out, contraction_counts=np.array(list(scanned.contractions.values()), np.int64))
@@ -166,6 +172,7 @@ def _scan(job: Job, index: int, out: Path) -> Result:
             paragraph_buckets=starts,
         )
     return {
+        "documents": len(kept),
         "pieces": len(scanned.pieces),
         "paragraphs": len(scanned.paragraph_sizes),
         "report": report.to_json(),
@@ -232,7 +239,9 @@ def _dedupe(job: Job, index: int, out: Path) -> Result:
     )
     stream = map_array(scanned, "stream")
     sentence_starts = np.append(0, np.flatnonzero(stream == SENTENCE_END) + 1)
-    starts = sentence_starts[offsets_of(map_array(scanned, "paragraph_sizes"))]
+    sizes = map_array(scanned, "paragraph_sizes")
+    starts = sentence_starts[offsets_of(sizes)]
+    save_arrays(out, origins=np.flatnonzero(np.repeat(~repeated, sizes)))
     stream = stream[np.repeat(~repeated, np.diff(starts))]
     pieces = map_array(scanned, "piece_order")
     save_arrays(out, stream=stream, piece_counts=count_pieces(stream, len(pieces))[pieces])
@@ -298,11 +307,8 @@ def _lexicon(job: Job, index: int, out: Path) -> Result:
         )
         for folder in _analysed_folders(job)
     ]
-    arrays = merge_analyses(parts)._asdict()
-    for kind in ("form", "lemma"):
-        packed, arrays[f"{kind}_counts"], order = arrays.pop(f"{kind}s")
-        write_strings(out, f"{kind}s", packed, order)
-    save_arrays(out, partition_starts=offsets_of([len(part.counts) for part in parts]), **arrays)
+    save_lexicon(out, merge_analyses(parts))
+    save_arrays(out, partition_starts=offsets_of([len(part.counts) for part in parts]))
     save_pairs(out, "own_lemmas", job.settings.lemmas or ())
     save_pairs(out, "contractions", _contractions(job))
     return {}
@@ -330,16 +336,26 @@ def _stream(job: Job, index: int, out: Path) -> Result:
     total = int((sizes * map_array(kept, "piece_counts")).sum())
     tokens, ends = expand_pieces(map_array(kept, "stream"), spans, words, total)
 
-    sentences, cut = _cut_long_sentences(np.diff(ends, prepend=0))
+    sentences, parts = _cut_long_sentences(np.diff(ends, prepend=0))
+    origins = map_array(kept, "origins") if job.settings.dedupe else np.arange(len(parts))
+    origins = np.repeat(origins.astype(np.int32), parts)
     chunks = []
-    for part, offsets in enumerate(_chunks(sentences)):
+    for part, (first, last) in enumerate(pairwise(_chunk_bounds(sentences))):
+        offsets = sentences[first : last + 1]
         arrays = {
             f"tokens_{part}": tokens[offsets[0] : offsets[-1]],
             f"sentences_{part}": (offsets - offsets[0]).astype(np.int32),
+            f"origins_{part}": origins[first:last],
         }
         save_arrays(out, **arrays)
-        chunks.append(int(offsets[-1] - offsets[0]))
-    return {"chunks": chunks, "sentences": len(sentences) - 1, "cut_sentences": cut}
+        chunks.append([int(offsets[-1] - offsets[0]), last - first])
+    _copy_scanned(FIELD_FILES, job, index, out)
+    return {"chunks": chunks, "cut_sentences": int(np.count_nonzero(parts > 1))}
+
+
+def _copy_scanned(prefix: str, job: Job, index: int, out: Path) -> None:
+    for path in job.output("scan", index).glob(f"{prefix}*.npy"):
+        shutil.copyfile(path, out / path.name)
 
 
 def _piece_words(job: Job, shard: int, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -355,33 +371,31 @@ def _piece_words(job: Job, shard: int, order: np.ndarray) -> tuple[np.ndarray, n
     return map_array(lexicon, "analysed_words"), spans
 
 
-def _cut_long_sentences(lengths: np.ndarray) -> tuple[np.ndarray, int]:
-    """The offsets of sentences that are neither empty nor too long, and how many were too long."""
-    lengths = lengths[lengths > 0]
+def _cut_long_sentences(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The offsets of sentences that are neither empty nor too long, and how many each one gave."""
     parts = -(-lengths // MAX_SENTENCE_TOKENS)
     cut = np.full(parts.sum(), MAX_SENTENCE_TOKENS)
-    cut[np.cumsum(parts) - 1] = lengths - (parts - 1) * MAX_SENTENCE_TOKENS
-    return offsets_of(cut), int(np.count_nonzero(parts > 1))
+    cut[np.cumsum(parts)[parts > 0] - 1] = (lengths[parts > 0] - 1) % MAX_SENTENCE_TOKENS + 1
+    return offsets_of(cut), parts
 
 
-def _chunks(sentences: np.ndarray) -> Iterator[np.ndarray]:
-    """The sentence offsets in runs of nearly equal size."""
+def _chunk_bounds(sentences: np.ndarray) -> list[int]:
+    """They part the sentences into runs of nearly equal size."""
     sizes = sentences + np.arange(len(sentences))
     count = -(-sizes[-1] // (CHUNK_SIZE - MAX_SENTENCE_TOKENS - 2))
-    bounds = np.unique(np.searchsorted(sizes, np.linspace(0, sizes[-1], count + 1)))
-    for first, last in zip(bounds[:-1], bounds[1:], strict=True):
-        yield sentences[first : last + 1]
+    return np.unique(np.searchsorted(sizes, np.linspace(0, sizes[-1], count + 1))).tolist()
 
 
 def _index(job: Job, index: int, out: Path) -> Result:
     """List the chunks in corpus order, and sum up what was read."""
     shards = range(_shard_count(job))
     streams = [job.result(STREAM_STEP, shard) for shard in shards]
-    chunks, tokens = [], 0
+    chunks, tokens, places = [], 0, [0]
     for shard, stream in enumerate(streams):
-        for part, size in enumerate(stream["chunks"]):
+        for part, (size, sentences) in enumerate(stream["chunks"]):
             chunks.append([shard, part, tokens])
             tokens += size
+            places.append(places[-1] + size + sentences)
 
     reports = (ReadReport.from_json(job.result("scan", shard)["report"]) for shard in shards)
     report = sum(reports, ReadReport())
@@ -401,13 +415,31 @@ def _index(job: Job, index: int, out: Path) -> Result:
         notes.append(f"Repeated paragraphs dropped: {repeated:,}.")
     statistics = {
         "documents": report.documents,
-        "sentences": sum(stream["sentences"] for stream in streams),
+        "sentences": places[-1] - tokens,
         "tokens": tokens,
         "cut_sentences": cut,
         "repeated_paragraphs": repeated,
         "notes": notes,
     }
-    return {"rules": job.result("plan")["rules"], "statistics": statistics, "chunks": chunks}
+    documents = offsets_of([job.result("scan", shard)["documents"] for shard in shards])
+    return {
+        "rules": job.result("plan")["rules"],
+        "statistics": statistics,
+        "chunks": chunks,
+        "places": places,
+        "documents": documents.tolist(),
+    }
+
+
+def _segment_count(job: Job) -> int:
+    return len(segment_bounds(job.result(INDEX_STEP)["places"])) - 1
+
+
+def _postings(job: Job, index: int, out: Path) -> None:
+    store, places = TokenStore(StageFiles(job.folder())), job.result(INDEX_STEP)["places"]
+    first, stop = segment_bounds(places)[index : index + 2]
+    chunks = (store.chunk(number)[:2] for number in range(first, stop))
+    write_segment(out, chunks, places[stop] - places[first])
 
 
 def _language_warning(job: Job, tokens: int) -> list[str]:
@@ -435,6 +467,7 @@ def _steps(settings: Settings) -> list[Step]:
         Step("repeats", _repeats, _paragraph_partitions),
         Step("dedupe", _dedupe, _shard_count),
     ]
+    keeping_text = Step(TEXT_STEP, partial(_copy_scanned, TEXT_FILES), _shard_count, keep=True)
     return [
         Step("plan", _plan),
         Step("scan", _scan, _shard_count, memory=512 * MB, holds_gil=True),
@@ -444,6 +477,8 @@ def _steps(settings: Settings) -> list[Step]:
         Step(LEXICON_STEP, _lexicon, memory=512 * MB, keep=True),
         Step(STREAM_STEP, _stream, _shard_count, keep=True),
         Step(INDEX_STEP, _index, keep=True),
+        *([] if settings.no_text else [keeping_text]),
+        Step(POSTINGS_STEP, _postings, _segment_count, memory=384 * MB, keep=True),
     ]
 
 
@@ -461,7 +496,7 @@ STAGE = Stage(
         "encoding",
         "on_error",
     ),
-    later_settings=("format", "lemmas", "templates"),
+    later_settings=("format", "lemmas", "templates", "no_text"),
     needs=(),
     steps=_steps,
     reads_inputs=True,

@@ -114,7 +114,7 @@ class _Window(ContextKind):
         """Every kept token, -1 if it is no context, and the sentences' ends. Each spans itself."""
         block, store = self.block, self.tokens
         chances = keep_chances(store.lemma_counts, store.statistics.tokens, block.subsample)
-        kept = survivors(chunk.tokens, chunk.first_token, chances, block.seed)
+        kept = survivors(chunk.tokens, chunk.first_token, chances, block.seed, chunk.positions)
         contexts = np.empty(len(kept) + len(chunk.sentences), np.int32)
         begin = np.empty(len(kept), np.int32)
         size = _fill_windows(chunk.tokens, chunk.sentences, self.context_of, kept, contexts, begin)
@@ -146,10 +146,17 @@ def keep_chances(frequencies: np.ndarray, token_count: int, subsample: float) ->
     return np.append(np.sqrt(threshold / frequencies[frequencies > threshold]), 1.0)
 
 
-def survivors(tokens: np.ndarray, first_token: int, chances: np.ndarray, seed: int) -> np.ndarray:
+def survivors(
+    tokens: np.ndarray,
+    first_token: int,
+    chances: np.ndarray,
+    seed: int,
+    positions: np.ndarray | None = None,
+) -> np.ndarray:
     """Which tokens subsampling keeps. It hashes the position, so any split of the work agrees."""
     kept = np.empty(len(tokens), np.bool_)
-    _draw(tokens, np.uint64(first_token), chances, np.uint64(seed), kept)
+    positions = np.arange(len(tokens)) if positions is None else positions
+    _draw(tokens, positions + first_token, chances, np.uint64(seed), kept)
     return kept
 
 
@@ -163,13 +170,17 @@ def _mix(value: np.uint64) -> np.uint64:
 
 @kernel
 def _draw(
-    tokens: np.ndarray, first: np.uint64, chances: np.ndarray, seed: np.uint64, kept: np.ndarray
+    tokens: np.ndarray,
+    positions: np.ndarray,
+    chances: np.ndarray,
+    seed: np.uint64,
+    kept: np.ndarray,
 ) -> None:
-    """Set `kept` (tokens,) by the `chances` (ids,), whose last stands for all higher ids."""
-    start = _mix(seed + np.uint64(1)) + first
-    for position in range(len(tokens)):
-        uniform = np.int64(_mix(start + np.uint64(position)) >> np.uint64(11)) * 2.0**-53
-        kept[position] = uniform < chances[min(tokens[position], len(chances) - 1)]
+    """Set `kept` by `positions`, both (tokens,), and `chances` (ids,): the last is for the rest."""
+    start = _mix(seed + np.uint64(1))
+    for token in range(len(tokens)):
+        uniform = np.int64(_mix(start + np.uint64(positions[token])) >> np.uint64(11)) * 2.0**-53
+        kept[token] = uniform < chances[min(tokens[token], len(chances) - 1)]
 
 
 @kernel

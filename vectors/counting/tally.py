@@ -5,7 +5,7 @@ read. A rare one only lists its contexts, to be counted at the end. So a row nev
 memory than the smaller of the two.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,12 +17,13 @@ from vectors.counting.contexts import COLUMN_BITS, Bins, Columns
 from vectors.counting.index import ChunkIndex, index_chunk
 from vectors.counting.targets import Ngrams, Targets, Words
 from vectors.store.matrices import CountRows
-from vectors.store.tokens import Chunk
+from vectors.store.tokens import Chunk, TokenStore
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _Counted = tuple[np.ndarray, "csr_array"]  # frequencies, and rows of counts
+_SEARCH_COST = 500  # of finding a phrase in the index, in occurrences
 
 
 def list_sizes(loads: np.ndarray, width: int) -> np.ndarray:
@@ -83,8 +84,7 @@ def count_phrases(phrases: Sequence[Sequence[str]], columns: Columns) -> _Counte
 
     counts = [csr_array((size, width), dtype=np.int64) for size in (len(words), len(ngrams))]
     ngram_frequencies = np.zeros(len(ngrams), np.int64)
-    for number in range(tokens.chunk_count if any(spelt) else 0):
-        chunk = tokens.chunk(number)
+    for chunk in _chunks_holding(list(filter(None, spelt)), tokens):
         if len(words):
             counts[0] += _count_chunk(chunk, words, columns)[1]
         if len(ngrams):
@@ -102,6 +102,16 @@ def count_phrases(phrases: Sequence[Sequence[str]], columns: Columns) -> _Counte
     frequencies = np.concatenate([tokens.lemma_counts[words.ids], ngram_frequencies, [0]])
     unseen = csr_array((1, width), dtype=np.int64)
     return frequencies[wanted], vstack([*counts, unseen], format="csr")[wanted]
+
+
+def _chunks_holding(phrases: list[list[int]], tokens: TokenStore) -> Iterator[Chunk]:
+    """The sentences that hold any of them, by the index; or all, where that is no more work."""
+    rarest = sum(int(tokens.lemma_counts[ids].min()) + _SEARCH_COST for ids in phrases)
+    if phrases and not (tokens.has_index and rarest < tokens.statistics.tokens // 16 + 10**6):
+        yield from map(tokens.chunk, range(tokens.chunk_count))
+    elif found := [places for ids in phrases for places in tokens.matches(ids)]:
+        for sites in tokens.sites(np.sort(np.concatenate(found))):
+            yield tokens.read(sites.chunk, np.unique(sites.sentences))
 
 
 def _lemma_ids(phrase: Sequence[str], columns: Columns) -> list[int]:

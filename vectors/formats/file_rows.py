@@ -115,6 +115,9 @@ class FileRows:
     def _cased_keys(self) -> dict[str, str]:
         return {lower: key for key in reversed(self.keys) if (lower := key.lower()) != key}
 
+    def labels(self, keys: Sequence[str]) -> list[str]:
+        return list(keys)
+
     def frequency(self, key: str) -> int | None:
         row = self.find(key)
         return int(self._frequencies[row]) if row is not None and self.token_count else None

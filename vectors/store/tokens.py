@@ -1,56 +1,100 @@
 """The tokenised corpus: its forms and lemmas, its tokens, and how new text is read by them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from corpora.errors import InputError
 from corpora.text import MAX_SENTENCE_TOKENS, TextRules, lemmatise, split_words
 from corpora.text.lemmas import Place, likeliest_lemma, places_of
-from corpora.text.packed import PackedStrings
+from corpora.text.packed import PackedStrings, offsets_of
 from corpora.text.rules import lower_case
-from vectors.store.arrays import StageFiles, are_below, are_offsets
+from vectors.store.arrays import StageFiles, are_below, are_offsets, save_arrays
+from vectors.store.documents import TEXT_STEP, Documents
 from vectors.store.layout import unit_name
+from vectors.store.postings import POSTINGS_STEP, Postings
 from vectors.store.records import CorpusStatistics, Count, gone
-from vectors.store.strings import StringTable, checked_packed, save_packed
+from vectors.store.strings import StringTable, checked_packed, save_packed, write_strings
+
+if TYPE_CHECKING:
+    from corpora.text.lexicon import Lexicon
 
 LEXICON_STEP = "lexicon"
 STREAM_STEP = "stream"
 INDEX_STEP = "index"
-TOKEN_STEPS = (STREAM_STEP,)
+TOKEN_STEPS = (STREAM_STEP, POSTINGS_STEP, TEXT_STEP)  # each gives the corpus away
 
 CHUNK_SIZE = 4_000_000  # the most tokens and sentences, together, in a chunk
 # A query in lower case means a form with capitals if that is so many times as frequent.
 _FAR_COMMONER = 20
+# In a larger corpus, a search does not sum the files of which it reads a few bytes.
+_ALWAYS_SUMMED = 2_000_000  # tokens
+_CHUNKS_HELD = 128
 
 
 class Chunk(NamedTuple):
-    """Whole sentences. Sentence i is `tokens[sentences[i] : sentences[i + 1]]`, never empty."""
+    """Whole sentences. Sentence i is `tokens[sentences[i] : sentences[i + 1]]`, never empty.
+
+    Format 1 has no `documents`, which number each sentence's. Where sentences were left out,
+    `positions` has each token's distance from `first_token`.
+    """
 
     tokens: np.ndarray
     sentences: np.ndarray
     first_token: int
+    documents: np.ndarray | None = None
+    positions: np.ndarray | None = None
+
+
+class Sites(NamedTuple):
+    """Some places of one stored chunk, each as a sentence there and a token of that sentence."""
+
+    chunk: int
+    sentences: np.ndarray
+    offsets: np.ndarray
+
+
+class _Sentences(NamedTuple):
+    starts: np.ndarray
+    places: np.ndarray  # both from the chunk's start, and with its end
+    origins: np.ndarray
 
 
 class TokenIndex(Struct):
-    """A chunk is its shard, its number there, and the place of its first token in the corpus."""
+    """A chunk is its shard, its number there, and the place of its first token in the corpus.
+
+    Format 2 adds each chunk's first place and each shard's first document, and the ends of both.
+    """
 
     rules: TextRules
     statistics: CorpusStatistics
     chunks: list[tuple[Count, Count, Count]]
+    places: list[Annotated[int, Meta(ge=0, lt=1 << 48)]] = []
+    documents: list[Annotated[int, Meta(ge=0, lt=1 << 40)]] = []
+
+    def __post_init__(self) -> None:
+        if self.rules.version > 1 and not (
+            len(self.places) == len(self.chunks) + 1 > 1
+            and are_offsets(np.array(self.places))
+            and are_offsets(np.array(self.documents))
+            and all(shard + 1 < len(self.documents) for shard, _, _ in self.chunks)
+        ):
+            raise ValueError("its chunks, places and documents do not agree")
 
 
 class TokenStore:
     """What the `tokenise` stage wrote. Each file is opened when first needed."""
 
     def __init__(self, files: StageFiles) -> None:
-        self._files = files
+        self._files = self._lexicon = files
         self._lemma_of = lru_cache(1 << 16)(self._read_form)
+        self._sentences = lru_cache(_CHUNKS_HELD)(self._read_sentences)
+        self._tokens_in_part = lru_cache(_CHUNKS_HELD)(self._map_tokens)
 
     @cached_property
     def rules(self) -> TextRules:
@@ -66,27 +110,38 @@ class TokenStore:
     @cached_property
     def forms(self) -> StringTable:
         """As they are written; in format 1, with their case folded."""
-        return StringTable(self._files, LEXICON_STEP, "forms")
+        return StringTable(self._lexicon, LEXICON_STEP, "forms")
 
     @cached_property
     def lemmas(self) -> StringTable:
         """By falling frequency, ties by code point."""
-        return StringTable(self._files, LEXICON_STEP, "lemmas")
+        return StringTable(self._lexicon, LEXICON_STEP, "lemmas")
 
     @cached_property
     def form_counts(self) -> np.ndarray:
-        return self._files.array(LEXICON_STEP, "form_counts", (len(self.forms),))
+        return self._lexicon.array(LEXICON_STEP, "form_counts", (len(self.forms),))
 
     @cached_property
     def lemma_counts(self) -> np.ndarray:
-        return self._files.array(LEXICON_STEP, "lemma_counts")
+        return self._lexicon.array(LEXICON_STEP, "lemma_counts")
 
     @cached_property
     def form_lemmas(self) -> np.ndarray:
         """Each form's commonest lemma id."""
-        return self._files.array(
+        return self._lexicon.array(
             LEXICON_STEP, "form_lemmas", (len(self.forms),), holds=self._are_lemmas
         )
+
+    @cached_property
+    def lemma_forms(self) -> np.ndarray:
+        """Each lemma's commonest form id. Not in format 1."""
+        shape = self.lemma_counts.shape
+        return self._lexicon.array(LEXICON_STEP, "lemma_forms", shape, holds=self._are_forms)
+
+    @cached_property
+    def word_forms(self) -> np.ndarray:
+        shape = self.word_lemmas.shape
+        return self._lexicon.array(LEXICON_STEP, "word_forms", shape, holds=self._are_forms)
 
     def analyse(self, texts: Iterable[str]) -> list[list[str]]:
         """The lemmas of each text, as the corpus would have had them."""
@@ -123,10 +178,123 @@ class TokenStore:
     def chunk_count(self) -> int:
         return len(self._index.chunks)
 
-    def chunk(self, index: int) -> Chunk:
-        """The chunk's lemma ids, in arrays of their own."""
-        shard, part, first_token = self._index.chunks[index]
-        unit, folder = unit_name(STREAM_STEP, shard), self._files.folder
+    def chunk(self, index: int, as_words: bool = False) -> Chunk:
+        """The chunk's lemma ids, or its word ids."""
+        return self.read(index, as_words=as_words)
+
+    def read(self, chunk: int, only: np.ndarray | None = None, as_words: bool = False) -> Chunk:
+        """A stored chunk, or `only` these sentences of it, in rising order."""
+        self._require_tokens()
+        starts, _, origins = self._sentences(chunk)
+        shard, _, first_token = self._index.chunks[chunk]
+        at: np.ndarray | slice = slice(None)
+        sentences, is_sparse = starts.astype(np.int64), False
+        if only is not None:
+            sizes = sentences[only + 1] - sentences[only]
+            sentences, origins = offsets_of(sizes), origins[only]
+            at = np.repeat(starts[only] - sentences[:-1], sizes) + np.arange(sentences[-1])
+            is_sparse = 16 * len(only) < len(starts)
+        stored = self._tokens_in_part(chunk) if is_sparse else self._map_tokens(chunk, False)
+        tokens = self._checked(chunk, stored[at])
+        if not self.has_documents:  # format 1 stores lemma ids
+            return Chunk(tokens.astype(np.int32), sentences, first_token)
+        tokens = self._as_words(tokens)
+        return Chunk(
+            tokens if as_words else self.word_lemmas.take(tokens, mode="clip"),
+            sentences,
+            first_token,
+            self.documents.holding(shard, origins),
+            None if isinstance(at, slice) else at,
+        )
+
+    @property
+    def has_documents(self) -> bool:
+        return self._index.rules.version > 1
+
+    @property
+    def has_index(self) -> bool:
+        return self.has_documents and (self._files.folder / POSTINGS_STEP).exists()
+
+    def require_documents(self, job: str) -> None:
+        if not self.has_documents:
+            space = self._files.folder.parent
+            raise InputError(
+                f"{job} needs a space of format 2, and the corpus of {space} is in format 1, "
+                f"without its documents. Name it again: phrasespace build INPUT -o {space}"
+            )
+        self._require_tokens()
+
+    @cached_property
+    def documents(self) -> Documents:
+        return Documents(self._files, STREAM_STEP, self._index.documents, self._selected)
+
+    def matches(self, lemmas: Sequence[int]) -> Iterator[np.ndarray]:
+        """The places at which these lemma ids follow one another, in order, some at a time."""
+        return self._postings.matches(lemmas)
+
+    def sites(self, places: np.ndarray) -> Iterator[Sites]:
+        """Of rising places."""
+        bounds = places.searchsorted(self._chunk_places)
+        for chunk in np.flatnonzero(np.diff(bounds)).tolist():
+            own = places[bounds[chunk] : bounds[chunk + 1]] - self._chunk_places[chunk]
+            starts = self._sentences(chunk).places
+            sentences = starts.searchsorted(own.astype(np.int32), "right") - 1
+            yield Sites(chunk, sentences, own - starts[sentences])
+
+    def sentence_documents(self, chunk: int, only: np.ndarray | slice = slice(None)) -> np.ndarray:
+        origins = self._sentences(chunk).origins[only]
+        return self.documents.holding(self._index.chunks[chunk][0], origins)
+
+    def documents_at(self, places: np.ndarray) -> np.ndarray:
+        found = (self.sentence_documents(each.chunk, each.sentences) for each in self.sites(places))
+        return np.concatenate([places[:0], *found])
+
+    def sentence_sizes(self, sites: Sites) -> np.ndarray:
+        starts = self._sentences(sites.chunk).starts
+        return starts[sites.sentences + 1] - starts[sites.sentences]
+
+    def forms_at(self, sites: Sites, length: int) -> np.ndarray:
+        """The form ids of so many tokens from each site on."""
+        firsts = self._sentences(sites.chunk).starts[sites.sentences] + sites.offsets
+        at = firsts[:, None] + np.arange(length)
+        stored = self._checked(sites.chunk, self._tokens_in_part(sites.chunk).take(at, mode="clip"))
+        return self.word_forms[self._as_words(stored)]
+
+    def parts_of(self, chunk: int, sentence: int) -> range:
+        """The stored sentences that were one with this, before it was cut for its length."""
+        origins = self._sentences(chunk).origins
+        origin = origins[sentence]
+        return range(origins.searchsorted(origin), origins.searchsorted(origin, "right"))
+
+    def written(self, chunk: int, sentence: int) -> str:
+        origin = int(self._sentences(chunk).origins[sentence])
+        return self.documents.sentence(self._index.chunks[chunk][0], origin)
+
+    @property
+    def _selected(self) -> np.ndarray | None:
+        return None
+
+    def _as_words(self, stored: np.ndarray) -> np.ndarray:
+        return stored
+
+    @property
+    def _stored_word_count(self) -> int:
+        return len(self.word_lemmas if self.has_documents else self.lemma_counts)
+
+    @cached_property
+    def _chunk_places(self) -> np.ndarray:
+        return np.array(self._index.places)
+
+    @cached_property
+    def _postings(self) -> Postings:
+        return Postings(self._files, self._index.places, self._is_large)
+
+    @property
+    def _is_large(self) -> bool:
+        return self._index.statistics.tokens > _ALWAYS_SUMMED
+
+    def _require_tokens(self) -> None:
+        folder = self._files.folder
         if not folder.exists():
             raise gone(folder)
         if not (folder / STREAM_STEP).exists():
@@ -134,23 +302,46 @@ class TokenStore:
                 f"The tokens in {folder} were removed, and this job needs them. "
                 "Build the space again from its inputs."
             )
-        # Format 1 stores lemma ids, and later ones word ids.
-        words = None if self._index.rules.version == 1 else self._word_lemmas
-        limit = len(self.lemma_counts if words is None else words)
-        tokens = self._files.array(unit, f"tokens_{part}", holds=lambda ids: are_below(ids, limit))
-        sentences = self._files.array(
-            unit, f"sentences_{part}", holds=lambda starts: _are_sentences(starts, len(tokens))
-        )
-        lemmas = tokens.astype(np.int32) if words is None else words.take(tokens, mode="clip")
-        return Chunk(lemmas, sentences.astype(np.int64), first_token)
+
+    def _name(self, chunk: int, kind: str) -> tuple[str, str]:
+        shard, part, _ = self._index.chunks[chunk]
+        return unit_name(STREAM_STEP, shard), f"{kind}_{part}"
+
+    def _map_tokens(self, chunk: int, in_part: bool = True) -> np.ndarray:
+        shape = (int(self._sentences(chunk).starts[-1]),)
+        in_part = in_part and self._is_large
+        return self._files.array(*self._name(chunk, "tokens"), shape, in_part=in_part)
+
+    def _checked(self, chunk: int, tokens: np.ndarray) -> np.ndarray:
+        if not are_below(tokens, self._stored_word_count):
+            raise self._files.damage(*self._name(chunk, "tokens"))
+        return tokens
+
+    def _read_sentences(self, chunk: int) -> _Sentences:
+        name = self._name(chunk, "sentences")
+        starts = self._files.array(*name, holds=_are_sentences).astype(np.int32)
+        places, origins = starts + np.arange(len(starts), dtype=np.int32), starts[:0]
+        if self.has_documents:
+            if places[-1] != self._index.places[chunk + 1] - self._index.places[chunk]:
+                raise self._files.damage(*name)
+            origins = self._files.array(
+                *self._name(chunk, "origins"),
+                (len(starts) - 1,),
+                np.int32,
+                lambda ids: (ids[:-1] <= ids[1:]).all(),
+            )
+            self.documents.holding(
+                self._index.chunks[chunk][0], np.append(origins[:1], origins[-1:])
+            )
+        return _Sentences(starts, places, origins.copy())
 
     @cached_property
     def _index(self) -> TokenIndex:
         return self._files.result(INDEX_STEP, TokenIndex)
 
     @cached_property
-    def _word_lemmas(self) -> np.ndarray:
-        return self._files.array(LEXICON_STEP, "word_lemmas", (None,), np.int32, self._are_lemmas)
+    def word_lemmas(self) -> np.ndarray:
+        return self._lexicon.array(LEXICON_STEP, "word_lemmas", (None,), np.int32, self._are_lemmas)
 
     @cached_property
     def _contractions(self) -> dict[str, list[str]]:
@@ -163,6 +354,9 @@ class TokenStore:
 
     def _are_lemmas(self, ids: np.ndarray) -> bool:
         return are_below(ids, len(self.lemma_counts))
+
+    def _are_forms(self, ids: np.ndarray) -> bool:
+        return are_below(ids, len(self.forms))
 
     def _count(self, form: str) -> int:
         return 0 if (id := self.forms.find(form)) is None else int(self.form_counts[id])
@@ -187,10 +381,18 @@ class TokenStore:
         return 0 if (id := self.lemmas.find(lemma)) is None else int(self.lemma_counts[id])
 
 
+def save_lexicon(folder: Path, lexicon: "Lexicon") -> None:
+    arrays = lexicon._asdict()
+    for kind in ("form", "lemma"):
+        packed, arrays[f"{kind}_counts"], order = arrays.pop(f"{kind}s")
+        write_strings(folder, f"{kind}s", packed, order)
+    save_arrays(folder, **arrays)
+
+
 def save_pairs(folder: Path, name: str, rows: Iterable[Sequence[str]]) -> None:
     save_packed(folder, name, PackedStrings.of(map("\t".join, rows)))
 
 
-def _are_sentences(starts: np.ndarray, tokens: int) -> bool:
-    fit = are_offsets(starts, tokens) and tokens + len(starts) - 1 <= CHUNK_SIZE
+def _are_sentences(starts: np.ndarray) -> bool:
+    fit = are_offsets(starts) and int(starts[-1]) + len(starts) - 1 <= CHUNK_SIZE
     return fit and are_below(np.diff(starts) - 1, MAX_SENTENCE_TOKENS)
