@@ -15,7 +15,8 @@ def spell_all(phrases: Sequence[Sequence[int]], tokens: TokenStore) -> list[str 
     """Each has two lemma ids or more. Forms are joined by spaces; None never occurs."""
     ngrams = Ngrams.holding(phrases)
     # A row is an n-gram and its form ids, padded with -1.
-    seen, counts = np.zeros((0, 1 + max(map(len, phrases))), np.int32), np.zeros(0)
+    seen = np.zeros((0, 1 + max(map(len, phrases))), np.int32)
+    counts: np.ndarray = np.zeros(0)
     for index in range(tokens.chunk_count):
         words, sentences = tokens.chunk(index, as_words=True)[:2]
         forms, found = tokens.word_forms[words], [seen]

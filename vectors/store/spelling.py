@@ -70,7 +70,8 @@ def phrase_spelling(tokens: TokenStore, lemmas: Sequence[int]) -> str | None:
         [np.column_stack(np.broadcast_arrays(*sites)) for sites in found]  # chunk, sentence, offset
     )[(forms == commonest).all(axis=1)]
     passages, voters = Passages(tokens), where[:: -(-len(where) // _VOTES)].tolist()
-    votes = Counter(" ".join(passages.around(*at, len(lemmas))[1].split()) for at in voters)
+    found_at = (passages.around(chunk, line, at, len(lemmas)) for chunk, line, at in voters)
+    votes = Counter(" ".join(text.split()) for _, text, _ in found_at)
     written, count = votes.most_common(1)[0]
     # A mark that opens or closes something would stand alone.
     is_usual = 2 * count > len(voters) and not set(written).intersection('()[]"“”«»')

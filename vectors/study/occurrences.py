@@ -78,7 +78,7 @@ def written_frequency(rows: Rows, text: str) -> int:
         return int(tokens.form_counts[ids[0]])
     # A form can have several lemmas, so go by the rarest form, under each of its own.
     rarest = int(np.argmin(tokens.form_counts[ids]))
-    words = slice(*tokens.word_forms.searchsorted(np.int32([ids[rarest], ids[rarest] + 1])))
+    words = slice(*tokens.word_forms.searchsorted(np.arange(2, dtype=np.int32) + ids[rarest]))
     found = 0
     for lemma in tokens.word_lemmas[words].tolist():
         for sites in (each for places in tokens.matches([lemma]) for each in tokens.sites(places)):

@@ -32,6 +32,7 @@ from corpora.readers.inputs import ReadOptions
 from corpora.readers.shards import Details
 
 MAX_ROWS_ABOVE_HEADER = 10
+_WHOLE_NUMBER = re.compile("0|-?[1-9][0-9]{0,17}")  # not 007, which is a code
 _SENTENCE_ENDS = (".", "!", "?")
 _NAME = re.compile(r"(?:[^\W\d][\w.:/#()%-]*(?: [\w/#()%-]+){0,3}(?<![.:]))?")
 
@@ -154,7 +155,11 @@ class Columns:
     def documents(self, cells: list[str]) -> Iterator[Document]:
         """`cells` are at least as many as the header's."""
         text = "\n\n".join([cells[place] for place in self.texts])
-        fields = {name: cell for place, name in self._others if (cell := cells[place].strip())}
+        fields: dict[str, str | int] = {
+            name: int(cell) if _WHOLE_NUMBER.fullmatch(cell) else cell
+            for place, name in self._others
+            if (cell := cells[place].strip())
+        }
         title = "" if self._title is None else cells[self._title]
         return as_document(title, text, self._reading, fields)
 

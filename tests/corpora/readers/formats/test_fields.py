@@ -22,8 +22,8 @@ def fields(found):
 def test_json_tables_and_wikiextractor(read):
     assert fields(read(json_lines([RECORD, {"text": "a"}]))) == [KEPT, None]
     assert fields(read("year,text,note,\n1850,It is.,,\n1851,So.")) == [
-        {"year": "1850"},
-        {"year": "1851"},
+        {"year": 1850},
+        {"year": 1851},
     ]
     assert fields(read(WRITERS["docs"]([('A "b"', ["It is."])]))) == [
         {"id": "1", "url": "u", "title": 'A "b"'}
