@@ -48,7 +48,7 @@ def test_every_sheet_with_text_is_read(read):
         "Two": [["text"], ["So."]],
     }
     found = read(workbook(sheets))
-    assert (found.paragraphs, fields(found)) == (["It is.", "So."], [{"Year": "1850"}, None])
+    assert (found.paragraphs, fields(found)) == (["It is.", "So."], [{"Year": 1850}, None])
     assert found.report.left_out == {"sheets without the text field": 1, "records without text": 1}
     with pytest.raises(InputError, match='sheet "One", row 3: there is no field "body".*"Year"'):
         read(workbook(sheets), text_fields=("body",))
