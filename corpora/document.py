@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 
 class Word(NamedTuple):
-    """A word as its source annotates it. An empty lemma is left to the lemmatiser."""
+    """A word as its source annotates it. An empty lemma is left to the lemmatiser.
+
+    `head` counts the sentence's words from 1, and is 0 for none.
+    """
 
     form: str
     lemma: str = ""

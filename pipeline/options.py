@@ -13,7 +13,7 @@ from corpora.errors import InputError
 from corpora.files import open_text
 from corpora.readers.inputs import names_wikipedia
 from pipeline.kinds import SIZE, SWITCH, Kind, choice, option, text, texts, whole
-from pipeline.settings import PRESETS, SVD_DIM, Settings
+from pipeline.settings import PRESETS, SVD_DIM, USUAL_WINDOW, Settings
 from pipeline.stages import PIPELINE, STAGES
 from pipeline.stages.base import Stage
 from vectors.formats import FORMATS
@@ -29,6 +29,8 @@ _RESERVED = ("array", "job-name", "output", "error", "wait", "wrap", "parsable",
 MOST_CHARACTERS = 10_000_000
 _PLACES = {"input": "inputs", "inputs": "inputs", "out": "out", "output": "out"}
 _PATHS = ("stopwords", "lemmas", "templates", "source", "export")
+
+_WINDOW_SHAPE = ("distance_weights", "directional", "subsample")
 
 DEFAULT_OUT = "space"
 
@@ -208,11 +210,42 @@ def resolve_settings(given: Mapping[str, Any]) -> Settings:
         values.setdefault("dim", SVD_DIM)
     if values.get("pretokenised"):
         values.setdefault("lemmatiser", "none")
+    _settle_kind(values, given)
     settings = Settings(**values)
-    for name in ("distance_weights", "directional", "subsample"):
+    for name in _WINDOW_SHAPE:
         if given.get(name) and not settings.window:
             raise InputError(f"{flag_of(OPTIONS[name])} needs a window. Add, say, --window 5.")
     return settings
+
+
+def _settle_kind(values: dict[str, Any], given: Mapping[str, Any]) -> None:
+    """Make `values` agree with a kind of context that was named."""
+    kind = given.get("context_kind")
+    if kind == "window":
+        if not values.setdefault("window", USUAL_WINDOW):
+            raise InputError("--context-kind window needs a --window of 1 or more. Raise it.")
+    elif kind:
+        for name in ("window", *_WINDOW_SHAPE):
+            if given.get(name):
+                raise InputError(
+                    f"{flag_of(OPTIONS[name])} shapes a window, but --context-kind is {kind}. "
+                    f"Leave one out or, for both kinds, use --window 5 --join {kind}."
+                )
+            values.pop(name, None)
+    if kind == "document" and not values.get("join"):  # it has no use for context words
+        values.setdefault("skip_top", 0)
+
+
+def overruled(earlier: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """An earlier build's settings under the given ones. A new kind of context ends the old one."""
+    kind, ended = given.get("context_kind"), set[str]()
+    if kind not in (None, "window"):
+        ended = {"window", *_WINDOW_SHAPE}
+    elif kind == "window" and not earlier.get("window"):
+        ended = {"window"}
+    elif "window" in given:
+        ended = {"context_kind"}
+    return {**{name: earlier[name] for name in earlier if name not in ended}, **given}
 
 
 def read_config(path: str | os.PathLike[str]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Every setting of a space, with its default and its help; and the presets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from corpora.readers.formats import FORMAT_NAMES
@@ -19,7 +19,7 @@ from pipeline.kinds import (
     texts,
     whole,
 )
-from vectors.counting import WIDEST_WINDOW, ContextBlock, column_edges
+from vectors.counting import COLUMNS_OF, MOST_COLUMNS, WIDEST_WINDOW, ContextBlock, column_edges
 from vectors.store.records import Methods
 from vectors.weighting import WEIGHTINGS, WeightingRule
 
@@ -36,22 +36,30 @@ _PARTS = {
 }
 
 SVD_DIM = 300
+USUAL_WINDOW = 5
 
 
 def _parse_block(spec: str) -> tuple[ContextBlock, float]:
     """A block, written as `window=2,directional,weight=0.5`, and the factor on its weights."""
-    values = {}
-    for part in spec.lower().replace("sentence", "window=0").split(","):
+    values, kinds = {}, set()
+    for part in spec.lower().split(","):
         name, _, value = part.strip().partition("=")
         name = name.strip().replace("-", "_")
-        if name not in _PARTS:
+        if name in COLUMNS_OF and not value:
+            kinds.add(name)
+        elif name in _PARTS:
+            values[name] = _PARTS[name].parse(value.strip() or "true")
+        else:
             raise ValueError
-        values[name] = _PARTS[name].parse(value.strip() or "true")
-    weight = values.pop("weight", 1.0)
-    block = ContextBlock(**values)
-    if block != block.normalised(0):
+    if len(kinds) > 1:
         raise ValueError
-    return block, weight
+    weight, kind = values.pop("weight", 1.0), next(iter(kinds), "")
+    if kind == "window":
+        values.setdefault("window", USUAL_WINDOW)
+    block = ContextBlock(**values, named=kind)
+    if replace(block, named="") != replace(block.normalised(0), named=""):
+        raise ValueError
+    return block.normalised(0), weight
 
 
 def _parse_join(value: Any) -> tuple[str, ...]:
@@ -63,7 +71,7 @@ def _parse_join(value: Any) -> tuple[str, ...]:
 
 _JOIN = Kind(
     _parse_join,
-    f"none, or up to {MOST_JOINED} blocks such as sentence,weight=0.5 or "
+    f"none, or up to {MOST_JOINED} blocks such as document, dependency, sentence,weight=0.5 or "
     "window=2,directional,distance-weights,subsample=1e-4",
     "BLOCK",
     repeatable=True,
@@ -135,12 +143,13 @@ class Settings:
         None, LEMMA_LIST, "text", "rows of a form and its lemma, which overrule all"
     )
     keep_case: bool = option(False, SWITCH, "text", "do not fold case")
+    pos: bool = option(False, SWITCH, "text", "keep the input's tags in keys, as in work_NOUN")
     stopwords: tuple[str, ...] | None = option(
         None, STOP_LIST, "text", "in place of the language's own list"
     )
 
     min_count: int = option(51, whole(1), "vocabulary", "the least frequency of a word with a row")
-    contexts: int = option(10_000, whole(1, 1_000_000), "vocabulary", "how many context words")
+    contexts: int = option(10_000, whole(1, MOST_COLUMNS), "vocabulary", "how many context words")
     skip_top: int = option(25, whole(0), "vocabulary", "most frequent words that are no contexts")
     stop_contexts: bool = option(False, SWITCH, "vocabulary", "let stop words be contexts")
     max_n: int = option(4, whole(1, 4), "vocabulary", "the longest n-gram")
@@ -148,6 +157,9 @@ class Settings:
         None, whole(1), "vocabulary", "the least frequency of an n-gram; by default --min-count"
     )
 
+    context_kind: str | None = option(
+        None, choice(*COLUMNS_OF), "counting", "by default sentence, or with --window, window"
+    )
     window: int = option(0, _WINDOW, "counting", "words on each side; 0 is the whole sentence")
     distance_weights: bool = option(False, SWITCH, "counting", "nearer words count more")
     directional: bool = option(False, SWITCH, "counting", "keep left and right contexts apart")
@@ -179,6 +191,7 @@ class Settings:
     @property
     def blocks(self) -> tuple[ContextBlock, ...]:
         first = ContextBlock(self.window, self.distance_weights, self.directional, self.subsample)
+        first = replace(first, named=self.context_kind or "")
         blocks = [first, *(_parse_block(spec)[0] for spec in self.join)]
         return tuple(block.normalised(self.seed) for block in blocks)
 
@@ -195,7 +208,15 @@ class Settings:
 
     @property
     def most_columns(self) -> int:
-        return column_edges(self.blocks, self.contexts)[-1]
+        return column_edges(self.blocks, [self.contexts] * len(self.blocks))[-1]
+
+    @property
+    def counts_documents(self) -> bool:
+        return any(block.kind == "document" for block in self.blocks)
+
+    @property
+    def counts_dependencies(self) -> bool:
+        return any(block.kind == "dependency" for block in self.blocks)
 
     @property
     def ngram_threshold(self) -> int:

@@ -4,20 +4,21 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from corpora.errors import DamagedError, InputError
-from vectors.counting import ContextBlock, column_edges, column_names
+from vectors.counting import COLUMNS_OF, ContextBlock, column_edges, column_names
 from vectors.counting.targets import WORD_BITS, WORD_MASK, Ngrams
 from vectors.rows import VIEWS
 from vectors.store.arrays import StageFiles, are_below
 from vectors.store.layout import MANIFEST
 from vectors.store.matrices import CountMatrix, DenseMatrix
 from vectors.store.records import read_manifest, size_faults, typed
+from vectors.store.tags import Tagging
 from vectors.store.tokens import TokenStore
 from vectors.store.vocabulary import Vocabulary
 from vectors.weighting import WeightingRule
@@ -32,6 +33,7 @@ TOTALS_STEP = "totals"
 MATRIX_STEP = "matrix"
 
 _SEARCH_THREADS = 4
+_TAGS_TRIED = 3
 _REMEMBERED_WORDS = 1 << 16
 
 
@@ -60,8 +62,13 @@ class Parts:
         return Vocabulary(self.stages["vocabulary"], self.tokens)
 
     @cached_property
+    def context_ids(self) -> list[np.ndarray]:
+        """Of each block: lemma ids, document numbers or the codes of dependencies."""
+        return [_CONTEXTS[COLUMNS_OF[block.kind]].ids(self) for block in self.blocks]
+
+    @cached_property
     def edges(self) -> list[int]:
-        return column_edges(self.blocks, len(self.vocabulary.contexts))
+        return column_edges(self.blocks, map(len, self.context_ids))
 
     @property
     def width(self) -> int:
@@ -71,7 +78,7 @@ class Parts:
     def columns(self) -> "Columns":
         from vectors.counting.contexts import Columns
 
-        return Columns(self.tokens, self.vocabulary.contexts, self.blocks)
+        return Columns(self.tokens, self.vocabulary.contexts, self.blocks, self.context_ids)
 
     @cached_property
     def word_counts(self) -> CountMatrix:
@@ -147,6 +154,26 @@ class Parts:
         return self.stages["project"].array(MATRIX_STEP, "offsets", shape, np.float32).copy()
 
 
+class _Contexts(NamedTuple):
+    ids: Callable[[Parts], np.ndarray]
+    names: Callable[[Parts], list[str]]
+
+
+_CONTEXTS = {
+    "words": _Contexts(
+        lambda parts: parts.vocabulary.contexts, lambda parts: parts.vocabulary.context_names()
+    ),
+    "documents": _Contexts(
+        lambda parts: parts.tokens.documents.numbers,
+        lambda parts: [f"document:{number}" for number in parts.tokens.documents.numbers.tolist()],
+    ),
+    "dependencies": _Contexts(
+        lambda parts: parts.vocabulary.dependencies,
+        lambda parts: parts.vocabulary.dependency_names(),
+    ),
+}
+
+
 class StoredRows:
     def __init__(self, root: Path) -> None:
         self.name, self.root = str(root), root.absolute()
@@ -212,8 +239,9 @@ class StoredRows:
 
     @cached_property
     def contexts(self) -> list[str]:
-        words = self.tokens.lemmas.packed.take(self.parts.vocabulary.contexts).tolist()
-        return column_names(self.parts.blocks, words)
+        blocks = self.parts.blocks
+        names = (_CONTEXTS[COLUMNS_OF[block.kind]].names(self.parts) for block in blocks)
+        return column_names(blocks, names)
 
     def key(self, row: int) -> str:
         if row < self.word_count:
@@ -236,7 +264,23 @@ class StoredRows:
         return lru_cache(_REMEMBERED_WORDS)(self.tokens.lemmas.find)
 
     def analyse(self, texts: Sequence[str]) -> list[list[str]]:
-        return self.tokens.analyse(texts)
+        found = self.tokens.analyse(texts)
+        if (tagging := self.tokens.tagging) is None:
+            return found
+        return [
+            self._with_row(words, tagging)
+            if len(words) <= self.max_n and "_" not in text
+            else words
+            for text, words in zip(texts, found, strict=True)
+        ]
+
+    def _with_row(self, words: list[str], tagging: Tagging) -> list[str]:
+        """Where the commonest tags give no row, others may: `to work` is not about the noun."""
+        if self.find(" ".join(words)) is not None:
+            return words
+        choices = product(*(tagging.keys_of(tagging.plain(word))[:_TAGS_TRIED] for word in words))
+        keys = [key for key in map(" ".join, choices) if self.find(key) is not None]
+        return max(keys, key=lambda key: self.frequency(key) or 0).split(" ") if keys else words
 
     def frequency(self, key: str) -> int | None:
         if " " not in key:

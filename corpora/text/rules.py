@@ -84,6 +84,7 @@ class TextRules:
     pretokenised: bool = False
     version: int = RULES_VERSION
     lemmas: tuple[tuple[str, str], ...] = ()  # the user's own, for each form
+    pos: bool = False  # keys end in the source's tags
 
     @property
     def folds_case(self) -> bool:

@@ -18,7 +18,7 @@ from pipeline.engine.record import (
     unfinished_record,
 )
 from pipeline.engine.sample import find_sample
-from pipeline.options import Request, resolve_settings
+from pipeline.options import Request, overruled, resolve_settings
 from pipeline.stages import PIPELINE
 from pipeline.stages.base import Job, Stage
 from pipeline.stages.sources import check_unchanged, gather_inputs, installed_versions
@@ -38,7 +38,7 @@ def settle(request: Request, spool_root: Path) -> BuildRecord:
     last = last_record(root)
     stands_alone = request.has_corpus and request.stages[0].reads_inputs
     base = _source_record(Path(source)) if source else None if stands_alone else last
-    given = {**(base.given if base else {}), **request.given}
+    given = overruled(base.given if base else {}, request.given)
     local = [each for each in request.inputs if not names_wikipedia(each)]
     paths = find_inputs(local, exclude=root)
     if base is None and not request.stages[0].reads_inputs:

@@ -83,6 +83,7 @@ def _shown_settings(record: BuildRecord, language: str) -> dict[str, Any]:
     own_list = f"{len(listed):,} given words" if listed else "none"
     return {
         **asdict(settings),
+        "context_kind": settings.blocks[0].kind,
         "language": language,
         "lemmas": f"{len(settings.lemmas):,} given forms" if settings.lemmas else None,
         "ngram_min_count": settings.ngram_threshold,

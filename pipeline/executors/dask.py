@@ -12,7 +12,7 @@ import psutil
 
 from corpora.errors import InputError, PhrasespaceError
 from pipeline.console import describe, log
-from pipeline.engine.resources import memory_for
+from pipeline.engine.resources import PROCESS_MEMORY, memory_for
 from pipeline.engine.runner import UnitRunner
 from pipeline.engine.units import Unit
 from pipeline.executors.local import LocalExecutor
@@ -27,11 +27,14 @@ _CLOSING_SECONDS = 0.7
 class DaskExecutor(LocalExecutor):
     """This process drives the stages, and sends their units to Dask."""
 
+    def require_memory(self, for_a_worker: int) -> None:
+        if not self.request.options.scheduler:  # for this process with the scheduler, and a worker
+            self.budget.require(for_a_worker + 3 * _DASK_MEMORY)
+
     @contextmanager
     def workers(self) -> Iterator[UnitRunner]:
         self._scheduler, self._memory = self.request.options.scheduler, memory_for(self.plan.jobs)
-        if not self._scheduler:  # for this process with the scheduler, and one worker
-            self.budget.require(self._memory + 3 * _DASK_MEMORY)
+        self.require_memory(self._memory)
         try:
             import distributed
         except ImportError:
@@ -40,7 +43,16 @@ class DaskExecutor(LocalExecutor):
             ) from None
         with ExitStack() as stack:
             self._client = self._connect(distributed, stack)
-            yield self._run_units
+            yield self._run_within_memory
+
+    def _run_within_memory(self, step: Step, units: Sequence[Unit]) -> Iterator[bool]:
+        """Documents as columns can make a step larger than the local cluster was started for."""
+        at_once = max(len(units), 1)
+        if not self._scheduler and step.memory + PROCESS_MEMORY > self._memory:
+            idle = (PROCESS_MEMORY + _DASK_MEMORY) * len(self._client.nthreads())
+            at_once = self.budget.fitting(step.memory, beside=idle + 2 * _DASK_MEMORY)
+        for start in range(0, len(units), at_once):
+            yield from self._run_units(step, units[start : start + at_once])
 
     def _run_units(self, step: Step, units: Sequence[Unit]) -> Iterator[bool]:
         from distributed import KilledWorker, as_completed

@@ -39,6 +39,8 @@ class LocalExecutor:
             announce(self.request, self.plan.record)
             runner = StageRunner(lock, run_units, share, options.quiet)
             for job in self.plan.jobs:
+                if job.settings.counts_documents:  # their number is not known at the start
+                    self.require_memory(memory_for(self.plan.jobs[self.plan.jobs.index(job) :]))
                 if share.task == 0:
                     warn_of_disk(job, options.until)
                 if not runner.run(job):
@@ -47,9 +49,12 @@ class LocalExecutor:
             conclude(self.request, self.plan.record)
         return True
 
+    def require_memory(self, for_a_worker: int) -> None:
+        self.budget.require(for_a_worker)
+
     @contextmanager
     def workers(self) -> Iterator[UnitRunner]:
-        self.budget.require(memory_for(self.plan.jobs))
+        self.require_memory(memory_for(self.plan.jobs))
         with local_workers(self.budget) as run_units:
             yield run_units
 

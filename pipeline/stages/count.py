@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pipeline.stages.annotations import require_contexts
 from pipeline.stages.base import (
     MB,
     Disk,
@@ -28,8 +29,9 @@ LEAST_LOAD = 1 << 24
 _ROW_OVERHEAD = 32
 
 # For each token and block of contexts, measured on English Wikipedia with the paper's settings.
-INDEX_BYTES = 6.0
+_INDEX_BYTES = 6.0
 _COUNT_BYTES = 3.8
+_LINK_BYTES = 16.0  # the most: a site, a place and two links
 
 TargetsOf = Callable[[Parts], Targets]
 
@@ -43,7 +45,9 @@ def counting_steps(targets_of: TargetsOf) -> list[Step]:
 
 
 def _chunks(targets_of: TargetsOf, job: Job) -> int:
-    return chunk_count(job) if len(targets_of(job.parts())) else 0
+    parts = job.parts()
+    require_contexts(parts.tokens, job.settings)
+    return chunk_count(job) if len(targets_of(parts)) else 0
 
 
 def _index(targets_of: TargetsOf, job: Job, chunk: int, out: Path) -> None:
@@ -94,9 +98,15 @@ def block_tokens(job: Job) -> int:
     return job.parts().tokens.statistics.tokens * len(job.settings.blocks)
 
 
+def index_bytes(job: Job) -> float:
+    sizes = (_LINK_BYTES if b.kind == "dependency" else _INDEX_BYTES for b in job.settings.blocks)
+    return job.parts().tokens.statistics.tokens * sum(sizes)
+
+
 def count_disk(job: Job) -> Disk:
+    require_contexts(job.parts().tokens, job.settings)
     dense = 4 * job.parts().vocabulary.word_count * job.parts().width
-    return Disk(min(_COUNT_BYTES * block_tokens(job), dense), INDEX_BYTES * block_tokens(job))
+    return Disk(min(_COUNT_BYTES * block_tokens(job), dense), index_bytes(job))
 
 
 STAGE = Stage(

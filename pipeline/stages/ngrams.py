@@ -9,7 +9,7 @@ import numpy as np
 
 from pipeline.settings import Settings
 from pipeline.stages.base import Disk, Job, Result, Stage, Step, chunk_count
-from pipeline.stages.count import INDEX_BYTES, block_tokens, counting_steps
+from pipeline.stages.count import block_tokens, counting_steps, index_bytes
 from vectors.built_rows import table_step
 from vectors.store.arrays import map_array, save_arrays
 from vectors.store.vocabulary import count_frequent
@@ -79,7 +79,7 @@ def _disk(job: Job) -> Disk:
     # A lower threshold adds many rows, but short ones.
     rarer = (_MEASURED_THRESHOLD / settings.ngram_threshold) ** 0.3
     kept = min(_COUNT_BYTES * block_tokens(job) * rarer, 4 * expected_ngrams(job) * parts.width)
-    scratch = _CANDIDATE_BYTES * parts.tokens.statistics.tokens + INDEX_BYTES * block_tokens(job)
+    scratch = _CANDIDATE_BYTES * parts.tokens.statistics.tokens + index_bytes(job)
     return Disk(kept, (settings.max_n > 1) * scratch)
 
 

@@ -17,6 +17,7 @@ import numpy as np
 
 from corpora.jit import kernel, prefetch
 from vectors.counting import ContextBlock, column_edges
+from vectors.counting.dependencies import lay_out_links, outward_column
 from vectors.counting.occurrences import Occurrences
 from vectors.counting.targets import positions_of
 from vectors.store.tokens import Chunk, TokenStore
@@ -38,20 +39,25 @@ Bins = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
 class Stream(NamedTuple):
-    """The tokens from position p to q span `contexts[begin[p]:end[q]]`."""
+    """The tokens from position p to q span `contexts[begin[p]:end[q]]`.
+
+    Where a span's length is not the most contexts that it gives, `before[q + 1] - before[p]` is.
+    """
 
     contexts: np.ndarray
     begin: np.ndarray
     end: np.ndarray
+    before: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
 class Columns:
-    """The context words of a corpus, and the blocks in which they are counted."""
+    """The context words of a corpus, the blocks, and the `ids` of each block's contexts."""
 
     tokens: TokenStore
     contexts: np.ndarray
     blocks: Sequence[ContextBlock]
+    ids: Sequence[np.ndarray]
 
     @cached_property
     def context_of(self) -> np.ndarray:
@@ -59,11 +65,12 @@ class Columns:
 
     @property
     def edges(self) -> list[int]:
-        return column_edges(self.blocks, len(self.contexts))
+        return column_edges(self.blocks, map(len, self.ids))
 
     @cached_property
     def kinds(self) -> list["ContextKind"]:
-        return [KINDS[block.kind](block, self) for block in self.blocks]
+        blocks = zip(self.blocks, self.ids, strict=True)
+        return [KINDS[block.kind](block, ids, self) for block, ids in blocks]
 
 
 class ContextKind(ABC):
@@ -74,9 +81,9 @@ class ContextKind(ABC):
     # The most that one context can add to a count.
     heaviest = 1
 
-    def __init__(self, block: ContextBlock, columns: Columns) -> None:
-        self.block, self.tokens = block, columns.tokens
-        self.context_of, self.context_count = columns.context_of, len(columns.contexts)
+    def __init__(self, block: ContextBlock, ids: np.ndarray, columns: Columns) -> None:
+        self.block, self.ids = block, ids
+        self.tokens, self.context_of = columns.tokens, columns.context_of
 
     @abstractmethod
     def stream(self, chunk: Chunk) -> Stream: ...
@@ -105,8 +112,8 @@ class _Sentence(ContextKind):
 class _Window(ContextKind):
     holds_target = False
 
-    def __init__(self, block: ContextBlock, columns: Columns) -> None:
-        super().__init__(block, columns)
+    def __init__(self, block: ContextBlock, ids: np.ndarray, columns: Columns) -> None:
+        super().__init__(block, ids, columns)
         self._weights = np.arange(block.window, 0, -1) ** int(block.distance_weights)
         self.heaviest = int(self._weights[0])
 
@@ -130,11 +137,39 @@ class _Window(ContextKind):
         return 2 * self.block.window * sites
 
     def add(self, found: Found, first_column: int, bins: Bins) -> None:
-        right_column = first_column + self.context_count * self.block.directional
+        right_column = first_column + len(self.ids) * self.block.directional
         _add_windows(found, first_column, right_column, self._weights, bins)
 
 
-KINDS: dict[str, type[ContextKind]] = {"sentence": _Sentence, "window": _Window}
+class _Document(ContextKind):
+    holds_target = False
+
+    def stream(self, chunk: Chunk) -> Stream:
+        """The column of each sentence's document. A token spans that of its own."""
+        columns = self.ids.searchsorted(chunk.documents).astype(np.int32)
+        begin = np.repeat(np.arange(len(columns), dtype=np.int32), np.diff(chunk.sentences))
+        return Stream(columns.clip(max=len(self.ids) - 1), begin, begin + 1)
+
+
+class _Dependency(ContextKind):
+    holds_target = False
+
+    def stream(self, chunk: Chunk) -> Stream:
+        """Each token spans itself, where the stream says at which place its links are."""
+        links, size = lay_out_links(chunk, self.context_of, self.ids), len(chunk.tokens)
+        places = np.arange(size + 1, dtype=np.int32)
+        return Stream(links, places[:-1], places[1:], links[: size + 1])
+
+    def add(self, found: Found, first_column: int, bins: Bins) -> None:
+        _add_links(found, first_column, bins)
+
+
+KINDS: dict[str, type[ContextKind]] = {
+    "sentence": _Sentence,
+    "window": _Window,
+    "document": _Document,
+    "dependency": _Dependency,
+}
 
 
 def keep_chances(frequencies: np.ndarray, token_count: int, subsample: float) -> np.ndarray:
@@ -275,5 +310,27 @@ def _add_windows(
                         dense[cells, column] += weights[distance]
                     elif context >= 0:
                         listed[cursor] = weights[distance] - 1 << COLUMN_BITS | column
+                        cursor += 1
+        cursors[row] = cursor
+
+
+@kernel
+def _add_links(found: Found, first_column: int, bins: Bins) -> None:
+    """Add the links that cross each site's edge. `dependencies.py` says how they are laid out."""
+    rows, starts, sites, links = found
+    dense_row, dense, cursors, listed = bins
+    for entry in range(len(rows)):
+        row = rows[entry]
+        cells, cursor = dense_row[row], cursors[row]
+        for number in range(starts[entry], starts[entry + 1]):
+            span = _span(sites, number, links)
+            start, stop = int(np.int64(span[0])), int(np.int64(span[0] + span[1]))
+            for position in range(start, stop):
+                for place in range(links[position], links[position + 1]):
+                    column = outward_column(links[place], position, start, stop)
+                    if column >= 0 and cells >= 0:
+                        dense[cells, first_column + column] += 1
+                    elif column >= 0:
+                        listed[cursor] = first_column + column
                         cursor += 1
         cursors[row] = cursor

@@ -32,7 +32,7 @@ def index_chunk(chunk: Chunk, targets: Targets, columns: Columns) -> Iterator[Ch
     by_length = list(locate(targets, chunk.tokens, chunk.sentences))
     for kind in columns.kinds:
         stream = kind.stream(chunk)
-        assert len(stream.contexts) <= _LONGEST_STREAM
+        assert stream.end[-1:].sum() <= _LONGEST_STREAM
         parts = zip(*(_sites(each, stream, kind) for each in by_length), strict=True)
         sizes, loads, sites = (np.concatenate(part) for part in parts)
         rows = np.flatnonzero(sizes)
@@ -44,7 +44,10 @@ def _sites(occurrences: Occurrences, stream: Stream, kind: ContextKind) -> tuple
     """A counting sort by target: how many sites each has, its load, and the sites."""
     spans = kind.counted(occurrences, stream), stream.begin, stream.end[occurrences.length - 1 :]
     sizes, spanned = np.zeros((2, occurrences.targets + 1), np.int64)
-    _measure(spans, sizes, spanned)
+    if (before := stream.before) is None:
+        _measure(spans, sizes, spanned)
+    else:
+        _measure((spans[0], before, before[occurrences.length :]), sizes, spanned)
     sizes, spanned = sizes[1:], spanned[1:]
     sites = np.empty(sizes.sum(), np.uint32)
     _scatter(spans, np.cumsum(sizes) - sizes, sites)

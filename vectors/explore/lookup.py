@@ -25,12 +25,29 @@ def require_row(rows: Rows, key: str, alone: bool = True) -> int:
 
 def warn_of_namesake(rows: Rows, key: str) -> None:
     """Say which was taken, where a key is spelt like a form of another word: found, and find."""
+    if isinstance(rows, StoredRows):
+        _offer_tags(rows, key)
     if not isinstance(rows, StoredRows) or " " in key or rows.find(key) is None:
         return
     if (other := rows.tokens.stored_lemma(key)) not in (None, key):
         logging.getLogger("phrasespace").warning(
             f"Took the key {key!r}, which is a word of its own. Where the corpus has {key!r}, it "
             f"is a form of {other!r}: ask for {other!r} if you meant that."
+        )
+
+
+def _offer_tags(rows: StoredRows, query: str) -> None:
+    """Under --pos, say which key a plain word was taken as, and which others it has."""
+    if (tagging := rows.tokens.tagging) is None or tagging.stated(query):
+        return
+    if (row := resolve(rows, query)) is None or row >= rows.word_count:
+        return
+    taken = rows.key(row)
+    keys = dict.fromkeys([*tagging.keys_of(tagging.plain(taken)), *tagging.keys_of(query.lower())])
+    if others := [key for key in keys if key != taken and rows.find(key) is not None]:
+        first, *rest = (f"{key!r} ({rows.frequency(key):,} times)" for key in [taken, *others])
+        logging.getLogger("phrasespace").warning(
+            f"Took {query!r} as {first}. There is also {', '.join(rest)}: ask for that by name."
         )
 
 
@@ -60,6 +77,10 @@ def near_spellings(rows: Rows, words: list[str]) -> list[str]:
     if len(words) > max(rows.max_n, 2):
         return []
     vocabulary = [rows.key(row) for row in range(min(rows.word_count, _MOST_WORDS_SEARCHED))]
+    if len(words) == 1 and isinstance(rows, StoredRows) and (tagging := rows.tokens.tagging):
+        near = _near_words(tagging.plain(words[0]), list(map(tagging.plain, vocabulary)))
+        keys = (key for lemma in dict.fromkeys(near) for key in tagging.keys_of(lemma))
+        return [key for key in keys if rows.find(key) is not None][:_SUGGESTIONS]
     if len(words) == 1:
         return _near_words(words[0], vocabulary)[:_SUGGESTIONS]
     choices = [

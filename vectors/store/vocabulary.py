@@ -14,6 +14,9 @@ from vectors.store.records import Count
 from vectors.store.tokens import TokenStore
 
 CHOOSE_STEP = "choose"
+DEPENDENCIES_STEP = "dependencies"
+# A dependency's code is `context word's number << LINK_BITS | 2 * relation + is it the head`.
+LINK_BITS = 17
 
 
 def count_frequent(frequencies: np.ndarray, least: int) -> int:
@@ -22,7 +25,19 @@ def count_frequent(frequencies: np.ndarray, least: int) -> int:
 
 
 def stop_lemmas(words: Collection[str], tokens: TokenStore) -> set[str]:
-    """The words of a stop list as the corpus spells them, with their lemmas."""
+    """The words of a stop list as the corpus spells them, with their lemmas.
+
+    Under --pos, one that states no tag is a stop word with every tag.
+    """
+    if (tagging := tokens.tagging) is None:
+        return _stop_lemmas(words, tokens)
+    tagged = set(filter(tagging.stated, words))
+    return tagging.with_every_tag(_stop_lemmas(set(words) - tagged, tokens)).union(
+        *tokens.analyse(tagged)
+    )
+
+
+def _stop_lemmas(words: Collection[str], tokens: TokenStore) -> set[str]:
     # As written too: with no word after it, the tokeniser would take the apostrophe from "l'".
     forms = {word.lower() for word in words}.union(*split_words(words, tokens.rules))
     if not tokens.rules.folds_case:
@@ -37,7 +52,7 @@ def stop_lemmas(words: Collection[str], tokens: TokenStore) -> set[str]:
     forms = {lower_case(form, rules.language) for form in forms}
     unseen = [form for form in forms - stored.keys() if tokens.stored_lemma(form)]
     lemmas = {*(stored[form] for form in forms & stored.keys()), *lemmatise(unseen, rules)}
-    return lemmas.union(form for form in forms if form not in tokens.lemmas)
+    return lemmas.union(form for form in forms if not tokens.plain_frequency(form))
 
 
 def choose_contexts(tokens: TokenStore, skip_top: int, barred: Set[str], most: int) -> np.ndarray:
@@ -66,3 +81,25 @@ class Vocabulary:
         lemmas = self._tokens.lemma_counts.size
         ids = self._files.array(CHOOSE_STEP, "contexts", holds=lambda ids: are_below(ids, lemmas))
         return ids.astype(np.int64)
+
+    @cached_property
+    def dependencies(self) -> np.ndarray:
+        """The codes of those that are columns, the most frequent first."""
+
+        def are_known(codes: np.ndarray) -> bool:
+            words, links = np.divmod(codes, 1 << LINK_BITS)
+            relations = len(self._tokens.relations)
+            return are_below(words, len(self.contexts)) and are_below(links, 2 * relations)
+
+        return self._files.array(DEPENDENCIES_STEP, "codes", dtype=np.int64, holds=are_known).copy()
+
+    def context_names(self) -> list[str]:
+        return self._tokens.lemmas.packed.take(self.contexts).tolist()
+
+    def dependency_names(self) -> list[str]:
+        """`nsubj/dog` is a dependant, and `nsubj⁻¹/bark` a head."""
+        words, relations = self.context_names(), self._tokens.relations
+        return [
+            f"{relations[link >> 1]}{'⁻¹' * (link & 1)}/{words[word]}"
+            for word, link in (divmod(code, 1 << LINK_BITS) for code in self.dependencies.tolist())
+        ]

@@ -1,4 +1,4 @@
-"""CoNLL-U (Plus), with its own sentences, words and lemmas. Each sentence is a document."""
+"""CoNLL-U (Plus), with its own sentences and annotated words. Each sentence is a document."""
 
 import itertools
 import re
@@ -12,6 +12,7 @@ from corpora.readers.inputs import ReadOptions
 from corpora.readers.shards import Details
 
 _COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
+_ANNOTATIONS = ["LEMMA", "UPOS", "XPOS", "HEAD", "DEPREL"]
 _DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)", re.IGNORECASE)
 _ID = re.compile(r"[0-9]{1,9}(?:[-.][0-9]{1,9})?")
 _TEXT = re.compile(r"#\s*text\s*=(.*)")
@@ -23,9 +24,8 @@ class _Columns:
     def __init__(self, names: list[str]) -> None:
         self.names = names
         self._form = names.index("FORM")
-        self._id, self._lemma = (
-            names.index(name) if name in names else None for name in ("ID", "LEMMA")
-        )
+        self._id = names.index("ID") if "ID" in names else None
+        self._annotations = [names.index(name) if name in names else None for name in _ANNOTATIONS]
 
     def is_comment(self, line: str) -> bool:
         """Where the ID does not come first, a word's line can start with a hash too."""
@@ -33,14 +33,19 @@ class _Columns:
             return False
         return self._id == 0 or line.startswith("# ") or self.word(line) is None
 
-    def word(self, line: str) -> tuple[str, str, str] | None:
-        """The ID, the form and the lemma."""
+    def word(self, line: str) -> tuple[str, Word] | None:
+        """The ID, and the word. Its head is still an ID."""
         cells = line.rstrip().split("\t")
         if len(cells) != len(self.names):
             return None
         number = "1" if self._id is None else cells[self._id]
-        lemma = "_" if self._lemma is None else cells[self._lemma]
-        return (number, cells[self._form], lemma) if _ID.fullmatch(number) else None
+        if not _ID.fullmatch(number):
+            return None
+        lemma, tag, own_tag, head, relation = (
+            "" if at is None or cells[at] == "_" else cells[at] for at in self._annotations
+        )
+        head_id = int(head) if head.isdecimal() and len(head) < 10 else 0
+        return number, Word(cells[self._form], lemma, tag or own_tag, head_id, relation)
 
 
 def _declared(line: str) -> list[str] | None:
@@ -81,6 +86,7 @@ def _sentence(
     lines: Iterator[tuple[int, str]], columns: _Columns, reading: Reading
 ) -> Document | None:
     text, words, ranges = "", [], []
+    ids: list[int] = []
     for number, line in lines:
         if not reading.is_text(number, line):
             return None
@@ -95,12 +101,16 @@ def _sentence(
             reading.misfit(number, f"not a CoNLL-U word, which has {fields}, with tabs.")
             return None
         elif word[0].isdigit():  # Ranges repeat their words, and empty nodes are not in the text.
-            words.append(Word(word[1], "" if word[2] == "_" else word[2]))
+            words.append(word[1])
+            ids.append(int(word[0]))
         elif "-" in word[0]:
             first, last = map(int, word[0].split("-"))
-            ranges.append((word[1], slice(len(words), len(words) + last - first + 1)))
+            ranges.append((word[1].form, slice(len(words), len(words) + last - first + 1)))
     if not words:
         return None
+    if "ID" in columns.names and ids != list(range(1, len(ids) + 1)):  # some words were taken out
+        places = {id: place for place, id in enumerate(ids, start=1) if id}
+        words = [word._replace(head=places.get(word.head, 0)) for word in words]
     forms = [word.form for word in words]
     contractions = [(written, " ".join(forms[span])) for written, span in ranges]
     return Document("", text or " ".join(forms), True, [words], contractions=contractions)

@@ -1,0 +1,67 @@
+"""Keys with parts of speech, such as work_NOUN, and how a query without them finds one."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from vectors.store.strings import StringTable
+
+_REMEMBERED_WORDS = 1 << 16
+_OPENING_SIGNS, _CLOSING_SIGNS = "\"'“‘„«([", "\"'”’“»)].,;:!?"
+_WITH_UNDERSCORE = re.compile(r"(?<!\S)([^\s_]*_\S+)")
+
+
+class Tagging:
+    """The keys of a corpus that was tokenised with --pos. An untagged word keeps its plain key."""
+
+    def __init__(self, tags: Sequence[str], lemmas: StringTable, counts: np.ndarray) -> None:
+        self._tags, self._lemmas, self._counts = frozenset(filter(None, tags)), lemmas, counts
+        self._in_any_case = {tag.lower(): tag for tag in sorted(self._tags)}
+        self.keys_of = lru_cache(_REMEMBERED_WORDS)(self._keys_of)
+
+    def plain(self, key: str) -> str:
+        """One word's key without its tag."""
+        lemma, _, tag = key.rpartition("_")
+        return lemma if lemma and tag in self._tags else key
+
+    def _keys_of(self, lemma: str) -> list[str]:
+        """The keys of a plain lemma, the commonest first."""
+        ids = map(self._lemmas.find, [lemma, *(f"{lemma}_{tag}" for tag in self._tags)])
+        return [self._lemmas[id] for id in sorted(id for id in ids if id is not None)]
+
+    def frequency(self, lemma: str) -> int:
+        """Of a plain lemma, under all its tags."""
+        return sum(int(self._counts[self._lemmas.find(key)]) for key in self.keys_of(lemma))
+
+    def commonest(self, lemma: str) -> str:
+        return next(iter(self.keys_of(lemma)), lemma)
+
+    def with_every_tag(self, keys: Iterable[str]) -> set[str]:
+        lemmas = set(map(self.plain, keys))
+        return lemmas.union(*map(self.keys_of, lemmas))
+
+    def stated(self, word: str) -> tuple[str, str] | None:
+        """The form and the tag of a word that a query tags itself."""
+        for bare in (word, word.rstrip(_CLOSING_SIGNS)):
+            form, _, tag = bare.lstrip(_OPENING_SIGNS).rpartition("_")
+            tag = tag if tag in self._tags else self._in_any_case.get(tag.lower(), "")
+            if form and tag:
+                return form, tag
+        return None
+
+    def analyse(self, text: str, analyse_plain: Callable[[str], list[str]]) -> list[str]:
+        """The keys of a text, in which any word may state its tag."""
+        keys, pending = [], ""
+        for part in _WITH_UNDERSCORE.split(text):
+            if "_" not in part or not (stated := self.stated(part)):
+                pending += part
+                continue
+            form, tag = stated
+            lemma = "_".join(map(self.plain, analyse_plain(form))) or form
+            spellings = [f"{spelt}_{tag}" for spelt in (form, form.lower(), lemma)]
+            key = next((key for key in spellings if key in self._lemmas), spellings[-1])
+            keys += [*analyse_plain(pending), key]
+            pending = ""
+        return keys + analyse_plain(pending)
