@@ -16,7 +16,7 @@ from pipeline.console import guarded, say
 from pipeline.engine.lock import Lock, turn
 from pipeline.engine.publish import conclude
 from pipeline.engine.record import BuildRecord
-from pipeline.engine.resources import Budget, warn_of_disk
+from pipeline.engine.resources import Budget, memory_for, warn_of_disk
 from pipeline.engine.runner import Share, StageRunner
 from pipeline.executors.local import local_workers
 from pipeline.executors.pool import stopping_promptly
@@ -52,6 +52,8 @@ class SlurmTask:
         with stopping_promptly(), Lock(root, self.record.key) as lock:
             self._check_earlier_stages()
             job = self.record.job(root, self.stage)
+            if job.settings.counts_documents:  # their number was not known at submission
+                self.budget.require(memory_for([job]))
             if self.share.task == 0:
                 warn_of_disk(job, self.request.options.until)
             with local_workers(self.budget) as run_units:
