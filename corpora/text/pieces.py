@@ -15,6 +15,7 @@ from xxhash import xxh3_64_intdigest
 
 from corpora.document import Document
 from corpora.jit import kernel
+from corpora.text.annotations import annotated_piece, piece_fields
 from corpora.text.interner import Interner, hash_strings
 from corpora.text.lemmas import Doubt, Place, read_word
 from corpora.text.lexicon import Analysis
@@ -128,7 +129,7 @@ def analyse_pieces(
     doubts: dict[int, Doubt] = {}
     for piece, count in zip(pieces, counts.tolist(), strict=True):
         place = _PLACES.get(piece[:1], Place.INSIDE)
-        text, _, given = piece[place is not Place.INSIDE :].partition(_BEFORE_LEMMA)
+        text, given, tag = piece_fields(piece[place is not Place.INSIDE :])
         words = [] if not count else [text] if given else find_words(text, rules)
         if words and place is Place.INSIDE and not text[0].isalnum():  # “Who, ¿Quién
             place = Place.OPENING
@@ -136,9 +137,9 @@ def analyse_pieces(
         for form in words:
             lemma, doubt = read_word(form, place, rules, given)
             if doubt:
-                doubts[len(forms)] = doubt
+                doubts[len(forms)] = doubt._replace(lemma=doubt.lemma + tag) if tag else doubt
             forms.append(form)
-            lemmas.append(lemma)
+            lemmas.append(lemma + tag)
             inside.append(place is Place.INSIDE or form.islower())
             place = Place.INSIDE if place is Place.OPENING else place
     return sizes, Analysis(
@@ -163,7 +164,7 @@ def _paragraphs(document: Document, rules: TextRules) -> Iterator[tuple[str, lis
         if len(lines) != len(document.annotated):
             lines = [" ".join(word.form for word in words) for words in document.annotated]
         for words, line in zip(document.annotated, lines, strict=True):
-            sentence = " ".join(_annotated_piece(word.form, word.lemma, rules) for word in words)
+            sentence = " ".join(annotated_piece(word, rules) for word in words)
             yield sentence, [sentence], [line.replace("\n", " ")]
         return
     whole = document.lines_are_sentences or rules.pretokenised
@@ -172,15 +173,6 @@ def _paragraphs(document: Document, rules: TextRules) -> Iterator[tuple[str, lis
             sentences = [] if whole else split_sentences(paragraph, rules.language)
             sentences = sentences or [paragraph]
             yield paragraph, sentences, written_sentences(line.strip(), paragraph, sentences, rules)
-
-
-def _annotated_piece(form: str, lemma: str, rules: TextRules) -> str:
-    """A piece that carries the source's own lemma. Punctuation gives no piece."""
-    form, lemma = normalise(form, rules), normalise(lemma, rules)
-    if not lemma.strip() or not find_words(form, rules):
-        return form
-    # In a key, a space parts the words of an n-gram.
-    return "_".join(form.split()) + _BEFORE_LEMMA + "_".join(lemma.split())
 
 
 def _hash(paragraph: str) -> int:

@@ -16,13 +16,16 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from corpora.document import Document
 from corpora.errors import InputError
 from corpora.readers import ReadOptions, ReadReport, Shard, plan_shards, read_shard
 from corpora.text import MAX_SENTENCE_TOKENS, TextRules, stop_words
+from corpora.text.annotations import Annotations
 from corpora.text.languages import WITHOUT_SPACES, language_code, language_name, likelier_language
 from corpora.text.lemmas import require_lemmatiser
 from corpora.text.packed import PackedStrings, offsets_of
 from pipeline.settings import Settings
+from pipeline.stages.annotations import merged_names, require_annotated, token_annotations
 from pipeline.stages.base import MB, Job, Result, Stage, Step
 from pipeline.stages.sources import installed_versions, unchanging
 from vectors.store.arrays import StageFiles, map_array, save_arrays
@@ -56,6 +59,7 @@ def _plan(job: Job, index: int, out: Path) -> Result:
         _rules(job.settings, job.settings.language)
     with unchanging(job.inputs):
         planned = plan_shards([file.path for file in job.inputs], options, out, job.cores)
+    require_annotated(planned.shards, job.settings, _named(job.inputs))
     try:
         rules = _rules(job.settings, job.settings.language or planned.language or "en")
     except InputError as error:
@@ -104,7 +108,9 @@ def _rules(settings: Settings, language: str) -> TextRules:
             "Split the text with a word segmenter (`phrasespace extract` gives a dump's prose), "
             "save one sentence a line with spaces between the words, and use --pretokenised."
         )
-    rules = TextRules(code, settings.lemmatiser, settings.keep_case, settings.pretokenised)
+    rules = TextRules(
+        code, settings.lemmatiser, settings.keep_case, settings.pretokenised, pos=settings.pos
+    )
     checks: list[Callable[[], object]] = [partial(require_lemmatiser, rules)]
     if settings.stopwords is None:  # wanted only by the next stage, but that may be hours away
         checks.append(partial(stop_words, code))
@@ -155,10 +161,17 @@ def _scan(job: Job, index: int, out: Path) -> Result:
 
     report, kept = ReadReport(), DocumentWriter(keeps_text=not job.settings.no_text)
     shard = typed(job.result("plan")["shards"][index], Shard, job.output("plan"))
+    annotations = Annotations(rules := _planned_rules(job))
+
+    def keep(document: Document, written: list[str]) -> None:
+        kept.add(document, written)
+        annotations.add(document, len(written))
+
     with unchanging(_files_of(shard, job)):
         documents = read_shard(shard, _read_options(job.settings), job.output("plan"), report)
-        scanned = scan_documents(documents, _planned_rules(job), job.settings.dedupe, keep=kept.add)
+        scanned = scan_documents(documents, rules, job.settings.dedupe, keep=keep)
     kept.save(out)
+    save_arrays(out, **annotations.arrays)
     _save_pieces(out, scanned.pieces, scanned.stream)
     save_packed(out, "contractions", PackedStrings.of(scanned.contractions))
     save_arrays(out, contraction_counts=np.array(list(scanned.contractions.values()), np.int64))
@@ -173,6 +186,7 @@ def _scan(job: Job, index: int, out: Path) -> Result:
         )
     return {
         "documents": len(kept),
+        "names": annotations.names,
         "pieces": len(scanned.pieces),
         "paragraphs": len(scanned.paragraph_sizes),
         "report": report.to_json(),
@@ -311,7 +325,8 @@ def _lexicon(job: Job, index: int, out: Path) -> Result:
     save_arrays(out, partition_starts=offsets_of([len(part.counts) for part in parts]))
     save_pairs(out, "own_lemmas", job.settings.lemmas or ())
     save_pairs(out, "contractions", _contractions(job))
-    return {}
+    names = [job.result("scan", shard)["names"] for shard in range(_shard_count(job))]
+    return merged_names(names, job.settings, _named(job.inputs))
 
 
 def _contractions(job: Job) -> Iterator[Sequence[str]]:
@@ -338,6 +353,7 @@ def _stream(job: Job, index: int, out: Path) -> Result:
 
     sentences, parts = _cut_long_sentences(np.diff(ends, prepend=0))
     origins = map_array(kept, "origins") if job.settings.dedupe else np.arange(len(parts))
+    annotated = token_annotations(job, index, origins, np.diff(ends, prepend=0))
     origins = np.repeat(origins.astype(np.int32), parts)
     chunks = []
     for part, (first, last) in enumerate(pairwise(_chunk_bounds(sentences))):
@@ -346,6 +362,9 @@ def _stream(job: Job, index: int, out: Path) -> Result:
             f"tokens_{part}": tokens[offsets[0] : offsets[-1]],
             f"sentences_{part}": (offsets - offsets[0]).astype(np.int32),
             f"origins_{part}": origins[first:last],
+            **{
+                f"{kind}_{part}": each[offsets[0] : offsets[-1]] for kind, each in annotated.items()
+            },
         }
         save_arrays(out, **arrays)
         chunks.append([int(offsets[-1] - offsets[0]), last - first])
@@ -496,7 +515,7 @@ STAGE = Stage(
         "encoding",
         "on_error",
     ),
-    later_settings=("format", "lemmas", "templates", "no_text"),
+    later_settings=("format", "lemmas", "templates", "pos", "no_text"),
     needs=(),
     steps=_steps,
     reads_inputs=True,

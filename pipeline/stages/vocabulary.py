@@ -9,6 +9,7 @@ from corpora.conditions import Test, meeting, parse_condition
 from corpora.errors import InputError
 from corpora.text import stop_words
 from pipeline.settings import Settings
+from pipeline.stages.annotations import dependency_steps, require_contexts
 from pipeline.stages.base import MB, Job, Result, Stage, Step
 from vectors.store.arrays import StageFiles, map_array, save_arrays
 from vectors.store.selection import MATCH_STEP, MatchedTokens, Selection
@@ -90,6 +91,7 @@ def _renumber(job: Job, _: int, out: Path) -> Result:
 
 def _choose(job: Job, _: int, out: Path) -> Result:
     settings, tokens = job.settings, job.parts().tokens
+    require_contexts(tokens, settings)
     words = count_frequent(tokens.lemma_counts, settings.min_count)
     if not words:
         raise InputError(
@@ -117,7 +119,8 @@ def _steps(settings: Settings) -> list[Step]:
         Step("tally", _tally, _stored_chunks),
         Step(LEXICON_STEP, _renumber, memory=512 * MB, keep=True),
     ]
-    return [*(selecting if settings.where else []), Step(CHOOSE_STEP, _choose, keep=True)]
+    choosing = [Step(CHOOSE_STEP, _choose, keep=True), *dependency_steps(settings)]
+    return [*(selecting if settings.where else []), *choosing]
 
 
 STAGE = Stage(
@@ -126,6 +129,6 @@ STAGE = Stage(
     settings=("min_count", "contexts", "skip_top", "stopwords", "stop_contexts"),
     needs=("tokenise",),
     steps=_steps,
-    later_settings=("where",),
+    later_settings=("where", "counts_dependencies"),
     tally=lambda parts: {"words": parts.vocabulary.word_count},
 )

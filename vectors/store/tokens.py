@@ -20,6 +20,7 @@ from vectors.store.layout import unit_name
 from vectors.store.postings import POSTINGS_STEP, Postings
 from vectors.store.records import CorpusStatistics, Count, gone
 from vectors.store.strings import StringTable, checked_packed, save_packed, write_strings
+from vectors.store.tags import Tagging
 
 if TYPE_CHECKING:
     from corpora.text.lexicon import Lexicon
@@ -41,7 +42,8 @@ class Chunk(NamedTuple):
     """Whole sentences. Sentence i is `tokens[sentences[i] : sentences[i + 1]]`, never empty.
 
     Format 1 has no `documents`, which number each sentence's. Where sentences were left out,
-    `positions` has each token's distance from `first_token`.
+    `positions` has each token's distance from `first_token`. Where the input has them, `tags`
+    and `relations` number each token's, and `heads` are the steps to its head, or 0.
     """
 
     tokens: np.ndarray
@@ -49,6 +51,9 @@ class Chunk(NamedTuple):
     first_token: int
     documents: np.ndarray | None = None
     positions: np.ndarray | None = None
+    tags: np.ndarray | None = None
+    heads: np.ndarray | None = None
+    relations: np.ndarray | None = None
 
 
 class Sites(NamedTuple):
@@ -63,6 +68,13 @@ class _Sentences(NamedTuple):
     starts: np.ndarray
     places: np.ndarray  # both from the chunk's start, and with its end
     origins: np.ndarray
+
+
+class _Names(Struct):
+    """By number. The first of each is the empty one."""
+
+    tags: list[str] = []
+    relations: list[str] = []
 
 
 class TokenIndex(Struct):
@@ -92,7 +104,7 @@ class TokenStore:
 
     def __init__(self, files: StageFiles) -> None:
         self._files = self._lexicon = files
-        self._lemma_of = lru_cache(1 << 16)(self._read_form)
+        self._lemma_of = lru_cache(1 << 16)(self._key_of)
         self._sentences = lru_cache(_CHUNKS_HELD)(self._read_sentences)
         self._tokens_in_part = lru_cache(_CHUNKS_HELD)(self._map_tokens)
 
@@ -145,6 +157,25 @@ class TokenStore:
 
     def analyse(self, texts: Iterable[str]) -> list[list[str]]:
         """The lemmas of each text, as the corpus would have had them."""
+        if (tagging := self.tagging) is None:
+            return self._analyse(texts)
+        return [tagging.analyse(text, lambda plain: self._analyse([plain])[0]) for text in texts]
+
+    @cached_property
+    def tagging(self) -> Tagging | None:
+        """None unless the keys have parts of speech."""
+        has_tags = self._index.rules.pos
+        return Tagging(self._names.tags, self.lemmas, self.lemma_counts) if has_tags else None
+
+    @property
+    def relations(self) -> list[str]:
+        return self._names.relations
+
+    def plain_frequency(self, lemma: str) -> int:
+        """Under --pos, with any tag."""
+        return self.tagging.frequency(lemma) if self.tagging else self._frequency(lemma)
+
+    def _analyse(self, texts: Iterable[str]) -> list[list[str]]:
         split = split_words(texts, self.rules)
         if self.rules.version > 1 and self._contractions:
             split = [[part for form in forms for part in self._words_in(form)] for forms in split]
@@ -205,7 +236,28 @@ class TokenStore:
             first_token,
             self.documents.holding(shard, origins),
             None if isinstance(at, slice) else at,
+            **self._annotations(chunk, at, is_sparse and self._is_large),
         )
+
+    @cached_property
+    def _names(self) -> _Names:
+        return self._files.result(LEXICON_STEP, _Names) if self.has_documents else _Names()
+
+    def _annotations(
+        self, chunk: int, at: np.ndarray | slice, in_part: bool
+    ) -> dict[str, np.ndarray]:
+        """A head is tested against its sentence's bounds where it is used."""
+        shape, found = (int(self._sentences(chunk).starts[-1]),), {}
+        for kind, names in (("tags", self._names.tags), ("relations", self.relations)):
+            if len(names) > 1:
+                numbers = self._files.array(*self._name(chunk, kind), shape, in_part=in_part)[at]
+                if not are_below(numbers, len(names)):
+                    raise self._files.damage(*self._name(chunk, kind))
+                found[kind] = numbers.astype(np.uint16)
+        if "relations" in found:
+            heads = self._files.array(*self._name(chunk, "heads"), shape, np.int16, in_part=in_part)
+            found["heads"] = heads[at].copy()
+        return found
 
     @property
     def has_documents(self) -> bool:
@@ -364,18 +416,22 @@ class TokenStore:
     def _words_in(self, form: str) -> list[str]:
         return self._contractions.get(lower_case(form, self.rules.language), [form])
 
+    def _key_of(self, form: str, place: Place) -> str:
+        lemma = self._read_form(form, place)
+        return self.tagging.commonest(lemma) if self.tagging else lemma
+
     def _read_form(self, form: str, place: Place) -> str:
         rules = self.rules
         is_users = form in rules.own_lemmas or form.lower() in rules.own_lemmas
         if not is_users and (stored := self.stored_lemma(form, place)):
             return stored
         if rules.version > 1 and (rules.folds_case or is_users):
-            return likeliest_lemma(form, place, rules, self._frequency)
+            return likeliest_lemma(form, place, rules, self.plain_frequency)
         lemmas = lemmatise([form] if rules.folds_case else [form, form.lower()], rules)
         # A corpus that keeps case may hold the lemma in another.
         cases = () if rules.folds_case else (str, str.lower, str.capitalize, str.upper)
         spellings = (case(lemma) for lemma in lemmas for case in cases)
-        return next(filter(self._frequency, spellings), lemmas[0])
+        return next(filter(self.plain_frequency, spellings), lemmas[0])
 
     def _frequency(self, lemma: str) -> int:
         return 0 if (id := self.lemmas.find(lemma)) is None else int(self.lemma_counts[id])

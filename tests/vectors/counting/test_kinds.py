@@ -208,6 +208,7 @@ def test_plain_queries_find_tagged_keys(tmp_path, caplog):
     used = [each.key for each in space.explain("The dogs (work_VERB), hard work.") if each.used]
     assert used == ["dog_NOUN", "work_VERB", "hard_ADJ", "work_NOUN"]
     assert space.similarity("the work", "work_NOUN") == pytest.approx(1)
+    assert space.rows.labels(["work_NOUN", "to_PART work_VERB"]) == ["work_NOUN", "to work"]
     for key in ("work_ADJ", "wrok"):
         with pytest.raises(KeyError, match="'work_NOUN', 'work_VERB'"):
             space.vector(key)
