@@ -305,7 +305,7 @@ class StoredRows:
         for key, ids in known.items():
             labels[key] = labels.get(key) or " ".join(word_spelling(tokens, id) for id in ids)
             if tokens.tagging and len(ids) == 1:  # or else work_NOUN and work_VERB would look alike
-                labels[key] += key.removeprefix(tokens.tagging.plain(key))
+                labels[key] = f"{labels[key]}{key.removeprefix(tokens.tagging.plain(key))}"
         return [labels.get(key) or key for key in keys]
 
     def frequency(self, key: str) -> int | None:

@@ -146,6 +146,7 @@ class _Document(ContextKind):
 
     def stream(self, chunk: Chunk) -> Stream:
         """The column of each sentence's document. A token spans that of its own."""
+        assert chunk.documents is not None
         columns = self.ids.searchsorted(chunk.documents).astype(np.int32)
         begin = np.repeat(np.arange(len(columns), dtype=np.int32), np.diff(chunk.sentences))
         return Stream(columns.clip(max=len(self.ids) - 1), begin, begin + 1)

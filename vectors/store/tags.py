@@ -53,7 +53,8 @@ class Tagging:
 
     def analyse(self, text: str, analyse_plain: Callable[[str], list[str]]) -> list[str]:
         """The keys of a text, in which any word may state its tag."""
-        keys, pending = [], ""
+        keys: list[str] = []
+        pending = ""
         for part in _WITH_UNDERSCORE.split(text):
             if "_" not in part or not (stated := self.stated(part)):
                 pending += part
@@ -64,4 +65,6 @@ class Tagging:
             key = next((key for key in spellings if key in self._lemmas), spellings[-1])
             keys += [*analyse_plain(pending), key]
             pending = ""
-        return keys + analyse_plain(pending)
+        keys += analyse_plain(pending)
+        # A lemma by itself stands for all its forms, whichever tag that one form mostly has.
+        return [self.commonest(text)] if len(keys) == 1 and self.plain(keys[0]) == text else keys

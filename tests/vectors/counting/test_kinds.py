@@ -199,9 +199,10 @@ def test_plain_queries_find_tagged_keys(tmp_path, caplog):
 
     sentences = [tagged("the/DET hard/ADJ work/NOUN")] * 9 + [tagged("to/PART work/VERB")] * 5
     sentences += [tagged("the/PRON dog/NOUN worked/VERB")] * 2
+    sentences += [tagged("talk/NOUN")] * 2 + [tagged("talked/VERB")] * 3 + [tagged("talk/VERB")]
     path = write_conllu(tmp_path / "a.conllu", sentences)
     space = build(path, tmp_path / "out", pos=True, **{**SMALL, "stopwords": None, "min_count": 2})
-    frequencies = {"work": 9, "work_VERB": 7, "Worked_verb": 7, "to work": 5, "dogs": 2}
+    frequencies = {"work": 9, "work_VERB": 7, "Worked_verb": 7, "to work": 5, "dogs": 2, "talk": 4}
     assert {key: space.frequency(key) for key in frequencies} == frequencies
     assert "'work_NOUN' (9 times). There is also 'work_VERB' (7 times)" in caplog.text
     assert {"the_DET", "the_PRON", "to_PART"} <= space.rows.stop_words - set(space.contexts)

@@ -140,6 +140,17 @@ def test_conllu_keeps_its_words_and_lemmas(read):
     assert document.annotated == [[Word("do", "do"), Word("n't", "not"), Word("New York")]]
 
 
+def test_conllu_heads_follow_ids_where_words_were_taken_out(read):
+    words = [
+        "1 Dogs dog NOUN NNS _ 4 nsubj",
+        "3 up up _ RP _ 2 advmod",
+        "4 run run VERB _ _ 0 root",
+    ]
+    (document,) = read("".join("\t".join(word.split()) + "\t_\t_\n" for word in words)).documents
+    expected = [("NOUN", 3, "nsubj"), ("RP", 0, "advmod"), ("VERB", 0, "root")]
+    assert [word[2:] for word in document.annotated[0]] == expected
+
+
 def test_wikiextractor_leftovers_are_dropped(read):
     found = read(
         '<doc id="1" url="u" title="A" revid="3">\nA\n\nSo formula_1 &lt; '
