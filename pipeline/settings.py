@@ -42,12 +42,14 @@ USUAL_WINDOW = 5
 
 def _parse_block(spec: str) -> tuple[ContextBlock, float]:
     """A block, written as `window=2,directional,weight=0.5`, and the factor on its weights."""
-    values, kinds = {}, set()
+    values: dict[str, Any] = {}
+    kinds = set()
     for part in spec.lower().split(","):
         name, _, value = part.strip().partition("=")
         name = name.strip().replace("-", "_")
         if name in COLUMNS_OF and not value:
             kinds.add(name)
+            values |= {"window": 0} if name == "sentence" else {}
         elif name in _PARTS:
             values[name] = _PARTS[name].parse(value.strip() or "true")
         else:
@@ -57,7 +59,7 @@ def _parse_block(spec: str) -> tuple[ContextBlock, float]:
     weight, kind = values.pop("weight", 1.0), next(iter(kinds), "")
     if kind == "window":
         values.setdefault("window", USUAL_WINDOW)
-    block = ContextBlock(**values, named=kind)
+    block = ContextBlock(**values, named="" if kind == "sentence" else kind)
     if replace(block, named="") != replace(block.normalised(0), named=""):
         raise ValueError
     return block.normalised(0), weight

@@ -156,6 +156,7 @@ def test_a_named_kind_overrules_a_preset_and_an_earlier_build():
         return [(block.kind, block.window) for block in blocks]
 
     assert kinds({"context_kind": "window", "join": ["window"]}) == [("window", 5)] * 2
+    assert kinds({"join": "sentence,window=2"})[1] == ("window", 2)
     assert kinds({"preset": "best", "context_kind": "sentence"}) == [("sentence", 0)]
     assert kinds({"window": 3}, {"context_kind": "document"}) == [("window", 3)]
     assert kinds({"context_kind": "window"}, {"window": 0}) == [("window", 5)]
