@@ -43,6 +43,22 @@ class Stimuli:
     def column(self, place: int) -> list[str]:
         return [row[place].strip() for row in self.rows]
 
+    def with_numbers(self) -> list[list[str | float]]:
+        """The rows, with numbers in each other column that loses nothing by it, as 007 would."""
+        point = "," if self.delimiter == ";" else "."
+        plain = re.compile(rf"(?!.{{16}})(-?(0|[1-9][0-9]*)(\{point}([0-9]*[1-9]|0))?)?")
+        numeric = [
+            place not in self.places and all(plain.fullmatch(row[place]) for row in self.rows)
+            for place in range(len(self.header))
+        ]
+        return [
+            [
+                float(cell.replace(point, ".")) if cell and is_number else cell
+                for cell, is_number in zip(row, numeric, strict=True)
+            ]
+            for row in self.rows
+        ]
+
 
 def read_stimuli(
     path: AnyPath, columns: Sequence[str], has_header: bool = True, encoding: str | None = None

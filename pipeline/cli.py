@@ -24,6 +24,7 @@ COMMANDS = {
         "map": "draw chosen words in two dimensions",
         "export": "write vectors in another tool's format",
     },
+    "phrases": {"phrases": "rank the corpus's collocations and idioms"},
     "compose": {
         "similarity": "compare two texts",
         "compose": "turn a file of sentences into vectors, or of pairs into scores",

@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -109,6 +109,13 @@ def say(message: str) -> None:
 def show(result: str) -> None:
     """Every result is printed here, so that no control character in it reaches the terminal."""
     print(printable(result), flush=True)  # noqa: T201
+
+
+def show_cells(rows: Iterable[Sequence[Any]], delimiter: str) -> None:
+    from corpora.files.write import write_cells
+
+    shown = ([printable(c) if isinstance(c, str) else c for c in row] for row in rows)
+    write_cells(sys.stdout, shown, delimiter)
 
 
 def readable_size(size: float) -> str:

@@ -20,6 +20,7 @@ from vectors.composition.terms import OPTION_DEFAULTS
 from vectors.rows import Rows, resolve
 from vectors.store.layout import MANIFEST
 from vectors.study.norms import with_norms
+from vectors.study.phrases import compositionality, ranked_phrases
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -196,6 +197,31 @@ class Space:
         >>> space.neighbours("piano", k=5, among="ngrams")
         """
         return explore.neighbours(self.rows, text, k, among, method=method, all_ngrams=all_ngrams)
+
+    def phrases(
+        self, sort: str = "logdice", k: int | None = 50, *, all_ngrams: bool = False
+    ) -> list[dict[str, Any]]:
+        """The corpus's first `k` n-grams, or with None all, as dicts of their scores.
+
+        Each has phrase, key, frequency, logdice, pmi, log_likelihood and compositionality.
+
+        Args:
+            sort: "logdice", "pmi", "log-likelihood" or "frequency", from the highest; or
+                "compositionality", from the lowest, which puts idioms and names first.
+            all_ngrams: Keep n-grams that have a stop word at an edge.
+
+        >>> [each["phrase"] for each in space.phrases("pmi", k=20)]
+        """
+        return list(ranked_phrases(self.rows, sort, k, all_ngrams))
+
+    def compositionality(self, phrases: Iterable[str]) -> np.ndarray:
+        """For any `phrases`, the cosine of each one's own vector with the sum of its words'.
+
+        It is low for an idiom, and NaN for a phrase that never occurs.
+
+        >>> space.compositionality(["red tape", "red car"])
+        """
+        return compositionality(self.rows, phrases)
 
     def top_contexts(
         self, key: str, k: int = 10, *, view: str = "weighted"

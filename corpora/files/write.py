@@ -5,12 +5,13 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 from corpora.errors import InputError
 from corpora.files.read import AnyPath, zstd_module
+from corpora.printable import printable
 
 Cell = str | int | float | None
 
@@ -18,6 +19,8 @@ Cell = str | int | float | None
 _LEVELS = {"gz": 6, "bz2": 9, "xz": 6}
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _SIGNED_NUMBER = re.compile(r"\s*[+-](\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?%?\s*", re.ASCII)
+# Excel's own limits.
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 
 
 def _check_free(path: Path, force: bool) -> None:
@@ -111,9 +114,56 @@ def write_table(
     decimal_comma: bool = False,
     for_excel: bool = True,
 ) -> None:
-    """Tabs for .tsv, .tab and .txt, and else CSV. Excel needs a byte-order mark to see UTF-8."""
+    """A workbook for .xlsx, tabs for .tsv, .tab and .txt, and else CSV.
+
+    Excel needs a byte-order mark to see UTF-8.
+    """
+    if is_xlsx(path):
+        _write_workbook(path, rows, force)
+        return
     suffixes = {suffix.lower() for suffix in Path(path).suffixes[-2:]}
     tabs = ".csv" not in suffixes and not suffixes.isdisjoint({".tsv", ".tab", ".txt"})
     with new_file(path, force) as stream:
         stream.write("\ufeff" if for_excel else "")
         write_cells(stream, rows, ";" if decimal_comma else "\t" if tabs else ",")
+
+
+def is_xlsx(path: AnyPath) -> bool:
+    return Path(path).suffix.lower() == ".xlsx"
+
+
+def require_table_name(path: AnyPath) -> None:
+    """Refuse a name that promises a kind of file which `write_table` does not write."""
+    if Path(path).suffix.lower() in (".xls", ".xlsm", ".ods"):
+        raise InputError(f"Cannot write {path}. Name a .csv, .tsv or .xlsx file.")
+
+
+def _write_workbook(path: AnyPath, rows: Iterable[Sequence[Cell]], force: bool) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    def too_large(number: int, limit: str) -> InputError:
+        return InputError(f"{path}, row {number:,}: Excel holds at most {limit}. Name a .csv file.")
+
+    def stored(value: Cell, number: int) -> Any:
+        if not isinstance(value, str) or not value:
+            return None if value == "" else value
+        text = printable(value.replace("\r\n", "\n"))
+        if len(text) > _CELL_CHARACTERS:
+            raise too_large(number, f"{_CELL_CHARACTERS:,} characters in a cell")
+        cell = WriteOnlyCell(sheet, text)
+        # openpyxl would take =1+1 for a formula, and #N/A for an error.
+        cell.data_type = "s"
+        if _FORMULA.match(text):
+            cell.quotePrefix = True  # It stays text when it is edited.
+        return cell
+
+    with new_file(path, force, binary=True) as stream:
+        book = Workbook(write_only=True)
+        with closing(book.create_sheet()) as sheet:
+            sheet.freeze_panes = "A2"
+            for number, row in enumerate(rows, start=1):
+                if number > _SHEET_ROWS or len(row) > _SHEET_COLUMNS:
+                    raise too_large(number, f"{_SHEET_ROWS:,} rows of {_SHEET_COLUMNS:,} columns")
+                sheet.append([stored(value, number) for value in row])
+        book.save(stream)

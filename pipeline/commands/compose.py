@@ -1,7 +1,6 @@
 """The commands on phrases and sentences: similarity, compose, search and norms."""
 
 import json
-import sys
 from argparse import ArgumentParser, Namespace
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,10 +15,10 @@ import numpy as np
 from corpora.datasets import read_pairs
 from corpora.errors import InputError
 from corpora.files import new_file
-from corpora.files.write import Cell, write_cells, write_table
-from corpora.printable import aligned, printable
+from corpora.files.write import Cell, is_xlsx, require_table_name, write_table
+from corpora.printable import aligned
 from corpora.stimuli import has_columns, has_text_header, numbered_texts, read_stimuli
-from pipeline.console import Command, say, show
+from pipeline.console import Command, say, show, show_cells
 from vectors.composition import METHODS
 from vectors.composition.composer import Segment
 from vectors.composition.terms import OPTION_DEFAULTS
@@ -145,7 +144,7 @@ def _wants_array(arguments: Namespace) -> bool:
 
 def _write_rows(arguments: Namespace, rows: Iterable[Sequence[Cell]]) -> None:
     if arguments.out in (None, "-"):
-        _show_cells(rows, "\t")
+        show_cells(rows, "\t")
     else:
         write_table(arguments.out, rows, arguments.force, for_excel=False)
 
@@ -207,7 +206,7 @@ def _norms_arguments(parser: ArgumentParser) -> None:
     _add_space_and_method(parser)
     parser.add_argument("file", metavar="FILE", help="a table with commas, semicolons or tabs")
     _add_table(parser, "the columns of words, phrases or sentences", required=True)
-    parser.add_argument("-o", "--out", help=".csv or .tsv; by default standard output")
+    parser.add_argument("-o", "--out", help=".csv, .tsv or .xlsx; by default standard output")
     parser.add_argument(
         "--decimal-comma",
         action="store_true",
@@ -217,8 +216,9 @@ def _norms_arguments(parser: ArgumentParser) -> None:
 
 
 def _norms(arguments: Namespace) -> None:
-    if Path(arguments.out or "").suffix.lower() in (".xlsx", ".xls", ".ods"):
-        raise InputError(f"Cannot write {arguments.out}. Name a .csv file: Excel opens it.")
+    out = None if arguments.out == "-" else arguments.out
+    if out:
+        require_table_name(out)
     _require_harmless_output(arguments)
     table = read_stimuli(
         arguments.file, arguments.columns, not arguments.no_header, arguments.encoding
@@ -231,15 +231,17 @@ def _norms(arguments: Namespace) -> None:
     # Only a method that the user names forces a composed score for single words.
     extended = space.norms(columns, names, arguments.method, **options)
     added = {name: cells for name, cells in extended.items() if name not in columns}
-    body = ([*row, *cells] for row, *cells in zip(table.rows, *added.values(), strict=True))
+    to_workbook = bool(out) and is_xlsx(out)
+    own = table.with_numbers() if to_workbook else table.rows
+    body = ([*row, *cells] for row, *cells in zip(own, *added.values(), strict=True))
     rows = chain([[*table.header, *distinct_names(added, table.header)]], body)
-    if arguments.out in (None, "-"):
-        _show_cells(rows, ";" if arguments.decimal_comma else ",")
+    if out:
+        write_table(out, rows, arguments.force, arguments.decimal_comma)
     else:
-        write_table(arguments.out, rows, arguments.force, arguments.decimal_comma)
+        show_cells(rows, ";" if arguments.decimal_comma else ",")
     gaps = sum(None in cells for cells in zip(*added.values(), strict=True))
     say(f"Wrote {len(table.rows):,} rows; {gaps:,} have empty cells, which their notes explain.")
-    if table.delimiter == ";" and not arguments.decimal_comma:
+    if table.delimiter == ";" and not (arguments.decimal_comma or to_workbook):
         say("Your table has semicolons. If your spreadsheet expects them, add --decimal-comma.")
 
 
@@ -290,11 +292,6 @@ def _open(arguments: Namespace, purpose: str) -> tuple[Space, str, dict[str, Any
 
 def _require_harmless_output(arguments: Namespace) -> None:
     require_harmless([arguments.out], [arguments.file, *source_files(arguments.space)])
-
-
-def _show_cells(rows: Iterable[Sequence[Cell]], delimiter: str) -> None:
-    shown = ([printable(c) if isinstance(c, str) else c for c in row] for row in rows)
-    write_cells(sys.stdout, shown, delimiter)
 
 
 def _looks_like_table(arguments: Namespace) -> bool:

@@ -69,6 +69,17 @@ class Ngrams:
                 return None
         return self.first_rows[len(words) - 2] + place
 
+    def find_all(self, words: np.ndarray) -> np.ndarray:
+        """The rows of n-grams of one length, `words` (n-grams, length), or -1."""
+        places, length = words[:, 0], words.shape[1]
+        for level, word in zip(self.codes[: length - 1], words.T[1:], strict=True):
+            if not len(level):
+                return np.full(len(words), -1)
+            codes = places << WORD_BITS | word
+            places = level.searchsorted(codes)
+            places[level.take(places, mode="clip") != codes] = -1
+        return np.where(places < 0, -1, self.first_rows[length - 2] + places)
+
     def spell(self, rows: np.ndarray) -> np.ndarray:
         """Each row's words, padded with -1."""
         words = np.full((len(rows), len(self.codes) + 1), -1, np.int64)

@@ -2,84 +2,22 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import chain, combinations, count
 from typing import Any
 
 import numpy as np
 
 from corpora.errors import InputError
-from vectors.built_rows import StoredRows
 from vectors.composition import coverage, default_method, explain, similarities
-from vectors.composition.batches import unit
 from vectors.composition.composer import checked_texts
 from vectors.rows import Rows
+from vectors.study.items import Items
 
 # Every two columns get their own columns of similarities.
 _MOST_COLUMNS = 50
 _PAIRS_AT_ONCE = 1000
 
 Column = list[str | int | float | None]
-
-
-@dataclass
-class _Items:
-    """Keys' frequencies, and their own vectors: stored, or counted in one pass over the tokens."""
-
-    rows: Rows
-    frequencies: dict[str, int | None] = field(default_factory=dict)
-    stored: dict[str, int] = field(default_factory=dict)
-    counted: dict[str, int] = field(default_factory=dict)
-    counts: Any = None
-
-    @classmethod
-    def gather(cls, rows: Rows, keys: Iterable[str]) -> "_Items":
-        items = cls(rows)
-        for key in filter(None, dict.fromkeys(keys)):
-            items.frequencies[key] = rows.frequency(key)
-            if (row := rows.find(key)) is not None:
-                items.stored[key] = row
-            elif any(rows.frequency(word) == 0 for word in key.split(" ")):
-                items.frequencies[key] = 0
-        rare = [key for key, n in items.frequencies.items() if n != 0 and key not in items.stored]
-        if rare and isinstance(rows, StoredRows):
-            found, items.counts = rows.count_phrases([key.split(" ") for key in rare])
-            items.frequencies.update(zip(rare, map(int, found), strict=True))
-            has_context = np.diff(items.counts.indptr) > 0
-            items.counted = {key: place for place, key in enumerate(rare) if has_context[place]}
-        return items
-
-    def has_vector(self, key: str) -> bool:
-        return key in self.stored or key in self.counted
-
-    def unit_vectors(self, keys: Sequence[str], view: str) -> np.ndarray:
-        vectors = np.zeros((len(keys), self.rows.width(view)))
-        if stored := [place for place, key in enumerate(keys) if key in self.stored]:
-            vectors[stored] = self.rows.matrix(
-                np.array([self.stored[keys[p]] for p in stored]), view
-            )
-        if counted := [place for place, key in enumerate(keys) if key in self.counted]:
-            assert isinstance(self.rows, StoredRows)
-            counts = self.counts[[self.counted[keys[place]] for place in counted]]
-            vectors[counted] = self.rows.transform(counts, view)
-        return unit(vectors)
-
-    def note(self, text: str, key: str) -> str:
-        """Why cells of this item are empty, or should be read with care."""
-        if not key:
-            return "no word in it" if text.strip() else "empty"
-        frequency = self.frequencies[key]
-        if not isinstance(self.rows, StoredRows):
-            if key not in self.stored:
-                return "not in the vector file"
-            return "" if frequency else "the vector file has no frequencies"
-        if frequency == 0:
-            unseen = [word for word in key.split(" ") if self.rows.frequency(word) == 0]
-            detail = f": {', '.join(dict.fromkeys(unseen))}" if unseen else " as a phrase"
-            return "not in the corpus" + (detail if " " in key else "")
-        if not self.has_vector(key):
-            return "never occurs with a context word"
-        return "" if key in self.stored else "counted on demand: the space stores no row for it"
 
 
 def with_norms(
@@ -126,7 +64,7 @@ def norms(
     method = method or default_method(rows)
     # A wrong method or option should fail before the corpus is read.
     similarities(rows, [], method, **options)
-    items = _Items.gather(rows, chain(*keys.values()))
+    items = Items.gather(rows, chain(*keys.values()))
     added: list[tuple[str, Column]] = []
     for name in columns:
         for title, cells in _item_columns(items, columns[name], keys[name]).items():
@@ -158,7 +96,7 @@ def distinct_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]
     return distinct
 
 
-def _item_columns(items: _Items, texts: Sequence[str], keys: list[str]) -> dict[str, Column]:
+def _item_columns(items: Items, texts: Sequence[str], keys: list[str]) -> dict[str, Column]:
     counts = [items.frequencies.get(key) or None for key in keys]
     tokens = items.rows.token_count
     rates = [n * 1e6 / tokens if n and tokens else None for n in counts]
@@ -172,7 +110,7 @@ def _item_columns(items: _Items, texts: Sequence[str], keys: list[str]) -> dict[
     }
 
 
-def _own_cosines(items: _Items, pairs: list[tuple[str, str]]) -> Column:
+def _own_cosines(items: Items, pairs: list[tuple[str, str]]) -> Column:
     # The weighted view under random indexing, which would only add noise.
     view = items.rows.search_view("all")
     cosines: Column = []

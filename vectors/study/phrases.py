@@ -1,0 +1,213 @@
+"""Collocations and idioms: how strongly a phrase's words attract, and how far they explain it."""
+
+import logging
+import math
+from collections import ChainMap, Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import reduce
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from corpora.errors import DamagedError, InputError
+from vectors.built_rows import StoredRows
+from vectors.composition.composer import checked_texts
+from vectors.composition.terms import require_count
+from vectors.rows import Rows, resolve
+from vectors.study.items import Items
+
+_SCORED_AT_ONCE = 1 << 17
+_LISTED_AT_ONCE = 1 << 14
+_CELLS_AT_ONCE = 1 << 21
+# Of the words' vectors that are kept between blocks of phrases.
+_CELLS_KEPT = 1 << 25
+
+Counts = np.ndarray
+
+
+def _logdice(both: Counts, left: Counts, right: Counts, tokens: int) -> np.ndarray:
+    """14 + log₂(2 f(xy) / (f(x) + f(y)))."""
+    return 14 + np.log2(2 * both / (left + right))
+
+
+def _pmi(both: Counts, left: Counts, right: Counts, tokens: int) -> np.ndarray:
+    """log₂(N f(xy) / (f(x) f(y)))."""
+    return np.log2(tokens * both / (left * right))
+
+
+def _log_likelihood(both: Counts, left: Counts, right: Counts, tokens: int) -> np.ndarray:
+    """Dunning's G² = 2 Σ O ln(O / E), over the table of x or not, by y or not."""
+    total = np.zeros(len(both))
+    for observed, row, column in (
+        (both, left, right),
+        (left - both, left, tokens - right),
+        (right - both, tokens - left, right),
+        (tokens - left - right + both, tokens - left, tokens - right),
+    ):
+        expected = row * column / tokens
+        filled = (observed > 0) & (expected > 0)
+        total[filled] += observed[filled] * np.log(observed[filled] / expected[filled])
+    return np.maximum(2 * total, 0)
+
+
+ASSOCIATIONS: dict[str, Callable[[Counts, Counts, Counts, int], np.ndarray]] = {
+    "logdice": _logdice,
+    "pmi": _pmi,
+    "log_likelihood": _log_likelihood,
+}
+COLUMNS = ("phrase", "key", "frequency", *ASSOCIATIONS, "compositionality")
+SORTS = ("logdice", "pmi", "log-likelihood", "frequency", "compositionality")
+
+
+def ranked_phrases(
+    rows: Rows, sort: str = "logdice", k: int | None = 50, all_ngrams: bool = False
+) -> Iterator[dict[str, Any]]:
+    """The first k stored n-grams, each with `COLUMNS`. Ties go to the more frequent.
+
+    All n-grams get the score that sorts them. Only those that are listed get the rest.
+    """
+    space = _with_corpus(rows)
+    if str(sort).lower().replace("_", "-") not in SORTS:
+        raise InputError(f"Cannot sort by {sort!r:.60}. Choose from {', '.join(SORTS)}.")
+    if k is not None:
+        require_count("k", k)
+    return _ranked(space, sort.lower().replace("-", "_"), k, all_ngrams)
+
+
+def _ranked(
+    space: StoredRows, sort: str, k: int | None, all_ngrams: bool
+) -> Iterator[dict[str, Any]]:
+    ngrams = _candidates(space, all_ngrams)
+    frequencies = space.parts.ngram_frequencies[ngrams]
+    if sort == "compositionality":
+        costs = np.zeros(len(ngrams))
+        for block in _blocks(len(ngrams), _SCORED_AT_ONCE):
+            costs[block] = _compositionality(space, _keys(space, ngrams[block]))
+    else:
+        costs = -(frequencies if sort == "frequency" else _association(space, ngrams, sort))
+    best = np.lexsort((-frequencies, costs))[:k]
+    for block in _blocks(len(best), _LISTED_AT_ONCE):
+        chosen = best[block]
+        keys = _keys(space, ngrams[chosen])
+        numbers = [
+            frequencies[chosen],
+            *(_association(space, ngrams[chosen], name) for name in ASSOCIATIONS),
+            costs[chosen] if sort == "compositionality" else _compositionality(space, keys),
+        ]
+        for values in zip(space.labels(keys), keys, *(n.tolist() for n in numbers), strict=True):
+            yield dict(zip(COLUMNS, values, strict=True))
+
+
+def compositionality(rows: Rows, texts: Iterable[str]) -> np.ndarray:
+    """The cosine of each text's own vector with the sum of its words' unit vectors, or NaN."""
+    space, texts = _with_corpus(rows), list(checked_texts(texts))
+    keys = [
+        " ".join(words) if (row := resolve(space, text)) is None else space.key(row)
+        for text, words in zip(texts, space.analyse(texts), strict=True)
+    ]
+    return _compositionality(space, keys)
+
+
+def _with_corpus(rows: Rows) -> StoredRows:
+    if not isinstance(rows, StoredRows):
+        raise InputError(
+            f"{rows.name} is a vector file, with no corpus to count phrases in. Build a space."
+        )
+    return rows
+
+
+def _blocks(count: int, size: int) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, count, size))
+
+
+def _candidates(space: StoredRows, all_ngrams: bool) -> np.ndarray:
+    """The numbers of the n-grams to rank. Says why, if there are none."""
+    trie, log = space.parts.ngrams, logging.getLogger("phrasespace")
+    ngrams = np.arange(len(trie))
+    if not len(trie):
+        remedy = "--max-n 4" if space.max_n == 1 else "a lower --ngram-min-count"
+        log.warning(f"{space.name} stores no n-grams. Build it with {remedy}.")
+    if all_ngrams or not len(trie):
+        return ngrams
+    stops = [id for id in map(space.tokens.lemmas.find, space.stop_words) if id is not None]
+    wanted = np.zeros(len(trie), bool)
+    for places, words in _by_length(space, ngrams):
+        wanted[places] = ~np.isin(words[:, [0, -1]], stops).any(axis=1)
+    if not wanted.any():
+        log.warning(
+            f"Each n-gram of {space.name} has a stop word at an edge. Add --all-ngrams, or build "
+            "it with a lower --ngram-min-count."
+        )
+    return ngrams[wanted]
+
+
+def _by_length(space: StoredRows, ngrams: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Some places in `ngrams` at a time, and the lemma ids there (places, length)."""
+    trie = space.parts.ngrams
+    for length, (first, end) in enumerate(pairwise(trie.first_rows), start=2):
+        places = np.flatnonzero((first <= ngrams) & (ngrams < end))
+        for block in _blocks(len(places), _SCORED_AT_ONCE):
+            yield places[block], trie.spell(ngrams[places[block]])[:, :length]
+
+
+def _keys(space: StoredRows, ngrams: np.ndarray) -> list[str]:
+    spelt = space.parts.ngrams.spell(ngrams)
+    ids = np.unique(spelt[spelt >= 0])
+    lemmas = dict(zip(ids.tolist(), space.tokens.lemmas.packed.take(ids).tolist(), strict=True))
+    return [" ".join([lemmas[id] for id in words if id >= 0]) for words in spelt.tolist()]
+
+
+def _association(space: StoredRows, ngrams: np.ndarray, name: str) -> np.ndarray:
+    """Each n-gram's lowest score over its splits in two."""
+    scores = np.zeros(len(ngrams))
+    for places, words in _by_length(space, ngrams):
+        both = space.parts.ngram_frequencies[ngrams[places]].astype(float)
+        splits = (
+            (_frequencies(space, words[:, :cut]), _frequencies(space, words[:, cut:]))
+            for cut in range(1, words.shape[1])
+        )
+        scored = [ASSOCIATIONS[name](both, *sides, space.token_count) for sides in splits]
+        scores[places] = np.min(scored, axis=0)
+    return scores
+
+
+def _frequencies(space: StoredRows, words: np.ndarray) -> Counts:
+    """Of parts of stored n-grams, which are at least as frequent, and so are stored too."""
+    if words.shape[1] == 1:
+        return space.tokens.lemma_counts[words[:, 0]].astype(float)
+    found = space.parts.ngrams.find_all(words)
+    if (found < 0).any():
+        raise DamagedError(space.name, "it has an n-gram but lacks a part of it")
+    return space.parts.ngram_frequencies[found].astype(float)
+
+
+def _compositionality(space: StoredRows, keys: Sequence[str]) -> np.ndarray:
+    # The weighted view under random indexing, which would only add noise.
+    view = space.search_view("all")
+    width = space.width(view)
+    split = [key.split(" ") for key in keys]
+    uses = Counter(word for words in split for word in words)
+    items = Items.gather(space, [*keys, *uses])
+    common = [word for word, count in uses.most_common(_CELLS_KEPT // width) if count > 1]
+    at_once = max(_CELLS_AT_ONCE // width, 1)
+
+    def vectors(of: Sequence[str]) -> dict[str, np.ndarray]:
+        found: dict[str, np.ndarray] = {}
+        for block in _blocks(len(of), at_once):
+            found.update(
+                zip(of[block], items.unit_vectors(of[block], view, np.float32), strict=True)
+            )
+        return found
+
+    kept, cosines = vectors(common), np.full(len(keys), math.nan)
+    attested = [place for place, key in enumerate(keys) if items.has_vector(key)]
+    for block in _blocks(len(attested), at_once):
+        places = attested[block]
+        needed = (key for place in places for key in (keys[place], *split[place]))
+        unit = ChainMap(kept, vectors([key for key in dict.fromkeys(needed) if key not in kept]))
+        for place in places:
+            own, summed = unit[keys[place]], reduce(np.add, (unit[word] for word in split[place]))
+            if scale := math.sqrt((own @ own) * (summed @ summed)):
+                cosines[place] = own @ summed / scale
+    return cosines.clip(-1, 1)
