@@ -409,6 +409,7 @@ class Space:
     ) -> _Columns:
         """A copy of `table`, with frequencies and similarities for its `columns` of texts.
 
+        Then come form frequency, contextual diversity, density, rank, and what made the table.
         A pandas DataFrame gives a DataFrame, and a dict of columns a dict.
         As in `similarity`: method, max_n, rank, centre, divide_by_rank and drop_stop_words.
 

@@ -77,7 +77,10 @@ def _compose_arguments(parser: ArgumentParser) -> None:
     _add_space_and_method(parser)
     parser.add_argument("file", metavar="FILE", help="one text a line, or a table of pairs")
     parser.add_argument(
-        "-o", "--out", metavar="OUT", help=".npy, .npz, .csv or .tsv; by default standard output"
+        "-o",
+        "--out",
+        metavar="OUT",
+        help=".npy, .npz, .csv, .tsv or .xlsx; by default standard output",
     )
     parser.add_argument("--pairs", action="store_true", help="take FILE as pairs, as from a pipe")
     _add_lines(parser)

@@ -1,17 +1,24 @@
 """Frequencies and similarities for a user's stimuli, however rare they are in the corpus."""
 
+import logging
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, combinations, count
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from corpora.errors import InputError
+from corpora.version import __version__
+from vectors.built_rows import StoredRows
 from vectors.composition import coverage, default_method, explain, similarities
 from vectors.composition.composer import checked_texts
+from vectors.composition.terms import OPTION_DEFAULTS
 from vectors.rows import Rows
 from vectors.study.items import Items
+from vectors.study.neighbourhoods import Neighbourhoods
+from vectors.study.occurrences import diversity, written_frequency
 
 # Every two columns get their own columns of similarities.
 _MOST_COLUMNS = 50
@@ -58,6 +65,7 @@ def norms(
 
     Each column gets lemmas and frequencies. Each two get the cosine of the items' own vectors
     and, if an item has several words or `method` is given, the similarity of their composed words.
+    After those come each column's usage and density, each two's rank, and what made the table.
     """
     keys = {name: list(map(" ".join, rows.analyse(column))) for name, column in columns.items()}
     composing = method is not None or any(" " in key for key in chain(*keys.values()))
@@ -82,6 +90,9 @@ def norms(
             scores = _composed(rows, sides, notes, method, options)
             added.append((f"{first}_{second}_composed", scores))
         added.append((f"{first}_{second}_note", ["; ".join(reasons) for reasons in notes]))
+    added += _usage_and_neighbourhoods(items, columns, keys)
+    length = len(next(iter(columns.values())))
+    added.append(("made_with", [_record(rows, method if composing else None, options)] * length))
     titles, new_columns = zip(*added, strict=True)
     return dict(zip(distinct_names(titles), new_columns, strict=True))
 
@@ -108,6 +119,63 @@ def _item_columns(items: Items, texts: Sequence[str], keys: list[str]) -> dict[s
         "zipf": [None if rate is None else math.log10(rate) + 3 for rate in rates],
         "note": [items.note(text, key) for text, key in zip(texts, keys, strict=True)],
     }
+
+
+def _usage_and_neighbourhoods(
+    items: Items, columns: Mapping[str, Sequence[str]], keys: Mapping[str, list[str]]
+) -> Iterator[tuple[str, Column]]:
+    pairs = {
+        (first, second): list(zip(keys[first], keys[second], strict=True))
+        for first, second in combinations(columns, 2)
+    }
+    indexed = _with_index(items.rows)
+    near = Neighbourhoods.measure(items, chain(*pairs.values()))
+    for name, texts in columns.items():
+        if indexed:
+            key_of = dict(zip(texts, keys[name], strict=True))
+            attested = [text for text, key in key_of.items() if items.frequencies.get(key)]
+            for title, counter in (("form_frequency", written_frequency), ("diversity", diversity)):
+                counts = {text: counter(indexed, text) for text in attested}
+                yield f"{name}_{title}", [counts.get(text) for text in texts]
+        yield f"{name}_density", [near.densities.get(key) for key in keys[name]]
+    for (first, second), both in pairs.items():
+        yield f"{first}_{second}_rank", [near.ranks.get(pair) for pair in both]
+
+
+def _with_index(rows: Rows) -> StoredRows | None:
+    """The space, if it can count forms and documents. If not, the log says why."""
+    if isinstance(rows, StoredRows) and rows.tokens.has_index:
+        return rows
+    if not isinstance(rows, StoredRows):
+        reason = "is a vector file, with no corpus. For those, build a space."
+    else:
+        lack = "no index of its tokens" if rows.tokens.has_documents else "its corpus in format 1"
+        reason = f"has {lack}. For those, run: phrasespace build INPUT -o {rows.name}"
+    logging.getLogger("phrasespace").warning(
+        f"Left out form frequency and contextual diversity: {rows.name} {reason}"
+    )
+    return None
+
+
+def _record(rows: Rows, method: str | None, options: Mapping[str, Any]) -> str:
+    """It is a column, so that it stays with its rows in any format, and when tables are joined."""
+    name, facts = Path(rows.name).absolute().name, [f"phrasespace {__version__}"]
+    size = f"{rows.word_count} words, {rows.width('projected')} dimensions"
+    if isinstance(rows, StoredRows):
+        manifest = rows.manifest
+        fingerprint = manifest.stages["export"].rpartition("-")[2]
+        facts.append(
+            f"space {name} (fingerprint {fingerprint}, format {manifest.format_version}, "
+            f"preset {rows.settings['preset']}, {rows.token_count} tokens, {size})"
+        )
+        if manifest.versions:
+            facts.append(f"built with {', '.join(map(' '.join, manifest.versions.items()))}")
+    else:
+        facts.append(f"vector file {name} ({size})")
+    if method:
+        changed = [f"{n}={value}" for n, value in options.items() if value != OPTION_DEFAULTS[n]]
+        facts.append(", ".join([f"composed by {method}", *changed]))
+    return "; ".join(facts)
 
 
 def _own_cosines(items: Items, pairs: list[tuple[str, str]]) -> Column:

@@ -3,6 +3,7 @@ import json
 
 import numpy as np
 import pytest
+from openpyxl import load_workbook
 
 from pipeline.cli import main
 
@@ -95,7 +96,7 @@ def test_a_file_of_pairs_is_scored(run, name, content):
         (["norms", "in.txt", "--columns", "a,c"], "a,b\ndog,cat\n", "no column 'c'"),
         (["norms", "in.txt", "--columns", "a,b"], "a,b\ndog,cat\nx,y,z\nu,v\n", "line 3"),
         (["norms", "in.txt", "--columns", "a"], "a,a\ndog,cat\n", "several columns"),
-        (["norms", "in.txt", "--columns", "a", "-o", "o.xlsx"], "a\ndog\n", "Name a .csv"),
+        (["norms", "in.txt", "--columns", "a", "-o", "o.ods"], "a\ndog\n", "Name a .csv"),
     ],
 )
 def test_bad_input_gets_one_message(run, tmp_path, arguments, content, message):
@@ -142,6 +143,33 @@ def test_norms_writes_decimal_commas_and_never_repeats_a_column_name(run):
     run("norms", *arguments, content="A,B,A_B_similarity\ndog,cat,mine\n")
     (row,) = read_output(";")
     assert (row["A_B_similarity"], row["A_B_similarity_2"]) == ("mine", "0,96")
+
+
+def test_a_workbook_has_numbers_and_text_but_no_formula(run):
+    content = "id,A,B,=rt,x\n007,dog,cat,512,#N/A\n8,=1+1,12,-0.5,a\x1bb\n9,car,@cat,,\n"
+    arguments = ["in.txt", "--columns", "A,B", "-o", "out.XLSX"]
+    assert "is a vector file, with no corpus" in run("norms", *arguments, content=content).err
+    sheet = load_workbook("out.XLSX").active
+    assert {cell.data_type for row in sheet for cell in row} == {"s", "n"}
+    header, *rows = sheet.values
+    assert [row[:5] for row in (header, *rows)] == [
+        ("id", "A", "B", "=rt", "x"),
+        ("007", "dog", "cat", 512, "#N/A"),
+        ("8", "=1+1", "12", -0.5, "a\\u001bb"),
+        ("9", "car", "@cat", None, None),
+    ]
+    first = dict(zip(header, rows[0], strict=True))
+    assert (first["A_B_similarity"], first["A_B_rank"]) == (pytest.approx(0.96), 1)
+    assert first["A_density"] == pytest.approx((0.96 + 0 + 7 / 5 / 3**0.5) / 3)
+    assert "vector file v.txt (4 words" in first["made_with"] and "A_diversity" not in first
+    assert "exists" in run("norms", *arguments, content=content, status=1).err
+
+
+def test_what_excel_cannot_hold_is_refused_and_not_cut(run, tmp_path):
+    content = f"A,B\ndog,{'x' * 32_768}\n"
+    printed = run("norms", "in.txt", "--columns", "A", "-o", "o.xlsx", content=content, status=1)
+    assert "row 2: Excel holds at most 32,767" in printed.err
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.txt", "v.txt"]
 
 
 def test_a_single_column_may_hold_commas(run):

@@ -1,7 +1,9 @@
 import math
 
+import numpy as np
 import pytest
 
+from corpora.version import __version__
 from phrasespace import PhrasespaceError, Space, build
 from vectors.study.norms import norms
 
@@ -80,6 +82,57 @@ def test_a_table_comes_back_as_it_came_with_more_columns(rows):
         extended = Space(rows).norms(frame, ["a", "b"])
         assert list(extended) == list(found) and extended[list(table)].equals(frame)
         assert extended.loc[7, "b_frequency"] == 21 and extended.loc[3, "b_note"] == "empty"
+
+
+def test_the_first_columns_keep_their_places_and_a_record_comes_last(rows):
+    added = norms(rows, {"a": ["red car"], "b": ["dog"]}, "prod", max_n=2)
+    first = ["lemmas", "frequency", "per_million", "zipf", "note"]
+    assert list(added) == [
+        *(f"{name}_{title}" for name in "ab" for title in first),
+        *("a_b_similarity", "a_b_composed", "a_b_note"),
+        *(f"{n}_{title}" for n in "ab" for title in ("form_frequency", "diversity", "density")),
+        *("a_b_rank", "made_with"),
+    ]
+    (record,) = added["made_with"]
+    assert record.startswith(f"phrasespace {__version__}; space space (fingerprint ")
+    assert "175 tokens" in record and record.endswith("composed by prod, max_n=2")
+
+
+def test_forms_are_counted_as_written_and_documents_once(tmp_path):
+    texts = ["A dog saw two dogs. The dogs ran.", "The dog ran.", "A cat saw two cats."]
+    space = build(texts=texts, out=tmp_path, min_count=1, skip_top=0, dim=8, jobs=1)
+    found = space.norms({"a": ["dogs", "cat", "dogs ran", "runs", "zork", ""]}, ["a"])
+    assert found["a_frequency"] == [4, 2, 2, 2, None, None]
+    assert found["a_form_frequency"] == [2, 1, 1, 0, None, None]
+    assert found["a_diversity"] == [2, 1, 2, 2, None, None]
+
+
+def test_density_and_rank_are_those_of_neighbours_over_several_blocks(tmp_path):
+    random = np.random.default_rng(0)
+    vectors = random.normal(size=(2500, 6)).round(4)
+    vectors[7] = 0
+    lines = (f"w{row} {' '.join(map(str, vector))}\n" for row, vector in enumerate(vectors))
+    (tmp_path / "v.txt").write_text("".join(lines))
+    space = Space.load(tmp_path / "v.txt")
+    first, second = space.keys, [f"w{row}" for row in random.permutation(2500)]
+    second[3], second[4] = "w3", "w7"
+    found = space.norms({"a": first, "b": second}, ["a", "b"])
+    for row in range(50, 2500, 100):
+        keys, cosines = zip(*space.neighbours(first[row], 2500), strict=True)
+        assert found["a_density"][row] == pytest.approx(np.mean(cosines[:20]), abs=1e-6)
+        assert found["a_b_rank"][row] == keys.index(second[row]) + 1
+    assert [found["a_b_rank"][row] for row in (3, 4, 7)] == [0, None, None]
+    assert found["a_density"][7] is None
+
+
+def test_an_item_with_no_row_has_a_neighbourhood_too(rows):
+    space, words = Space(rows), rows.keys[: rows.word_count]
+    vectors = np.vstack([space.phrase_vectors(["red car", "okapi"])[0], space.vectors(words)])
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    okapi, *cosines = vectors[1:] @ vectors[0]
+    added = norms(rows, {"a": ["red car"], "b": ["okapi"]})
+    assert added["a_density"] == [pytest.approx(np.mean(cosines), abs=1e-6)]
+    assert added["a_b_rank"] == [1 + sum(cosine > okapi for cosine in cosines)]
 
 
 def test_no_new_column_hides_another(rows):
