@@ -25,6 +25,10 @@ COMMANDS = {
         "export": "write vectors in another tool's format",
     },
     "phrases": {"phrases": "rank the corpus's collocations and idioms"},
+    "concordance": {
+        "concordance": "show a word or phrase in its sentences",
+        "occurrences": "count any word or phrase, in all or by a field",
+    },
     "compose": {
         "similarity": "compare two texts",
         "compose": "turn a file of sentences into vectors, or of pairs into scores",
