@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from corpora.errors import InputError
+from corpora.printable import one_line
 from corpora.version import __version__
 from vectors.built_rows import StoredRows
 from vectors.composition import coverage, default_method, explain, similarities
@@ -18,7 +19,7 @@ from vectors.composition.terms import OPTION_DEFAULTS
 from vectors.rows import Rows
 from vectors.study.items import Items
 from vectors.study.neighbourhoods import Neighbourhoods
-from vectors.study.occurrences import diversity, written_frequency
+from vectors.study.occurrences import documents_holding, written_frequency
 
 # Every two columns get their own columns of similarities.
 _MOST_COLUMNS = 50
@@ -132,14 +133,21 @@ def _usage_and_neighbourhoods(
     near = Neighbourhoods.measure(items, chain(*pairs.values()))
     for name, texts in columns.items():
         if indexed:
-            key_of = dict(zip(texts, keys[name], strict=True))
-            attested = [text for text, key in key_of.items() if items.frequencies.get(key)]
-            for title, counter in (("form_frequency", written_frequency), ("diversity", diversity)):
-                counts = {text: counter(indexed, text) for text in attested}
-                yield f"{name}_{title}", [counts.get(text) for text in texts]
+            attested = {key for key in keys[name] if items.frequencies.get(key)}
+            spelt = {text for text, key in zip(texts, keys[name], strict=True) if key in attested}
+            written = {text: written_frequency(indexed, text) for text in spelt}
+            yield f"{name}_form_frequency", [written.get(text) for text in texts]
+            documents = {key: _diversity(indexed, key) for key in attested}
+            yield f"{name}_diversity", [documents.get(key) for key in keys[name]]
         yield f"{name}_density", [near.densities.get(key) for key in keys[name]]
     for (first, second), both in pairs.items():
         yield f"{first}_{second}_rank", [near.ranks.get(pair) for pair in both]
+
+
+def _diversity(rows: StoredRows, key: str) -> int:
+    """Of just the lemmas whose frequency is given: a look-up might read the key anew."""
+    ids = map(rows.tokens.lemmas.find, key.split(" "))
+    return documents_holding(rows.tokens, [id for id in ids if id is not None])
 
 
 def _with_index(rows: Rows) -> StoredRows | None:
@@ -159,7 +167,7 @@ def _with_index(rows: Rows) -> StoredRows | None:
 
 def _record(rows: Rows, method: str | None, options: Mapping[str, Any]) -> str:
     """It is a column, so that it stays with its rows in any format, and when tables are joined."""
-    name, facts = Path(rows.name).absolute().name, [f"phrasespace {__version__}"]
+    name, facts = Path(rows.name).resolve().name, [f"phrasespace {__version__}"]
     size = f"{rows.word_count} words, {rows.width('projected')} dimensions"
     if isinstance(rows, StoredRows):
         manifest = rows.manifest
@@ -175,7 +183,7 @@ def _record(rows: Rows, method: str | None, options: Mapping[str, Any]) -> str:
     if method:
         changed = [f"{n}={value}" for n, value in options.items() if value != OPTION_DEFAULTS[n]]
         facts.append(", ".join([f"composed by {method}", *changed]))
-    return "; ".join(facts)
+    return one_line("; ".join(facts))
 
 
 def _own_cosines(items: Items, pairs: list[tuple[str, str]]) -> Column:

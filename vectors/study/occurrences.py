@@ -60,8 +60,13 @@ def occurrences(rows: Rows, text: str, by: str | None = None) -> int | dict[Valu
 
 def diversity(rows: Rows, text: str) -> int:
     """The number of documents that hold it."""
-    tokens, found, last = indexed(rows, "Contextual diversity"), 0, -1
-    for places in matches(tokens, lemmas_of(rows, tokens, text)):
+    tokens = indexed(rows, "Contextual diversity")
+    return documents_holding(tokens, lemmas_of(rows, tokens, text))
+
+
+def documents_holding(tokens: TokenStore, lemmas: list[int]) -> int:
+    found, last = 0, -1
+    for places in matches(tokens, lemmas):
         numbers = tokens.documents_at(places)
         found, last = found + int(np.count_nonzero(np.diff(numbers, prepend=last))), numbers[-1]
     return found

@@ -17,8 +17,7 @@ from vectors.composition.terms import require_count
 from vectors.rows import Rows, resolve
 from vectors.study.items import Items
 
-_SCORED_AT_ONCE = 1 << 17
-_LISTED_AT_ONCE = 1 << 14
+_NGRAMS_AT_ONCE = 1 << 17
 _CELLS_AT_ONCE = 1 << 21
 # Of the words' vectors that are kept between blocks of phrases.
 _CELLS_KEPT = 1 << 25
@@ -82,12 +81,12 @@ def _ranked(
     frequencies = space.parts.ngram_frequencies[ngrams]
     if sort == "compositionality":
         costs = np.zeros(len(ngrams))
-        for block in _blocks(len(ngrams), _SCORED_AT_ONCE):
+        for block in _blocks(len(ngrams), _NGRAMS_AT_ONCE):
             costs[block] = _compositionality(space, _keys(space, ngrams[block]))
     else:
         costs = -(frequencies if sort == "frequency" else _association(space, ngrams, sort))
     best = np.lexsort((-frequencies, costs))[:k]
-    for block in _blocks(len(best), _LISTED_AT_ONCE):
+    for block in _blocks(len(best), _NGRAMS_AT_ONCE):
         chosen = best[block]
         keys = _keys(space, ngrams[chosen])
         numbers = [
@@ -147,7 +146,7 @@ def _by_length(space: StoredRows, ngrams: np.ndarray) -> Iterator[tuple[np.ndarr
     trie = space.parts.ngrams
     for length, (first, end) in enumerate(pairwise(trie.first_rows), start=2):
         places = np.flatnonzero((first <= ngrams) & (ngrams < end))
-        for block in _blocks(len(places), _SCORED_AT_ONCE):
+        for block in _blocks(len(places), _NGRAMS_AT_ONCE):
             yield places[block], trie.spell(ngrams[places[block]])[:, :length]
 
 

@@ -1,10 +1,12 @@
 import math
+import zipfile
 
 import numpy as np
 import pytest
 
 from corpora.version import __version__
 from phrasespace import PhrasespaceError, Space, build
+from tests.release.replay import ARCHIVE
 from vectors.study.norms import norms
 
 COMMON = ["red dog chases cat", "blue car passes bus", "cat sees red bus", "dog likes blue car"]
@@ -154,3 +156,14 @@ def test_no_new_column_hides_another(rows):
 def test_a_bad_table_is_explained(rows, table, columns, message):
     with pytest.raises(PhrasespaceError, match=message):
         Space(rows).norms(table, columns)
+
+
+def test_a_format_1_space_says_what_it_cannot_give(tmp_path, caplog):
+    with zipfile.ZipFile(ARCHIVE) as archive:
+        archive.extractall(tmp_path, [n for n in archive.namelist() if n.startswith("paper/")])
+    space = Space.load(tmp_path / "paper")
+    found = space.norms({"a": space.keys[:1]}, ["a"])
+    assert list(found)[-3:] == ["a_note", "a_density", "made_with"]
+    assert "format 1" in found["made_with"][0]
+    assert "in format 1. For those, run: phrasespace build" in caplog.text
+    assert space.phrases(k=1, all_ngrams=True)[0]["key"] in space
