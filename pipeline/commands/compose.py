@@ -219,9 +219,8 @@ def _norms_arguments(parser: ArgumentParser) -> None:
 
 
 def _norms(arguments: Namespace) -> None:
-    out = None if arguments.out == "-" else arguments.out
-    if out:
-        require_table_name(out)
+    out = "" if arguments.out in (None, "-") else arguments.out
+    require_table_name(out)
     _require_harmless_output(arguments)
     table = read_stimuli(
         arguments.file, arguments.columns, not arguments.no_header, arguments.encoding
@@ -234,7 +233,7 @@ def _norms(arguments: Namespace) -> None:
     # Only a method that the user names forces a composed score for single words.
     extended = space.norms(columns, names, arguments.method, **options)
     added = {name: cells for name, cells in extended.items() if name not in columns}
-    to_workbook = bool(out) and is_xlsx(out)
+    to_workbook = is_xlsx(out)
     own = table.with_numbers() if to_workbook else table.rows
     body = ([*row, *cells] for row, *cells in zip(own, *added.values(), strict=True))
     rows = chain([[*table.header, *distinct_names(added, table.header)]], body)

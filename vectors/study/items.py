@@ -42,7 +42,7 @@ class Items:
         return key in self.stored or key in self.counted
 
     def unit_vectors(self, keys: Sequence[str], view: str, dtype: type = float) -> np.ndarray:
-        vectors = np.zeros((len(keys), self.rows.width(view)), dtype)
+        vectors: np.ndarray = np.zeros((len(keys), self.rows.width(view)), dtype)
         if stored := [place for place, key in enumerate(keys) if key in self.stored]:
             vectors[stored] = self.rows.matrix(
                 np.array([self.stored[keys[p]] for p in stored]), view

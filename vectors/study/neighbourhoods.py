@@ -68,7 +68,7 @@ class Neighbourhoods:
                 _strike_out(rivals, other_rows[group] - start)
                 nearer[group] += np.count_nonzero(rivals > to_beat[group, None], axis=1)
 
-        has_direction = vectors.any(axis=1)
+        has_direction = np.count_nonzero(vectors, axis=1) > 0
         for key, best, is_known in zip(keys, nearest, has_direction, strict=True):
             if is_known and len(best := best[best > -np.inf]):
                 self.densities[key] = float(best.clip(-1, 1).mean(dtype=float))

@@ -181,7 +181,7 @@ def _record(rows: Rows, method: str | None, options: Mapping[str, Any]) -> str:
     else:
         facts.append(f"vector file {name} ({size})")
     if method:
-        changed = [f"{n}={value}" for n, value in options.items() if value != OPTION_DEFAULTS[n]]
+        changed = [f"{n}={v}" for n, v in options.items() if v not in (None, OPTION_DEFAULTS[n])]
         facts.append(", ".join([f"composed by {method}", *changed]))
     return one_line("; ".join(facts))
 

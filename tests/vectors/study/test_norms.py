@@ -87,7 +87,7 @@ def test_a_table_comes_back_as_it_came_with_more_columns(rows):
 
 
 def test_the_first_columns_keep_their_places_and_a_record_comes_last(rows):
-    added = norms(rows, {"a": ["red car"], "b": ["dog"]}, "prod", max_n=2)
+    added = norms(rows, {"a": ["red car"], "b": ["dog"]}, "prod", max_n=2, rank=None)
     first = ["lemmas", "frequency", "per_million", "zipf", "note"]
     assert list(added) == [
         *(f"{name}_{title}" for name in "ab" for title in first),
