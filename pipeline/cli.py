@@ -24,6 +24,7 @@ COMMANDS = {
         "map": "draw chosen words in two dimensions",
         "export": "write vectors in another tool's format",
     },
+    "phrases": {"phrases": "rank the corpus's collocations and idioms"},
     "concordance": {
         "concordance": "show a word or phrase in its sentences",
         "occurrences": "count any word or phrase, in all or by a field",

@@ -22,6 +22,7 @@ from vectors.store.layout import MANIFEST
 from vectors.study.concordance import Hit, concordance
 from vectors.study.norms import with_norms
 from vectors.study.occurrences import occurrences
+from vectors.study.phrases import compositionality, ranked_phrases
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -231,6 +232,31 @@ class Space:
         """
         return explore.neighbours(self.rows, text, k, among, method=method, all_ngrams=all_ngrams)
 
+    def phrases(
+        self, sort: str = "logdice", k: int | None = 50, *, all_ngrams: bool = False
+    ) -> list[dict[str, Any]]:
+        """The corpus's first `k` n-grams, or with None all, as dicts of their scores.
+
+        Each has phrase, key, frequency, logdice, pmi, log_likelihood and compositionality.
+
+        Args:
+            sort: "logdice", "pmi", "log-likelihood" or "frequency", from the highest; or
+                "compositionality", from the lowest, which puts idioms and names first.
+            all_ngrams: Keep n-grams that have a stop word at an edge.
+
+        >>> [each["phrase"] for each in space.phrases("pmi", k=20)]
+        """
+        return list(ranked_phrases(self.rows, sort, k, all_ngrams))
+
+    def compositionality(self, phrases: Iterable[str]) -> np.ndarray:
+        """For any `phrases`, the cosine of each one's own vector with the sum of its words'.
+
+        It is low for an idiom, and NaN for a phrase that never occurs.
+
+        >>> space.compositionality(["red tape", "red car"])
+        """
+        return compositionality(self.rows, phrases)
+
     def top_contexts(
         self, key: str, k: int = 10, *, view: str = "weighted"
     ) -> list[tuple[str, float]]:
@@ -417,6 +443,7 @@ class Space:
     ) -> _Columns:
         """A copy of `table`, with frequencies and similarities for its `columns` of texts.
 
+        Then come form frequency, contextual diversity, density, rank, and what made the table.
         A pandas DataFrame gives a DataFrame, and a dict of columns a dict.
         As in `similarity`: method, max_n, rank, centre, divide_by_rank and drop_stop_words.
 

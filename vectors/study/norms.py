@@ -1,85 +1,31 @@
 """Frequencies and similarities for a user's stimuli, however rare they are in the corpus."""
 
+import logging
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, combinations, count
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from corpora.errors import InputError
+from corpora.printable import one_line
+from corpora.version import __version__
 from vectors.built_rows import StoredRows
 from vectors.composition import coverage, default_method, explain, similarities
-from vectors.composition.batches import unit
 from vectors.composition.composer import checked_texts
+from vectors.composition.terms import OPTION_DEFAULTS
 from vectors.rows import Rows
+from vectors.study.items import Items
+from vectors.study.neighbourhoods import Neighbourhoods
+from vectors.study.occurrences import documents_holding, written_frequency
 
 # Every two columns get their own columns of similarities.
 _MOST_COLUMNS = 50
 _PAIRS_AT_ONCE = 1000
 
 Column = list[str | int | float | None]
-
-
-@dataclass
-class _Items:
-    """Keys' frequencies, and their own vectors: stored, or counted in one pass over the tokens."""
-
-    rows: Rows
-    frequencies: dict[str, int | None] = field(default_factory=dict)
-    stored: dict[str, int] = field(default_factory=dict)
-    counted: dict[str, int] = field(default_factory=dict)
-    counts: Any = None
-
-    @classmethod
-    def gather(cls, rows: Rows, keys: Iterable[str]) -> "_Items":
-        items = cls(rows)
-        for key in filter(None, dict.fromkeys(keys)):
-            items.frequencies[key] = rows.frequency(key)
-            if (row := rows.find(key)) is not None:
-                items.stored[key] = row
-            elif any(rows.frequency(word) == 0 for word in key.split(" ")):
-                items.frequencies[key] = 0
-        rare = [key for key, n in items.frequencies.items() if n != 0 and key not in items.stored]
-        if rare and isinstance(rows, StoredRows):
-            found, items.counts = rows.count_phrases([key.split(" ") for key in rare])
-            items.frequencies.update(zip(rare, map(int, found), strict=True))
-            has_context = np.diff(items.counts.indptr) > 0
-            items.counted = {key: place for place, key in enumerate(rare) if has_context[place]}
-        return items
-
-    def has_vector(self, key: str) -> bool:
-        return key in self.stored or key in self.counted
-
-    def unit_vectors(self, keys: Sequence[str], view: str) -> np.ndarray:
-        vectors = np.zeros((len(keys), self.rows.width(view)))
-        if stored := [place for place, key in enumerate(keys) if key in self.stored]:
-            vectors[stored] = self.rows.matrix(
-                np.array([self.stored[keys[p]] for p in stored]), view
-            )
-        if counted := [place for place, key in enumerate(keys) if key in self.counted]:
-            assert isinstance(self.rows, StoredRows)
-            counts = self.counts[[self.counted[keys[place]] for place in counted]]
-            vectors[counted] = self.rows.transform(counts, view)
-        return unit(vectors)
-
-    def note(self, text: str, key: str) -> str:
-        """Why cells of this item are empty, or should be read with care."""
-        if not key:
-            return "no word in it" if text.strip() else "empty"
-        frequency = self.frequencies[key]
-        if not isinstance(self.rows, StoredRows):
-            if key not in self.stored:
-                return "not in the vector file"
-            return "" if frequency else "the vector file has no frequencies"
-        if frequency == 0:
-            unseen = [word for word in key.split(" ") if self.rows.frequency(word) == 0]
-            detail = f": {', '.join(dict.fromkeys(unseen))}" if unseen else " as a phrase"
-            return "not in the corpus" + (detail if " " in key else "")
-        if not self.has_vector(key):
-            return "never occurs with a context word"
-        return "" if key in self.stored else "counted on demand: the space stores no row for it"
 
 
 def with_norms(
@@ -120,13 +66,14 @@ def norms(
 
     Each column gets lemmas and frequencies. Each two get the cosine of the items' own vectors
     and, if an item has several words or `method` is given, the similarity of their composed words.
+    After those come each column's usage and density, each two's rank, and what made the table.
     """
     keys = {name: list(map(" ".join, rows.analyse(column))) for name, column in columns.items()}
     composing = method is not None or any(" " in key for key in chain(*keys.values()))
     method = method or default_method(rows)
     # A wrong method or option should fail before the corpus is read.
     similarities(rows, [], method, **options)
-    items = _Items.gather(rows, chain(*keys.values()))
+    items = Items.gather(rows, chain(*keys.values()))
     added: list[tuple[str, Column]] = []
     for name in columns:
         for title, cells in _item_columns(items, columns[name], keys[name]).items():
@@ -144,6 +91,9 @@ def norms(
             scores = _composed(rows, sides, notes, method, options)
             added.append((f"{first}_{second}_composed", scores))
         added.append((f"{first}_{second}_note", ["; ".join(reasons) for reasons in notes]))
+    added += _usage_and_neighbourhoods(items, columns, keys)
+    length = len(next(iter(columns.values())))
+    added.append(("made_with", [_record(rows, method if composing else None, options)] * length))
     titles, new_columns = zip(*added, strict=True)
     return dict(zip(distinct_names(titles), new_columns, strict=True))
 
@@ -158,7 +108,7 @@ def distinct_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]
     return distinct
 
 
-def _item_columns(items: _Items, texts: Sequence[str], keys: list[str]) -> dict[str, Column]:
+def _item_columns(items: Items, texts: Sequence[str], keys: list[str]) -> dict[str, Column]:
     counts = [items.frequencies.get(key) or None for key in keys]
     tokens = items.rows.token_count
     rates = [n * 1e6 / tokens if n and tokens else None for n in counts]
@@ -172,7 +122,71 @@ def _item_columns(items: _Items, texts: Sequence[str], keys: list[str]) -> dict[
     }
 
 
-def _own_cosines(items: _Items, pairs: list[tuple[str, str]]) -> Column:
+def _usage_and_neighbourhoods(
+    items: Items, columns: Mapping[str, Sequence[str]], keys: Mapping[str, list[str]]
+) -> Iterator[tuple[str, Column]]:
+    pairs = {
+        (first, second): list(zip(keys[first], keys[second], strict=True))
+        for first, second in combinations(columns, 2)
+    }
+    indexed = _with_index(items.rows)
+    near = Neighbourhoods.measure(items, chain(*pairs.values()))
+    for name, texts in columns.items():
+        if indexed:
+            attested = {key for key in keys[name] if items.frequencies.get(key)}
+            spelt = {text for text, key in zip(texts, keys[name], strict=True) if key in attested}
+            written = {text: written_frequency(indexed, text) for text in spelt}
+            yield f"{name}_form_frequency", [written.get(text) for text in texts]
+            documents = {key: _diversity(indexed, key) for key in attested}
+            yield f"{name}_diversity", [documents.get(key) for key in keys[name]]
+        yield f"{name}_density", [near.densities.get(key) for key in keys[name]]
+    for (first, second), both in pairs.items():
+        yield f"{first}_{second}_rank", [near.ranks.get(pair) for pair in both]
+
+
+def _diversity(rows: StoredRows, key: str) -> int:
+    """Of just the lemmas whose frequency is given: a look-up might read the key anew."""
+    ids = map(rows.tokens.lemmas.find, key.split(" "))
+    return documents_holding(rows.tokens, [id for id in ids if id is not None])
+
+
+def _with_index(rows: Rows) -> StoredRows | None:
+    """The space, if it can count forms and documents. If not, the log says why."""
+    if isinstance(rows, StoredRows) and rows.tokens.has_index:
+        return rows
+    if not isinstance(rows, StoredRows):
+        reason = "is a vector file, with no corpus. For those, build a space."
+    else:
+        lack = "no index of its tokens" if rows.tokens.has_documents else "its corpus in format 1"
+        reason = f"has {lack}. For those, run: phrasespace build INPUT -o {rows.name}"
+    logging.getLogger("phrasespace").warning(
+        f"Left out form frequency and contextual diversity: {rows.name} {reason}"
+    )
+    return None
+
+
+def _record(rows: Rows, method: str | None, options: Mapping[str, Any]) -> str:
+    """It is a column, so that it stays with its rows in any format, and when tables are joined."""
+    name, facts = Path(rows.name).resolve().name, [f"phrasespace {__version__}"]
+    size = f"{rows.word_count} words, {rows.width('projected')} dimensions"
+    if isinstance(rows, StoredRows):
+        manifest = rows.manifest
+        fingerprint = manifest.stages["export"].rpartition("-")[2]
+        facts.append(
+            f"space {name} (fingerprint {fingerprint}, format {manifest.format_version}, "
+            f"preset {rows.settings['preset']}, {rows.token_count} tokens, {size})"
+        )
+        if manifest.versions:
+            facts.append(f"built with {', '.join(map(' '.join, manifest.versions.items()))}")
+    else:
+        facts.append(f"vector file {name} ({size})")
+    if method:
+        changed = [f"{n}={v}" for n, v in options.items() if v not in (None, OPTION_DEFAULTS[n])]
+        facts.append(", ".join([f"composed by {method}", *changed]))
+    return one_line("; ".join(facts))
+
+
+def _own_cosines(items: Items, pairs: list[tuple[str, str]]) -> Column:
     # The weighted view under random indexing, which would only add noise.
     view = items.rows.search_view("all")
     cosines: Column = []

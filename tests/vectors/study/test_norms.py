@@ -1,8 +1,12 @@
 import math
+import zipfile
 
+import numpy as np
 import pytest
 
+from corpora.version import __version__
 from phrasespace import PhrasespaceError, Space, build
+from tests.release.replay import ARCHIVE
 from vectors.study.norms import norms
 
 COMMON = ["red dog chases cat", "blue car passes bus", "cat sees red bus", "dog likes blue car"]
@@ -82,6 +86,57 @@ def test_a_table_comes_back_as_it_came_with_more_columns(rows):
         assert extended.loc[7, "b_frequency"] == 21 and extended.loc[3, "b_note"] == "empty"
 
 
+def test_the_first_columns_keep_their_places_and_a_record_comes_last(rows):
+    added = norms(rows, {"a": ["red car"], "b": ["dog"]}, "prod", max_n=2, rank=None)
+    first = ["lemmas", "frequency", "per_million", "zipf", "note"]
+    assert list(added) == [
+        *(f"{name}_{title}" for name in "ab" for title in first),
+        *("a_b_similarity", "a_b_composed", "a_b_note"),
+        *(f"{n}_{title}" for n in "ab" for title in ("form_frequency", "diversity", "density")),
+        *("a_b_rank", "made_with"),
+    ]
+    (record,) = added["made_with"]
+    assert record.startswith(f"phrasespace {__version__}; space space (fingerprint ")
+    assert "175 tokens" in record and record.endswith("composed by prod, max_n=2")
+
+
+def test_forms_are_counted_as_written_and_documents_once(tmp_path):
+    texts = ["A dog saw two dogs. The dogs ran.", "The dog ran.", "A cat saw two cats."]
+    space = build(texts=texts, out=tmp_path, min_count=1, skip_top=0, dim=8, jobs=1)
+    found = space.norms({"a": ["dogs", "cat", "dogs ran", "runs", "zork", ""]}, ["a"])
+    assert found["a_frequency"] == [4, 2, 2, 2, None, None]
+    assert found["a_form_frequency"] == [2, 1, 1, 0, None, None]
+    assert found["a_diversity"] == [2, 1, 2, 2, None, None]
+
+
+def test_density_and_rank_are_those_of_neighbours_over_several_blocks(tmp_path):
+    random = np.random.default_rng(0)
+    vectors = random.normal(size=(2500, 6)).round(4)
+    vectors[7] = 0
+    lines = (f"w{row} {' '.join(map(str, vector))}\n" for row, vector in enumerate(vectors))
+    (tmp_path / "v.txt").write_text("".join(lines))
+    space = Space.load(tmp_path / "v.txt")
+    first, second = space.keys, [f"w{row}" for row in random.permutation(2500)]
+    second[3], second[4] = "w3", "w7"
+    found = space.norms({"a": first, "b": second}, ["a", "b"])
+    for row in range(50, 2500, 100):
+        keys, cosines = zip(*space.neighbours(first[row], 2500), strict=True)
+        assert found["a_density"][row] == pytest.approx(np.mean(cosines[:20]), abs=1e-6)
+        assert found["a_b_rank"][row] == keys.index(second[row]) + 1
+    assert [found["a_b_rank"][row] for row in (3, 4, 7)] == [0, None, None]
+    assert found["a_density"][7] is None
+
+
+def test_an_item_with_no_row_has_a_neighbourhood_too(rows):
+    space, words = Space(rows), rows.keys[: rows.word_count]
+    vectors = np.vstack([space.phrase_vectors(["red car", "okapi"])[0], space.vectors(words)])
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    okapi, *cosines = vectors[1:] @ vectors[0]
+    added = norms(rows, {"a": ["red car"], "b": ["okapi"]})
+    assert added["a_density"] == [pytest.approx(np.mean(cosines), abs=1e-6)]
+    assert added["a_b_rank"] == [1 + sum(cosine > okapi for cosine in cosines)]
+
+
 def test_no_new_column_hides_another(rows):
     added = norms(rows, {"a": ["zork"], "b": ["dog"], "a_b": [""]})
     assert (added["a_b_note"], added["a_b_note_2"]) == (["empty"], ["no own vector for a"])
@@ -101,3 +156,14 @@ def test_no_new_column_hides_another(rows):
 def test_a_bad_table_is_explained(rows, table, columns, message):
     with pytest.raises(PhrasespaceError, match=message):
         Space(rows).norms(table, columns)
+
+
+def test_a_format_1_space_says_what_it_cannot_give(tmp_path, caplog):
+    with zipfile.ZipFile(ARCHIVE) as archive:
+        archive.extractall(tmp_path, [n for n in archive.namelist() if n.startswith("paper/")])
+    space = Space.load(tmp_path / "paper")
+    found = space.norms({"a": space.keys[:1]}, ["a"])
+    assert list(found)[-3:] == ["a_note", "a_density", "made_with"]
+    assert "format 1" in found["made_with"][0]
+    assert "in format 1. For those, run: phrasespace build" in caplog.text
+    assert space.phrases(k=1, all_ngrams=True)[0]["key"] in space
