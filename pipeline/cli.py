@@ -24,6 +24,7 @@ COMMANDS = {
         "map": "draw chosen words in two dimensions",
         "export": "write vectors in another tool's format",
     },
+    "compare": {"compare": "find the words whose use differs between two spaces"},
     "compose": {
         "similarity": "compare two texts",
         "compose": "turn a file of sentences into vectors, or of pairs into scores",

@@ -78,11 +78,14 @@ class Parts:
         return CountMatrix(self.stages["count"], self.vocabulary.word_count, self.width)
 
     @cached_property
+    def context_totals(self) -> np.ndarray:
+        return self.stages["reweight"].array(TOTALS_STEP, "columns", (self.width,))
+
+    @cached_property
     def weighter(self) -> "Weighter":
         from vectors.weighting import Weighter
 
-        totals = self.stages["reweight"].array(TOTALS_STEP, "columns", (self.width,))
-        return Weighter(self.weighting, totals, self.edges)
+        return Weighter(self.weighting, self.context_totals, self.edges)
 
     @cached_property
     def projection(self) -> np.ndarray:

@@ -22,6 +22,8 @@ from vectors.store.layout import MANIFEST
 from vectors.study.norms import with_norms
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from numpy.typing import ArrayLike
     from scipy.sparse import csr_array
 
 AnyPath = str | os.PathLike[str]
@@ -149,11 +151,15 @@ class Space:
         """
         return self.vectors([key], view)[0]
 
-    def vectors(self, keys: Iterable[str], view: str = "projected") -> np.ndarray:
-        """One row in `view` for each of `keys`.
+    def vectors(
+        self, keys: Iterable[str], view: str = "projected", *, skip_unknown: bool = False
+    ) -> np.ndarray:
+        """One row in `view` for each of `keys`; with `skip_unknown`, for each that is in the space.
 
         >>> dog, cat = space.vectors(["dog", "cat"])
         """
+        if skip_unknown:
+            keys = explore.known_keys(self.rows, _several(keys))
         return self.rows.matrix(self._rows(keys), view)
 
     def counts(self, keys: Iterable[str] | None = None) -> "csr_array":
@@ -179,7 +185,7 @@ class Space:
 
     def neighbours(
         self,
-        text: str,
+        text: "str | ArrayLike",
         k: int = 10,
         among: str = "words",
         *,
@@ -189,6 +195,7 @@ class Space:
         """The `k` keys nearest to a word, an n-gram or any other `text`, with their cosines.
 
         Args:
+            text: Or a vector, as `vector` and `compose` give, or any sum of such.
             among: Where to search: "words", "ngrams" or "all".
             method: Compose the text by this method, even if it is a key.
             all_ngrams: Keep n-grams that contain the text or have a stop word at an edge.
@@ -213,12 +220,52 @@ class Space:
         """
         return explore.analogy(self.rows, a, b, c, k)
 
-    def draw_map(self, keys: Sequence[str], path: AnyPath, force: bool = False) -> None:
+    def draw_map(
+        self, keys: Sequence[str], path: AnyPath | None = None, force: bool = False
+    ) -> "Figure | None":
         """Draw 2 to 500 `keys` in `path`, a .png, .svg, .pdf or .jpg. `force` replaces a file.
+
+        With no path, it returns a matplotlib figure, which a notebook shows inline.
 
         >>> space.draw_map(["dog", "cat", "piano"], "map.png")
         """
+        if path is None:
+            return explore.map_of(self.rows, keys)[0]
         explore.draw_map(self.rows, keys, path, force)
+        return None
+
+    def compare(
+        self,
+        other: "Space | AnyPath",
+        k: int | None = 20,
+        *,
+        words: Iterable[str] | None = None,
+        plot: AnyPath | None = None,
+        force: bool = False,
+    ) -> list[dict[str, Any]]:
+        """The `k` words whose use differs most in the `other` space, most changed first.
+
+        Each is a dict of key, label, change, distance, frequency and other_frequency. `distance`
+        is 1 - cosine, and `change` how far it lies above that of words of like frequency.
+
+        Args:
+            k: None gives every shared word.
+            words: Only these, in this order, each with `k` neighbours and other_neighbours.
+            plot: Also draw the result in this .png, .svg, .pdf or .jpg file.
+            force: Replace that file if it exists.
+
+        >>> [(each["key"], each["change"]) for each in space.compare(Space.load("wiki"), k=5)]
+        """
+        return explore.compare(self.rows, _rows_of(other), k, words, plot, force)
+
+    def align(self, other: "Space | AnyPath") -> "Space":
+        """This space in the coordinates of `other`, so that vectors of the two can be compared.
+
+        Projected vectors are rotated; counts and weights take the other's contexts, by name.
+
+        >>> space.align(Space.load("wiki")).neighbours(Space.load("wiki").vector("dog"))
+        """
+        return Space(cast(Rows, explore.AlignedRows(self.rows, _rows_of(other))))
 
     @_takes_options
     def similarity(
@@ -262,6 +309,7 @@ class Space:
     ) -> np.ndarray:
         """One score for each of `pairs`. No score depends on the other pairs.
 
+        A pandas DataFrame with two columns of text is a pair a row.
         As in `similarity`: method, max_n, rank, centre, divide_by_rank and drop_stop_words.
 
         >>> space.similarities([("dog", "cat"), ("dog", "piano")])
@@ -447,9 +495,17 @@ class Space:
         return np.array(found, np.int64)
 
     def _built(self, wanted: str) -> StoredRows:
+        if isinstance(self.rows, explore.AlignedRows):
+            raise InputError(f"An aligned space has no {wanted}. Ask {self.rows.name} itself.")
         if not isinstance(self.rows, StoredRows):
             raise InputError(f"{self.rows.name} is a vector file, with no {wanted}. Build a space.")
         return self.rows
+
+
+def _rows_of(space: Space | AnyPath) -> Rows:
+    if not isinstance(space, Space | str | os.PathLike):
+        raise InputError(f"Expected a space or its path, not {space!r:.60}.")
+    return space.rows if isinstance(space, Space) else open_rows(space)
 
 
 def _options(*values: int) -> dict[str, Any]:

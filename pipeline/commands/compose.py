@@ -23,6 +23,7 @@ from pipeline.console import Command, say, show
 from vectors.composition import METHODS
 from vectors.composition.composer import Segment
 from vectors.composition.terms import OPTION_DEFAULTS
+from vectors.explore import shown_keys
 from vectors.formats.description import source_files
 from vectors.formats.writer import write_arrays, write_npy
 from vectors.space import Space
@@ -53,16 +54,17 @@ def _similarity(arguments: Namespace) -> None:
         show(f"method: {method}")
     for text, segments in explained:
         if arguments.explain:
-            _print_segments(text, segments)
+            _print_segments(space, text, segments)
         if score == 0 and not any(each.used and each.has_vector for each in segments):
             say(f"{method} knows no word that it can use in {text[:60]!r}.")
 
 
-def _print_segments(text: str, segments: list[Segment]) -> None:
+def _print_segments(space: Space, text: str, segments: list[Segment]) -> None:
     rows = [["segment", "frequency", ""]]
-    for each in segments:
+    labels = shown_keys(space.rows, [each.key for each in segments])
+    for label, each in zip(labels, segments, strict=True):
         frequency = "-" if each.frequency is None else f"{each.frequency:,}"
-        rows.append([each.key, frequency, _use(each)])
+        rows.append([label, frequency, _use(each)])
     show(f"\n{text}\n{indent(aligned(rows, right=[1]), '  ')}")
 
 

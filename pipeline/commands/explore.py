@@ -10,6 +10,7 @@ from corpora.errors import InputError
 from corpora.files import read_rows
 from corpora.printable import aligned, one_line
 from pipeline.console import Command, readable_size, say, show
+from vectors.explore import shown_keys
 from vectors.formats import FORMATS
 from vectors.formats.selection import AMONG
 from vectors.rows import VIEWS
@@ -70,14 +71,15 @@ def _neighbours_arguments(parser: ArgumentParser) -> None:
 
 
 def _neighbours(arguments: Namespace) -> None:
-    found = Space.load(arguments.space).neighbours(
+    space = Space.load(arguments.space)
+    found = space.neighbours(
         " ".join(arguments.text),
         arguments.top,
         arguments.among,
         method=arguments.method,
         all_ngrams=arguments.all_ngrams,
     )
-    _print_listing(found, arguments.json)
+    _print_listing(space, found, arguments.json)
 
 
 def _contexts_arguments(parser: ArgumentParser) -> None:
@@ -94,7 +96,8 @@ def _contexts_arguments(parser: ArgumentParser) -> None:
 
 def _contexts(arguments: Namespace) -> None:
     space, key = Space.load(arguments.space), " ".join(arguments.key)
-    _print_listing(space.top_contexts(key, arguments.top, view=arguments.view), arguments.json)
+    found = space.top_contexts(key, arguments.top, view=arguments.view)
+    _print_listing(space, found, arguments.json)
 
 
 def _analogy_arguments(parser: ArgumentParser) -> None:
@@ -107,7 +110,7 @@ def _analogy_arguments(parser: ArgumentParser) -> None:
 def _analogy(arguments: Namespace) -> None:
     space = Space.load(arguments.space)
     answers = space.analogy(arguments.a, arguments.b, arguments.c, arguments.top)
-    _print_listing(answers, arguments.json)
+    _print_listing(space, answers, arguments.json)
 
 
 def _map_arguments(parser: ArgumentParser) -> None:
@@ -168,12 +171,13 @@ def _add_listing_options(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON: [[key, score], ...]")
 
 
-def _print_listing(scored: Sequence[tuple[str, float]], as_json: bool) -> None:
+def _print_listing(space: Space, scored: Sequence[tuple[str, float]], as_json: bool) -> None:
     if as_json:
         show(json.dumps(scored, ensure_ascii=False))
         return
+    labels = shown_keys(space.rows, [key for key, _ in scored])
     # Not by tabulate, whose import would add 40 ms to every look-up.
-    scored = [(one_line(key), score) for key, score in scored]
+    scored = [(one_line(label), score) for label, (_, score) in zip(labels, scored, strict=True)]
     width = max((len(key) for key, _ in scored), default=0)
     for key, score in scored:
         show(f"{key:<{width}}  {score if isinstance(score, int) else format(score, '#.4g')}")

@@ -125,10 +125,11 @@ def _sample_of(request: Request, record: BuildRecord) -> Sample | None:
 
 
 def _sample_neighbours(rows: StoredRows, sample: Sample) -> Iterator[str]:
-    from vectors.explore import neighbours
+    from vectors.explore import neighbours, shown_keys
     from vectors.rows import resolve
 
     yield "Nearest neighbours (rough, from so little text):"
     for word in sample.words:
         if resolve(rows, word) is not None:
-            yield f"  {word}: " + ", ".join(key for key, _ in neighbours(rows, word, 6))
+            nearest = [key for key, _ in neighbours(rows, word, 6)]
+            yield f"  {word}: " + ", ".join(shown_keys(rows, nearest))

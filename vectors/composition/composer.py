@@ -1,5 +1,6 @@
 """One method applied to texts, a batch at a time: their terms, composed forms and similarities."""
 
+import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -254,8 +255,24 @@ def checked_texts(texts: Iterable[str]) -> Iterator[str]:
         yield text
 
 
+def _frame_pairs(frame: Any) -> Iterable[tuple[str, str]]:
+    """The rows of a pandas DataFrame's two columns of text. Ratings may stand beside them."""
+    texts = frame if frame.shape[1] == 2 else frame.select_dtypes(exclude=["number", "bool"])
+    if texts.shape[1] != 2:
+        raise InputError(
+            f"Expected two columns of text, but the table has {list(texts.columns)!r:.200}. "
+            "Choose two, as in table[['left', 'right']]."
+        )
+    if gaps := int(texts.isna().any(axis=1).sum()):
+        logging.getLogger("phrasespace").warning(
+            f"{gaps:,} of {len(texts):,} pairs have an empty cell, and score 0."
+        )
+    return texts.astype(object).where(texts.notna(), "").itertuples(index=False, name=None)
+
+
 def _checked_pairs(pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
-    for index, pair in enumerate(pairs):
+    is_frame = hasattr(pairs, "select_dtypes")
+    for index, pair in enumerate(_frame_pairs(pairs) if is_frame else pairs):
         match tuple(pair) if isinstance(pair, np.ndarray) else pair:
             case [str(left), str(right)]:
                 yield left, right

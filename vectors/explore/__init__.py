@@ -1,7 +1,20 @@
-"""Looking around in a space: neighbours, contexts, analogies and maps."""
+"""Looking around in a space, or two: neighbours, contexts, analogies, maps and change."""
 
-from vectors.explore.lookup import require_row
-from vectors.explore.maps import draw_map
+from vectors.explore.aligned import AlignedRows
+from vectors.explore.change import compare
+from vectors.explore.lookup import known_keys, require_row, shown_keys
+from vectors.explore.maps import draw_map, map_of
 from vectors.explore.nearest import analogy, neighbours, top_contexts
 
-__all__ = ["analogy", "draw_map", "neighbours", "require_row", "top_contexts"]
+__all__ = [
+    "AlignedRows",
+    "analogy",
+    "compare",
+    "draw_map",
+    "known_keys",
+    "map_of",
+    "neighbours",
+    "require_row",
+    "shown_keys",
+    "top_contexts",
+]

@@ -1,10 +1,12 @@
-"""Finding a key's row, or saying why it has none and what might have been meant."""
+"""Finding a key's row, or saying why it has none; and spelling a key for people to read."""
 
 import logging
-from itertools import islice, product
+from collections.abc import Sequence
+from itertools import compress, islice, product
 
 from corpora.errors import InputError, UnknownKeyError
 from vectors.built_rows import StoredRows
+from vectors.formats.selection import warn_of_missing
 from vectors.rows import Rows, resolve
 
 _SUGGESTIONS = 5
@@ -21,6 +23,31 @@ def require_row(rows: Rows, key: str, alone: bool = True) -> int:
     if alone:
         warn_of_namesake(rows, key)
     return row
+
+
+def shown_keys(rows: Rows, keys: Sequence[str]) -> list[str]:
+    """Each key's label, unless that would lead elsewhere as a query: "found" may be its own key.
+
+    What is no lemma or key of the space, such as a context with a side, stays as it is.
+    """
+    known = [key for key in keys if rows.find(key) is not None or rows.frequency(key)]
+    labels = dict(zip(known, rows.labels(known), strict=True))
+
+    def leads_back(label: str, key: str) -> bool:
+        if label == key:
+            return True
+        row = resolve(rows, label)
+        return row == rows.find(key) and (row is not None or rows.analyse([label]) == [[key]])
+
+    return [labels[key] if key in labels and leads_back(labels[key], key) else key for key in keys]
+
+
+def known_keys(rows: Rows, keys: Sequence[str]) -> list[str]:
+    """Those that have a row. The others are named in a warning."""
+    found = [isinstance(key, str) and resolve(rows, key) is not None for key in keys]
+    if missing := [key for key, is_known in zip(keys, found, strict=True) if not is_known]:
+        warn_of_missing(missing, len(keys))
+    return list(compress(keys, found))
 
 
 def warn_of_namesake(rows: Rows, key: str) -> None:

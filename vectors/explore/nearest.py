@@ -7,15 +7,16 @@ from itertools import islice
 from typing import Any, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from corpora.errors import InputError, UnknownKeyError
+from vectors.built_rows import StoredRows
 from vectors.composition import METHODS, compose, default_vector_method
 from vectors.composition.batches import unit
 from vectors.composition.terms import require_count
 from vectors.explore.lookup import (
     near_spellings,
     require_row,
-    require_text,
     unknown_key,
     warn_of_namesake,
 )
@@ -28,7 +29,7 @@ _SUMS = ("sum", "average", "sif")
 
 def neighbours(
     rows: Rows,
-    text: str,
+    text: str | ArrayLike,
     k: int = 10,
     among: str = "words",
     *,
@@ -39,11 +40,14 @@ def neighbours(
 
     A text that is no key is composed, and so is any text when `method` is given. N-grams that
     contain the query or have a stop word at an edge are left out, unless `all_ngrams` is set.
+    A vector may stand in for the text.
     """
     k = _checked_k(k)
     searched = rows_among(rows, among)
-    own_row = resolve(rows, require_text(text))
-    if own_row is None or method is not None:
+    own_row = resolve(rows, text) if isinstance(text, str) else None
+    if not isinstance(text, str):
+        query, text = _given_query(rows, text, among, method), ""
+    elif own_row is None or method is not None:
         query = _composed_query(rows, text, among, method)
     else:
         warn_of_namesake(rows, text)
@@ -127,6 +131,36 @@ class _InOneView:
         return self._rows.matrix(rows, self._view)
 
 
+def _given_query(rows: Rows, vector: ArrayLike, among: str, method: str | None) -> np.ndarray:
+    try:
+        query = np.atleast_1d(np.squeeze(vector))
+    except ValueError:
+        query = np.array([None])
+    if query.dtype.kind not in "fiu" or query.ndim != 1 or np.isscalar(vector):
+        raise InputError(
+            f"Expected a word or phrase as a string, or one vector, not {vector!r:.60}."
+        )
+    if method is not None:
+        raise InputError("A vector is composed already. Leave out the method.")
+    if not np.isfinite(query).all() or not query.any():
+        raise InputError(
+            "The vector is all zeros, or holds NaN or infinity, so nothing is near it."
+        )
+    # Scaled, so that single precision can hold its length.
+    query = (query / np.abs(query).max()).astype(np.float32)
+    view = rows.search_view(among)
+    if len(query) == rows.width(view):
+        return query
+    # `compose` gives weighted vectors by sum and prod.
+    if isinstance(rows, StoredRows) and len(query) == rows.width("weighted"):
+        return query @ rows.parts.projection
+    raise InputError(
+        f"A search among {among} in {rows.name} compares {view} vectors of {rows.width(view):,} "
+        f"values, and this has {len(query):,}. Take it from that view; if it is from another "
+        "space, align this one first."
+    )
+
+
 def _composed_query(rows: Rows, text: str, among: str, method: str | None) -> np.ndarray:
     if method is None:
         # A blend adds vectors for spellings, which are only noise among a space's rows.
@@ -149,6 +183,10 @@ def _composed_query(rows: Rows, text: str, among: str, method: str | None) -> np
         raise UnknownKeyError(
             f"{text[:80]!r} composes to nothing by {method}, which may skip stop words. "
             "Add a word, or choose another method."
+        )
+    if resolve(rows, text) is None:
+        logging.getLogger("phrasespace").warning(
+            f"{text[:80]!r} has no row of its own, so it was composed from its words, by {method}."
         )
     return query
 

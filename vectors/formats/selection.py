@@ -97,9 +97,13 @@ def _find_listed(rows: Rows, keys: list[str]) -> dict[str, int]:
             "List one word or n-gram a line."
         )
     if missing := [key for key in keys if key not in found]:
-        shown = ", ".join(repr(key[:40]) for key in missing[:10])
-        logging.getLogger("phrasespace").warning(
-            f"Left out {len(missing):,} of {len(keys):,} keys, which have no vector: "
-            f"{shown}{', ...' if len(missing) > 10 else '.'}"
-        )
+        warn_of_missing(missing, len(keys))
     return found
+
+
+def warn_of_missing(missing: list[str], asked: int) -> None:
+    shown = ", ".join(repr(str(key)[:40]) for key in missing[:10])
+    logging.getLogger("phrasespace").warning(
+        f"Left out {len(missing):,} of {asked:,} keys, which have no vector: "
+        f"{shown}{', ...' if len(missing) > 10 else '.'}"
+    )

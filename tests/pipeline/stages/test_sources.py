@@ -115,7 +115,9 @@ def test_a_worker_with_another_version_is_refused(corpus, tmp_path, monkeypatch)
 def test_the_fingerprint_of_new_tokens_changes_only_on_purpose(corpus, tmp_path):
     """These settings use no other package, whose version would count."""
     build(corpus, tmp_path / "space", pretokenised=True, until="tokenise", quiet=True)
-    assert [path.name for path in (tmp_path / "space").glob("tokenise-*")] == ["tokenise-e7501e3388be"]
+    assert [path.name for path in (tmp_path / "space").glob("tokenise-*")] == [
+        "tokenise-e7501e3388be"
+    ]
 
 
 def test_format_overrules_the_guess(tmp_path):
