@@ -124,7 +124,7 @@ class Changes:
         return (1 - np.vecdot(one, other).astype(np.float64)).round(5).clip(0, 2) + 0.0
 
     def _labels(self, keys: list[str]) -> list[str]:
-        """As the first space spells them; else as the second, if the first has no spelling."""
+        """As the first space that has them spells them."""
         first, second = self.spaces
         return [
             label if first.find(key) is not None else shown_keys(second, [key])[0]
@@ -149,7 +149,8 @@ def _by_contexts(first: Rows, second: Rows) -> tuple[_Reader, _Reader] | None:
     if not isinstance(first, StoredRows) or not isinstance(second, StoredRows):
         return None
     one, other = first.parts, second.parts
-    if (one.blocks, one.weighting) != (other.blocks, other.weighting):
+    blocks = [[block.normalised(seed=0) for block in parts.blocks] for parts in (one, other)]
+    if blocks[0] != blocks[1] or one.weighting != other.weighting:
         return None
     # Two corpora's documents are not the same contexts, whatever they are called.
     if any(block.kind == "document" for block in one.blocks):

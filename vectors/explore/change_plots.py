@@ -1,4 +1,4 @@
-"""Pictures of a comparison: every word's distance by its frequency, and chosen words' neighbours."""
+"""Pictures of a comparison: distance by frequency, and chosen words' neighbours."""
 
 from collections.abc import Sequence
 from typing import Any

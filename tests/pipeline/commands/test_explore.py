@@ -7,6 +7,7 @@ import pytest
 from pipeline.cli import main
 from vectors.explore import analogy, neighbours, top_contexts
 from vectors.formats import load_vectors
+from vectors.rows import resolve
 from vectors.space import open_rows
 
 
@@ -23,8 +24,25 @@ def test_listings_print_what_the_functions_return(sample_space, capsys, command,
     assert main([command, str(sample_space), *keys, "-k", "3", "--json"]) == 0
     assert list(map(tuple, json.loads(capsys.readouterr().out))) == expected
     assert main([command, str(sample_space), *keys, "-k", "3"]) == 0
-    printed = dict(line.split() for line in capsys.readouterr().out.splitlines())
-    assert {k: float(v) for k, v in printed.items()} == pytest.approx(dict(expected), rel=1e-3)
+    rows, lines = open_rows(sample_space), capsys.readouterr().out.splitlines()
+    printed = {rows.key(resolve(rows, k)): float(v) for k, v in map(str.split, lines)}
+    assert printed == pytest.approx(dict(expected), rel=1e-3)
+
+
+def test_commands_show_spellings_and_json_keeps_keys(sample_space, tmp_path, capsys):
+    listing = ["neighbours", str(sample_space), "country", "--among", "ngrams", "-k", "1000"]
+    for command in (
+        listing,
+        ["similarity", str(sample_space), "united states", "war", "--explain", "--max-n", "2"],
+    ):
+        assert main(command) == 0
+        assert "United States  " in capsys.readouterr().out
+    assert main([*listing, "--json"]) == 0
+    key = open_rows(sample_space).key(resolve(open_rows(sample_space), "United States"))
+    assert key.islower() and key in dict(json.loads(capsys.readouterr().out))
+    assert main(["map", str(sample_space), key, "went", "-o", str(tmp_path / "m.svg")]) == 0
+    drawn = (tmp_path / "m.svg").read_text("utf-8")
+    assert "<!-- United States -->" in drawn and "<!-- went -->" in drawn
 
 
 # An n-gram is projected from its sparse counts.
@@ -49,4 +67,4 @@ def test_export_and_map_take_a_list_as_a_spreadsheet_saves_it(sample_space, tmp_
     assert [main(exporting), main(exporting), main([*exporting, "--force"])] == [0, 1, 0]
     assert load_vectors(tmp_path / "v.bin").keys == ["war", "new york"]
     assert main(["map", str(sample_space), "city", *listed, "-o", str(tmp_path / "m.svg")]) == 0
-    assert "new york" in (tmp_path / "m.svg").read_text("utf-8")
+    assert "New York" in (tmp_path / "m.svg").read_text("utf-8")

@@ -4,10 +4,11 @@ from scipy.spatial.distance import cdist, pdist
 
 from corpora.errors import InputError, UnknownKeyError
 from vectors.composition import compose
-from vectors.explore import analogy, draw_map, neighbours, require_row, top_contexts
+from vectors.explore import analogy, draw_map, neighbours, require_row, shown_keys, top_contexts
 from vectors.explore.nearest import ranked
 from vectors.formats import load_vectors
-from vectors.space import open_rows
+from vectors.rows import resolve
+from vectors.space import Space, open_rows
 
 
 @pytest.fixture(scope="module")
@@ -130,3 +131,65 @@ def test_a_map_of_three_keys_keeps_their_distances(royals, tmp_path):
         draw_map(royals, ["man", "woman"], tmp_path / "map.png")
     with pytest.raises(InputError, match="2 to 500"):
         draw_map(royals, ["man"], tmp_path / "one.png")
+
+
+def test_a_map_without_a_path_shows_in_a_notebook(royals):
+    figure = Space(royals).draw_map(["man", "woman", "$^$"])
+    assert figure._repr_png_().startswith(b"\x89PNG")
+    assert {"man", "woman", "$^$"} <= {text.get_text() for text in figure.axes[0].texts}
+
+
+def test_what_is_shown_leads_back_to_its_row(rows):
+    shown = shown_keys(rows, rows.keys)
+    assert [resolve(rows, label) for label in shown] == list(range(rows.row_count))
+    assert "New York" in shown and shown_keys(rows, ["war/left"]) == ["war/left"]
+
+
+def test_a_label_that_is_another_key_is_not_shown(royals, monkeypatch):
+    monkeypatch.setattr(royals, "labels", lambda keys: ["Man", "queen"])
+    assert shown_keys(royals, ["man", "king"]) == ["Man", "king"]
+
+
+def test_only_a_composed_phrase_is_said_to_be(rows, caplog):
+    neighbours(rows, "New York")
+    assert not caplog.text
+    neighbours(rows, "water army")
+    assert "'water army' has no row" in caplog.text and "by sum" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("view", "among"), [("projected", "words"), ("weighted", "words"), ("weighted", "all")]
+)
+def test_neighbours_of_a_vector(rows, view, among):
+    query = vector(rows, "war", rows.search_view(among))
+    found = neighbours(rows, vector(rows, "war", view).tolist(), among=among, all_ngrams=True)
+    assert_same(found, slow_neighbours(rows, query, among, lambda key: True))
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ([1, 2], "3 values, and this has 2"),
+        ([0, 0, 0], "all zeros"),
+        ([1, np.nan, 0], "NaN"),
+        *((bad, "one vector") for bad in (None, 5, ["man"], np.eye(3), [[1], [1, 2]])),
+    ],
+)
+def test_a_vector_that_cannot_be_searched_for(royals, query, message):
+    with pytest.raises(InputError, match=message):
+        neighbours(royals, query)
+
+
+def test_vectors_can_skip_unknown_keys(royals, caplog):
+    found = Space(royals).vectors(["Kings", "qqq", np.nan, "man"], skip_unknown=True)
+    assert found.tolist() == [[9, 0, 9], [1, 0, 0]] and "2 of 4 keys" in caplog.text
+    assert Space(royals).vectors(["qqq"], skip_unknown=True).shape == (0, 3)
+
+
+def test_similarities_of_a_data_frame(royals, caplog):
+    pandas, space = pytest.importorskip("pandas"), Space(royals)
+    table = pandas.DataFrame({"rating": [1, 2], "a": ["man", None], "b": ["king", "man"]})
+    assert space.similarities(table) == pytest.approx([0.5**0.5, 0])
+    assert "1 of 2 pairs" in caplog.text
+    with pytest.raises(InputError, match="two columns of text"):
+        space.similarities(table.assign(c="x"))
