@@ -2,7 +2,7 @@
 
 from vectors.explore.aligned import AlignedRows
 from vectors.explore.change import compare
-from vectors.explore.lookup import known_keys, require_row, shown_keys
+from vectors.explore.lookup import known_keys, require_row, require_text, shown_keys
 from vectors.explore.maps import draw_map, map_of
 from vectors.explore.nearest import analogy, neighbours, top_contexts
 
@@ -15,6 +15,7 @@ __all__ = [
     "map_of",
     "neighbours",
     "require_row",
+    "require_text",
     "shown_keys",
     "top_contexts",
 ]
