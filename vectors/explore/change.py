@@ -32,6 +32,8 @@ _FEWEST_DIMENSIONS = 10
 _PEERS = 101
 # Below this frequency, sampling noise governs a word's distance, and grows as 1/√f.
 _WELL_ATTESTED = 1000
+# Stop words follow the style of a corpus more than they change their meaning.
+_STOP_WORD_WEIGHT = 0.5
 _BLOCK_ROWS = 2048
 _MOST_PLOTTED_WORDS = 12
 _MOST_PLOTTED = 100
@@ -59,9 +61,7 @@ def compare(
         _require_drawable(k, asked)
     changes = Changes(first, second)
     if asked is None:
-        best = np.argsort(-changes.excess(changes.distances, changes.frequencies), kind="stable")[
-            :k
-        ]
+        best = np.argsort(-changes.changes, kind="stable")[:k]
         found = changes.of_shared(best)
     else:
         found = [changes.of_word(rows, k or 0) for rows in asked]
@@ -89,18 +89,13 @@ class Changes:
             [self._distances(self.rows[:, start : start + _BLOCK_ROWS]) for start in starts]
         )
         self.usual = median_filter(self.distances, min(_PEERS, len(self.distances)))
-
-    def excess(self, distances: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
-        """How far distances lie above the usual, discounted for words that are seen seldom."""
-        usual = np.interp(frequencies, self.frequencies[::-1], self.usual[::-1])
-        return (distances - usual) * np.sqrt(np.minimum(frequencies / _WELL_ATTESTED, 1))
+        self._keys = list(map(first.key, self.rows[0].tolist()))
+        self.changes = self._excess(self._keys, self.distances, self.frequencies)
 
     def of_shared(self, places: np.ndarray) -> list[dict[str, Any]]:
-        keys = [self.spaces[0].key(row) for row in self.rows[0, places].tolist()]
-        distances = self.distances[places]
-        changes = self.excess(distances, self.frequencies[places])
-        labels = self._labels(keys)
-        return list(map(self._entry, keys, labels, changes.tolist(), distances.tolist()))
+        keys = [self._keys[place] for place in places.tolist()]
+        scores = self.changes[places].tolist(), self.distances[places].tolist()
+        return list(map(self._entry, keys, self._labels(keys), *scores))
 
     def of_word(self, rows: tuple[int | None, int | None], k: int) -> dict[str, Any]:
         """A word or n-gram. One that a space lacks has no change, and no neighbours there."""
@@ -111,12 +106,21 @@ class Changes:
         if None not in rows:
             distances = self._distances(np.array(rows)[:, None])
             frequency = joint_frequency(*(_occurrences(space, row or 0) for space, row in sides))
-            change, distance = self.excess(distances, frequency).item(), distances.item()
+            change, distance = self._excess([key], distances, frequency).item(), distances.item()
         entry = self._entry(key, self._labels([key])[0], change, distance)
         for side, space, own in zip(("", "other_"), self.spaces, keys, strict=True):
             entry[f"{side}frequency"] = space.frequency(own or key)
             entry[f"{side}neighbours"] = [] if own is None else neighbours(space, own, k)
         return entry
+
+    def _excess(
+        self, keys: list[str], distances: np.ndarray, frequencies: np.ndarray
+    ) -> np.ndarray:
+        """How far distances lie above the usual, discounted for rare words and stop words."""
+        usual = np.interp(frequencies, self.frequencies[::-1], self.usual[::-1])
+        stop_words = self.spaces[0].stop_words | self.spaces[1].stop_words
+        weights = [_STOP_WORD_WEIGHT if key in stop_words else 1.0 for key in keys]
+        return (distances - usual) * np.sqrt(np.minimum(frequencies / _WELL_ATTESTED, 1)) * weights
 
     def _distances(self, rows: np.ndarray) -> np.ndarray:
         one, other = (unit(read(each)) for read, each in zip(self._readers, rows, strict=True))

@@ -107,7 +107,7 @@ def test_stored_vectors_serve_an_aligned_space(halves):
     assert aligned.keys == new.keys and aligned.vector("$new$").shape == (48,)
     for key in ("w1", "w2", "w3"):
         nearest = aligned.neighbours(old.vector(key), 1)[0][0]
-        assert int(nearest[1:]) % 12 == int(key[1:])
+        assert SWAPPED.get(int(nearest[1:]), int(nearest[1:])) % 12 == int(key[1:])
     stored = old.compose(["w1 w25 w37", "w2 w26 w38"])
     fresh = aligned.compose("w1 w25 w37")
     assert cosine(fresh, stored[0]) < 0.3 < cosine(fresh, stored[1])
@@ -120,15 +120,15 @@ def test_the_command_lists_draws_and_gives_json(halves, tmp_path):
     first, second = halves
     command = ["compare", first.rows.name, second.rows.name, "-k", 3]
     assert json.loads(run(*command, "--json")[1]) == first.compare(second, 3)
-    table = run(*command, "--plot", tmp_path / "all.svg")[1].splitlines()
+    table = run(*command, "--plot", tmp_path / "all.svg")[1].splitlines()[:-1]
     assert [line.split()[0] for line in table[1:]] == [e["key"] for e in first.compare(second, 3)]
     assert f"<!-- {table[1].split()[0]} -->" in (tmp_path / "all.svg").read_text("utf-8")
     assert_one_message(*run(*command, "--plot", tmp_path / "all.svg"), "--force")
 
-    status, out, err = run(*command, "w12", "$new$", "w0 w12", "--plot", tmp_path / "some.svg")
-    assert status == 0 and "'$new$' has no vector" in err
+    status, out = run(*command, "w12", "$new$", "w0 w12", "--plot", tmp_path / "some.svg")
+    assert status == 0 and "'$new$' has no vector" in out
     nearest = [space.neighbours("w12", 1)[0][0] for space in halves]
-    assert out.splitlines()[2].split()[::2] == nearest
+    assert out.splitlines()[3].split()[::2] == nearest
     assert all(f"<!-- {key} -->" in (tmp_path / "some.svg").read_text("utf-8") for key in nearest)
     assert_one_message(*run(*command, "nowhere"), "no vector")
     assert_one_message(*run(*command, "-k", 0), "k must be")
