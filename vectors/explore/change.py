@@ -195,9 +195,10 @@ def _reduced(space: Rows, anchors: np.ndarray) -> _Reader:
     most = max(len(anchors) // _ANCHORS_A_DIMENSION, _FEWEST_DIMENSIONS)
     if table.shape[1] > most:
         table -= mean
-        variances, mixes = np.linalg.eigh(table @ table.T)
-        kept = mixes[:, variances >= 1e-5 * variances[-1]][:, -most:]
-        directions = unit(kept.T @ table).T
+        is_wide = table.shape[1] > len(table)
+        variances, axes = np.linalg.eigh(table @ table.T if is_wide else table.T @ table)
+        kept = axes[:, variances >= 1e-5 * variances[-1]][:, -most:]
+        directions = unit(kept.T @ table).T if is_wide else kept
 
     def read(rows: np.ndarray) -> np.ndarray:
         vectors = unit(space.matrix(rows, "projected")) - mean

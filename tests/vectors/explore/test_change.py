@@ -128,7 +128,7 @@ def test_the_command_lists_draws_and_gives_json(halves, tmp_path):
     status, out = run(*command, "w12", "$new$", "w0 w12", "--plot", tmp_path / "some.svg")
     assert status == 0 and "'$new$' has no vector" in out
     nearest = [space.neighbours("w12", 1)[0][0] for space in halves]
-    assert out.splitlines()[3].split()[::2] == nearest
+    assert out.partition("w12: change")[2].splitlines()[2].split()[::2] == nearest
     assert all(f"<!-- {key} -->" in (tmp_path / "some.svg").read_text("utf-8") for key in nearest)
     assert_one_message(*run(*command, "nowhere"), "no vector")
     assert_one_message(*run(*command, "-k", 0), "k must be")
