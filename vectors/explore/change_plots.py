@@ -30,7 +30,7 @@ def overview(
     axes.scatter(frequencies, distances, s=4, color="0.75", linewidths=0, rasterized=True)
     axes.plot(frequencies, usual, color=BLUE, lw=1.2, label="usual at this frequency")
     places = np.column_stack([frequencies, distances])[marked]
-    axes.scatter(*places.T, s=18, color=ORANGE, label="most changed")
+    axes.scatter(places[:, 0], places[:, 1], s=18, color=ORANGE, label="most changed")
     axes.legend(loc="lower left", frameon=False)
     axes.margins(0.08)
     label_points(axes, [entry["label"] for entry in entries], places)

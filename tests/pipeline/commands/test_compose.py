@@ -36,7 +36,7 @@ def test_explain_gives_segments_skipped_words_and_frequencies(sample_space, caps
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
     assert [len(each["key"].split()) for each in segments] == [1, 1, 2]
     assert f"the {segments[0]['frequency']:,} skipped: stop word" in lines
-    assert f"{segments[2]['key']} {segments[2]['frequency']:,}" in lines
+    assert f"United States {segments[2]['frequency']:,}" in lines
     assert "zorkle 0 skipped: unknown" in lines
 
 
