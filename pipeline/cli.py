@@ -25,6 +25,7 @@ COMMANDS = {
         "export": "write vectors in another tool's format",
     },
     "phrases": {"phrases": "rank the corpus's collocations and idioms"},
+    "compare": {"compare": "find the words whose use differs between two spaces"},
     "concordance": {
         "concordance": "show a word or phrase in its sentences",
         "occurrences": "count any word or phrase, in all or by a field",
