@@ -1,5 +1,8 @@
+import json
 import os
+import random
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -45,6 +48,22 @@ def test_every_example_runs(wikipedia_sample, tmp_path):
         subprocess.run([*runner, code], cwd=tmp_path, env={**os.environ, "PATH": path}, check=True)
     made = {"wiki", "paper", "vectors.txt", "prose.jsonl"}
     assert made <= {path.name for path in tmp_path.iterdir()}
+
+
+def test_the_walk_through_the_speeches(tmp_path, monkeypatch, capsys):
+    rng = random.Random(0)
+    words = ["cold war", "water power", "power", "free trade", *(f"w{i}" for i in range(60))]
+    with open(tmp_path / "speeches.jsonl", "w", encoding="utf-8") as file:
+        for year in range(1900, 1930):
+            text = " ".join(f"The {' '.join(rng.choices(words, k=8))}." for _ in range(40))
+            print(json.dumps({"year": year, "party": "AB"[year % 2], "text": text}), file=file)
+    monkeypatch.chdir(tmp_path)
+    page = (ROOT / "docs" / "speeches.md").read_text(encoding="utf-8")
+    for command in re.findall(r"(?m)^phrasespace (.*)", page):
+        assert main(shlex.split(command)) == 0, command
+        assert capsys.readouterr().out or " -o " in command, command
+    assert "power" in (tmp_path / "power.svg").read_text(encoding="utf-8")
+    assert "cold war" in (tmp_path / "phrases.csv").read_text(encoding="utf-8-sig")
 
 
 @pytest.mark.parametrize(

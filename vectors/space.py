@@ -156,7 +156,7 @@ class Space:
 
         Documents that lack the field count under None.
 
-        >>> space.occurrences("old barn"), space.occurrences("dog", by="title")
+        >>> space.occurrences("old barn"), space.occurrences("dog", by="number")
         """
         return occurrences(self.rows, text, by)
 

@@ -19,7 +19,7 @@ from vectors.store.layout import SPOOL, temporary_name
 from vectors.store.records import InputFile, checksum
 
 # Of our own readers and token rules. Raise it when they would give other tokens.
-_TOKENISER = "3"
+_TOKENISER = "4"
 _LEMMATISER_PACKAGES = {"simplemma": "simplemma", "snowball": "nltk", "wordnet": "nltk"}
 
 _Stamp = tuple[int, int, int]

@@ -1,7 +1,7 @@
 """A space of every released format keeps opening, whole.
 
 Each archive holds a `random` and an `svd` space, built from random sentences by the release that
-introduced its format, and what that release read from them. Never rebuild one.
+introduced its format, and what that release read from them. Never rebuild one that is released.
 """
 
 import json
@@ -10,7 +10,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from phrasespace import Space, build
+from phrasespace import PhrasespaceError, Space, build
 from pipeline.cli import main
 from tests.release import replay
 
@@ -34,6 +34,17 @@ def test_a_stored_space_reads_as_it_did(stored, name):
     assert space.similarity("w1 w2 w3", "w3 w2", "pconv") == pytest.approx(then["pconv"], abs=1e-5)
     assert space.phrase_vectors(["the w9"], "counts")[0].tolist() == then["phrase"]
     assert main(["verify", str(stored / name)]) == 0
+
+
+def test_stored_documents_read_as_they_did(stored):
+    space, then = Space.load(stored / "random"), json.loads((stored / "random.json").read_bytes())
+    if "hits" not in then:
+        with pytest.raises(PhrasespaceError, match="format 2.*phrasespace build"):
+            space.concordance("w1")
+        return
+    assert list(map(list, space.concordance("w1 w2"))) == then["hits"]
+    assert list(map(list, space.occurrences("w1", by="year").items())) == then["by_year"]
+    assert list(map(space.label, space.keys)) == then["labels"]
 
 
 def test_a_stored_space_is_a_source_for_new_ones(stored):
