@@ -7,6 +7,7 @@ it, which finds damage, and its offsets and ids to their ranges, which finds for
 import math
 import mmap
 import os
+import re
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -29,6 +30,13 @@ from vectors.store.records import (
 # None is any length.
 Shape = tuple[int | None, ...]
 
+# NumPy reads this with Python's own parser, which is slow and, in 3.11, fails between threads.
+_HEADER = re.compile(
+    rb"\x93NUMPY\x01\x00(..)\{'descr': '([<>|][biuf]\d)', 'fortran_order': False, "
+    rb"'shape': \(([\d, ]*)\), \} *\n",
+    re.DOTALL,
+)
+
 
 def save_arrays(folder: Path, **arrays: np.ndarray) -> None:
     """Write each array as NAME.npy."""
@@ -46,17 +54,17 @@ def map_array(folder: Path, name: str) -> np.ndarray:
     """NAME.npy, memory-mapped and read-only."""
     path = folder / f"{name}.npy"
     try:
-        # np.load would take several times as long, and a query may open hundreds of files.
         with open(path, "rb") as file:
-            np.lib.format.read_magic(file)
-            shape, _, dtype = np.lib.format.read_array_header_1_0(file)
             mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-            return np.frombuffer(mapped, dtype, math.prod(shape), file.tell()).reshape(shape)
+        header = _HEADER.match(mapped)
+        if not header or header.end() != header.end(1) + int.from_bytes(header[1], "little"):
+            raise ValueError("its header is not that of an array")
+        shape = tuple(map(int, re.findall(rb"\d+", header[3])))
+        array = np.frombuffer(mapped, header[2].decode(), math.prod(shape), header.end())
+        return array.reshape(shape)
     except FileNotFoundError:
         raise gone(path) from None
-    except (OSError, MemoryError):
-        raise
-    except Exception as error:  # the header is Python source, and its parser raises anything
+    except (ValueError, TypeError, OverflowError) as error:
         raise DamagedError(path, error) from None
 
 

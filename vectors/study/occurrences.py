@@ -58,13 +58,8 @@ def occurrences(rows: Rows, text: str, by: str | None = None) -> int | dict[Valu
     return totals
 
 
-def diversity(rows: Rows, text: str) -> int:
-    """The number of documents that hold it."""
-    tokens = indexed(rows, "Contextual diversity")
-    return documents_holding(tokens, lemmas_of(rows, tokens, text))
-
-
 def documents_holding(tokens: TokenStore, lemmas: list[int]) -> int:
+    """Their contextual diversity."""
     found, last = 0, -1
     for places in matches(tokens, lemmas):
         numbers = tokens.documents_at(places)

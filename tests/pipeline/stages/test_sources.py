@@ -116,7 +116,7 @@ def test_the_fingerprint_of_new_tokens_changes_only_on_purpose(corpus, tmp_path)
     """These settings use no other package, whose version would count."""
     build(corpus, tmp_path / "space", pretokenised=True, until="tokenise", quiet=True)
     assert [path.name for path in (tmp_path / "space").glob("tokenise-*")] == [
-        "tokenise-e7501e3388be"
+        "tokenise-bf72943e439b"
     ]
 
 

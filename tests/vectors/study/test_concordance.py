@@ -11,7 +11,7 @@ import pytest
 from phrasespace import PhrasespaceError, Space, build, clean
 from pipeline.cli import main
 from vectors.counting.spellings import spell_all
-from vectors.study.occurrences import diversity, written_frequency
+from vectors.study.occurrences import documents_holding, lemmas_of, written_frequency
 
 WORDS = ["Rolling", "rolling", "Stone", "stone", "café", *(f"w{i}" for i in range(12))]
 MARKS = [" "] * 8 + [", ", "-", " (ﬁ) ", " — ", "\xa0", " https://a.org/x "]
@@ -81,7 +81,8 @@ def test_hits_and_counts_are_those_of_a_slow_search(space, phrase):
         ]
     assert space.concordance(phrase, k=2) == hits[:2]
     assert space.occurrences(phrase) == len(slow)
-    assert diversity(space.rows, phrase) == len({hit[0] for hit in slow})
+    lemmas = lemmas_of(space.rows, space.rows.tokens, phrase)
+    assert documents_holding(space.rows.tokens, lemmas) == len({hit[0] for hit in slow})
     parties = Counter(RECORDS[hit[0]].get("party") for hit in slow)
     assert space.occurrences(phrase, by="Party") == {
         party: parties[party] for party in (None, "Whig", "Free Soil")
