@@ -44,6 +44,17 @@ def _ends_by_stretches(line: str, sentences: list[str], rules: TextRules) -> lis
     return ends + [len(line)] * (len(wanted) - len(ends))
 
 
+def plain_spans(text: str, stored: Sequence[str]) -> list[Span] | None:
+    """Where each form stands, if the text holds just these, letter for letter. Most do."""
+    spans, at = [], 0
+    for form in stored:
+        start = text.find(form, at)
+        if start < 0 or (start > at and text[at:start] != " " and _LETTERS.search(text, at, start)):
+            return None
+        spans.append((start, at := start + len(form)))
+    return None if _LETTERS.search(text, at) else spans
+
+
 def find_spans(text: str, rules: TextRules) -> tuple[list[str], list[Span]]:
     """The text's forms, and where each stands. The words of a contraction share its span."""
     forms: list[str] = []

@@ -1,4 +1,7 @@
-"""Time the index against a pass over the tokens: `python scripts/benchmarking/searches.py SPACE`."""
+"""Time the index against a pass over the tokens.
+
+`python scripts/benchmarking/searches.py SPACE`
+"""
 
 import sys
 import time

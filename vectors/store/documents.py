@@ -27,7 +27,7 @@ TEXT_STEP = "text"
 # The first letters of the files that a `DocumentWriter` saves.
 FIELD_FILES, TEXT_FILES = "document_", "frame"
 
-_FRAME_CHARACTERS = 1 << 16
+_FRAME_CHARACTERS = 1 << 15
 _LARGEST_FRAME = 1 << 29  # bytes, which is more than any document that a reader yields
 _SHARDS_HELD = 256
 
@@ -180,8 +180,9 @@ class Documents:
 
     def sentence(self, shard: int, origin: int) -> str:
         frame = int(self._frames(shard)[1][1].searchsorted(origin, "right")) - 1
-        first, sentences = self._sentences(shard, frame)
-        return sentences[origin - first].decode(errors="replace")
+        first, text, breaks = self._sentences(shard, frame)
+        start, stop = breaks[origin - first : origin - first + 2]
+        return text[start + 1 : stop].decode(errors="replace")
 
     def _value(self, shard: int, id: int) -> Value:
         values = self._fields(shard).values
@@ -230,7 +231,8 @@ class Documents:
         )
         return frames, bounds.copy()
 
-    def _unpack(self, shard: int, frame: int) -> tuple[int, list[bytes]]:
+    def _unpack(self, shard: int, frame: int) -> tuple[int, bytes, np.ndarray]:
+        """Its first sentence's origin, its text, and the line ends around its sentences."""
         frames, bounds = self._frames(shard)
         (start, stop), (first, last) = bounds[:, frame : frame + 2].tolist()
         zstd, unit = zstd_module(), unit_name(TEXT_STEP, shard)
@@ -239,7 +241,7 @@ class Documents:
             text = unpacker.decompress(frames[start:stop].tobytes(), _LARGEST_FRAME)
         except zstd.ZstdError as error:
             raise self._files.damage(unit, "frames", str(error)) from None
-        sentences = text.split(b"\n", last - first)
-        if not unpacker.eof or len(sentences) != last - first:
+        breaks = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+        if not unpacker.eof or len(breaks) + 1 != last - first:
             raise self._files.damage(unit, "frames", "a frame is not whole")
-        return first, sentences
+        return first, text, np.concatenate([[-1], breaks, [len(text)]])

@@ -6,7 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from corpora.text.written import Span, aligned_spans, find_spans
+from corpora.text import MAX_SENTENCE_TOKENS
+from corpora.text.written import Span, aligned_spans, find_spans, plain_spans
 from vectors.store.tokens import Sites, TokenStore
 
 _VOTES = 5  # occurrences whose text settles the marks between a phrase's words
@@ -23,22 +24,25 @@ class Passages:
         parts = self._tokens.parts_of(chunk, sentence)
         text, spans = self._parts(chunk, parts)
         own = spans[sentence - parts.start]
-        first = own[0][0] if sentence > parts.start else 0
-        last = own[-1][1] if sentence + 1 < parts.stop else len(text)
+        is_cut = len(parts) > 1 or len(own) == MAX_SENTENCE_TOKENS
+        first, last = (own[0][0], own[-1][1]) if is_cut else (0, len(text))
         start, stop = own[min(offset, len(own) - 1)][0], own[: offset + size][-1][1]
         return text[first:start].lstrip(), text[start:stop], text[stop:last].rstrip()
 
     def _align(self, chunk: int, parts: range) -> tuple[str, list[list[Span]]]:
         tokens = self._tokens
         text = tokens.written(chunk, parts.start)
-        forms, spans = find_spans(text, tokens.rules)
         firsts = Sites(chunk, np.array(parts), np.zeros(len(parts), np.int64))
         sizes = tokens.sentence_sizes(firsts).tolist()
         ids = tokens.forms_at(firsts, max(sizes)).tolist()
         stored = [[tokens.forms[id] for id in row[:n]] for row, n in zip(ids, sizes, strict=True)]
+        if len(parts) == 1 and (plain := plain_spans(text, stored[0])):
+            return text, [plain]
+        forms, spans = find_spans(text, tokens.rules)
         # A sentence that began in the chunk before has more forms than these parts.
-        at = max(len(forms) - sum(sizes), 0) if forms[: sizes[0]] != stored[0] else 0
-        at, aligned = at if at and forms[at : at + sizes[0]] == stored[0] else 0, []
+        starts = range(0, len(forms), MAX_SENTENCE_TOKENS)
+        at = next((start for start in starts if forms[start : start + sizes[0]] == stored[0]), 0)
+        aligned = []
         for own in stored:
             if forms[at : at + len(own)] == own:
                 aligned.append(spans[at : at + len(own)])

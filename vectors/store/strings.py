@@ -54,6 +54,8 @@ class StringTable(Sequence[str]):
         return len(self._order)
 
     def __getitem__(self, index: Any) -> Any:
+        if type(index) is int and index >= 0:
+            return self._bytes(index).decode()
         chosen = range(len(self))[index]
         if isinstance(chosen, range):
             return [self._bytes(i).decode() for i in chosen]

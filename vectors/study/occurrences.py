@@ -43,9 +43,8 @@ def occurrences(rows: Rows, text: str, by: str | None = None) -> int | dict[Valu
     lemmas = lemmas_of(rows, tokens, text)
     warn_of_namesake(rows, text)
     if by is None:
-        if len(lemmas) == 1:
-            return int(tokens.lemma_counts[lemmas[0]])
-        return sum(map(len, matches(tokens, lemmas)))
+        stored = rows.frequency(" ".join(tokens.lemmas[id] for id in lemmas))
+        return stored or sum(map(len, matches(tokens, lemmas)))
     documents, totals = tokens.documents, dict[Value | None, int]()
     counts = _by_document(tokens, lemmas)
     for first, codes, values in documents.column(documents.require_field(require_text(by))):
