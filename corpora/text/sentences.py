@@ -54,6 +54,10 @@ _GO_ON = {
     language: tuple(frozenset(words.split()) for words in lists.split("|"))
     for language, lists in _BY_LANGUAGE.items()
 }
+_LISTED = frozenset(
+    f"{word.lower()}."
+    for word in (*_ABBREVIATIONS, *_TITLES, *" ".join(_BY_LANGUAGE.values()).split())
+)
 # A larger number is an ordinal only after one of these: zum 100. Geburtstag.
 _BEFORE_ORDINAL = re.compile(
     r"(?i)\b(?:d(?:e[mnrs]|ie|as)|zu[mr]|[ai]m|beim|vom|(?:sein|ihr|unser)\w*|ein\w*) \d+\.\s*$"
@@ -123,6 +127,8 @@ def _segment_in_windows(paragraph: str, language: str) -> list[str]:
 
 def _goes_on(part: str, following: str, language: str) -> bool:
     before, _, word = part.rstrip().rpartition(" ")
+    if len(word) > 2 and word[-1] == "." and word[:-1].isalpha() and word.lower() not in _LISTED:
+        return False  # as most do
     if word.endswith("]"):  # sentencex takes it for a note's mark: Brill et al. [1998] found
         return following.lstrip()[:1].islower()
     word = word.lstrip("([\"'")
