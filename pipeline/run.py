@@ -85,6 +85,7 @@ class BuildOptions(TypedDict, total=False):
     lemmatiser: str | None
     lemmas: AnyPath | Mapping[str, str] | None
     keep_case: bool | None
+    pos: bool | None
     stopwords: AnyPath | Iterable[str] | None
     where: str | None
     min_count: int | None
@@ -93,6 +94,7 @@ class BuildOptions(TypedDict, total=False):
     stop_contexts: bool | None
     max_n: int | None
     ngram_min_count: int | None
+    context_kind: str | None
     window: int | None
     distance_weights: bool | None
     directional: bool | None

@@ -21,7 +21,7 @@ _SPOOLED = re.compile(r"(standard-input|pipe)-\d+\.spooled")
 # What downloads and operating systems leave beside a corpus.
 _CLUTTER = re.compile(
     r"\..*|~\$.*|_SUCCESS|_(common_)?metadata|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini"
-    r"|(README|LICEN[CS]E)(\.md|\.txt)?|SHA256SUMS|(dumpstatus|dataset_infos?)\.json",
+    r"|(README|LICEN[CS]E)(\.md|\.txt)?|(dumpstatus|dataset_infos?)\.json",
     re.IGNORECASE,
 )
 

@@ -8,7 +8,7 @@ from pipeline.console import Command, say, show
 from vectors.space import Space
 from vectors.study.concordance import Hit
 
-_SIDE = 45  # characters
+_SIDE = 40  # characters
 _NAME = 30
 
 
@@ -47,8 +47,9 @@ def _concordance(arguments: Namespace) -> None:
 
 
 def _name(hit: Hit) -> str:
-    document = hit.document
-    return f"#{document['number']} {str(document['title'] or document.get('file', ''))[:_NAME]}"
+    number, title, *fields = hit.document.values()
+    about = str(title) or ", ".join(str(value)[:_NAME] for value in fields[:2])
+    return f"#{number} {about[:_NAME]}".rstrip()
 
 
 def _columns(hit: Hit) -> list[str]:

@@ -156,7 +156,10 @@ def test_a_path_that_is_no_build(tmp_path, command, name):
 def test_python_can_do_what_the_commands_do(space):
     assert phrasespace.status(space).state == "finished" and phrasespace.verify(space).whole
     listed = phrasespace.clean(space, tokens=True, dry_run=True)
-    assert listed.freed == sum(path.stat().st_size for path in space.glob("*/stream/*/*")) > 0
+    going = [
+        path for step in ("stream", "postings", "text") for path in space.glob(f"*/{step}/*/*")
+    ]
+    assert listed.freed == sum(path.stat().st_size for path in going) > 0
     assert phrasespace.clean(space, tokens=True) == listed and not any(space.glob("*/stream"))
     path = next(space.glob("count-*/rows/*/data.npy"))
     flip_last_byte(path, keep_time=True)

@@ -362,7 +362,8 @@ class TokenStore:
     def _map_tokens(self, chunk: int, in_part: bool = True) -> np.ndarray:
         shape = (int(self._sentences(chunk).starts[-1]),)
         in_part = in_part and self._is_large
-        return self._files.array(*self._name(chunk, "tokens"), shape, in_part=in_part)
+        tokens = self._files.array(*self._name(chunk, "tokens"), shape, in_part=in_part)
+        return tokens if self._is_large else self._checked(chunk, tokens)
 
     def _checked(self, chunk: int, tokens: np.ndarray) -> np.ndarray:
         if not are_below(tokens, self._stored_word_count):

@@ -172,6 +172,8 @@ def wild(array):
     [
         "*/stream/*/sentences_0.npy",
         "*/stream/*/tokens_0.npy",
+        "*/stream/*/origins_0.npy",
+        "*/stream/*/document_origins.npy",
         "*/lexicon/lemmas_offsets.npy",
         "*/lexicon/forms_order.npy",
         "*/lexicon/form_lemmas.npy",

@@ -50,7 +50,7 @@ def small_units(monkeypatch):
 def sentences_of(store):
     lemmas, sentences, position = store.lemmas.tolist(), [], 0
     for index in range(store.chunk_count):
-        tokens, offsets, first_token = store.chunk(index)
+        tokens, offsets, first_token = store.chunk(index)[:3]
         assert (first_token, offsets[0], offsets[-1]) == (position, 0, len(tokens))
         assert len(tokens) + len(offsets) <= stage.CHUNK_SIZE
         sentences += [" ".join(lemmas[i] for i in tokens[a:b]) for a, b in pairwise(offsets)]
