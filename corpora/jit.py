@@ -1,28 +1,39 @@
 """What compiled loops are written with."""
 
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numba
 from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
+from xxhash import xxh32_hexdigest
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """Compile with numba, free of the GIL, and keep the machine code between runs.
 
-    Use it bare, or with numba's options: `@kernel(fastmath=True)`. numba notices an edit only in
-    the kernel's own file.
+    Use it bare, or with numba's options: `@kernel(fastmath=True)`.
     """
     if function is None:
         return lambda decorated: kernel(decorated, **options)
+    # numba notices a change only in the kernel's own file, not in the helpers and constants beside
+    # it. It names its cache by this attribute.
+    function.__qualname__ += f"_{_sources_hash(Path(function.__code__.co_filename).parent)}"
     options = {"nogil": True, "error_model": "numpy", **options}
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:
         # No cache folder can be written, so every process compiles for itself.
         return numba.njit(**options)(function)
+
+
+@cache
+def _sources_hash(folder: Path) -> str:
+    sources = [Path(__file__), *sorted(folder.glob("*.py"))]
+    return xxh32_hexdigest(b"".join(map(Path.read_bytes, sources)))
 
 
 def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:

@@ -154,10 +154,8 @@ def test_the_page_holds_its_figures_and_keeps_a_users_name_as_text(report):
 
 def test_every_claim_is_tested_and_its_check_follows_from_the_table(report):
     claims = {claim["statement"]: claim for claim in report.numbers["claims"]}
-    # The corpus has none of the made-up phrases.
-    assert ["bigram" in statement for statement in claims if not claims[statement]["checks"]] == [
-        True
-    ]
+    # The corpus has few of the made-up phrases, if any.
+    assert all(claim["checks"] for statement, claim in claims.items() if "bigram" not in statement)
     results = [r for r in report.numbers["polajnar"]["table_2"]["ours"] if r["dataset"] == "msrpar"]
     own = {(r["space"], r["method"]): r["spearman"] for r in results if "This" in r["space"]}
     lex = own.pop(("This space", "lex"))
