@@ -17,6 +17,7 @@ _SAMPLED = 5000  # occurrences whose forms are compared
 class Passages:
     def __init__(self, tokens: TokenStore) -> None:
         self._tokens = tokens
+        self._form = lru_cache(1 << 14)(tokens.forms.__getitem__)
         self._parts = lru_cache(4)(self._align)
 
     def around(self, chunk: int, sentence: int, offset: int, size: int) -> tuple[str, str, str]:
@@ -35,7 +36,7 @@ class Passages:
         firsts = Sites(chunk, np.array(parts), np.zeros(len(parts), np.int64))
         sizes = tokens.sentence_sizes(firsts).tolist()
         ids = tokens.forms_at(firsts, max(sizes)).tolist()
-        stored = [[tokens.forms[id] for id in row[:n]] for row, n in zip(ids, sizes, strict=True)]
+        stored = [list(map(self._form, row[:n])) for row, n in zip(ids, sizes, strict=True)]
         if len(parts) == 1 and (plain := plain_spans(text, stored[0])):
             return text, [plain]
         forms, spans = find_spans(text, tokens.rules)
