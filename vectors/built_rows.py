@@ -16,12 +16,13 @@ from vectors.counting.targets import WORD_BITS, WORD_MASK, Ngrams
 from vectors.rows import VIEWS
 from vectors.store.arrays import StageFiles, are_below
 from vectors.store.layout import MANIFEST
+from vectors.store.lexicon import LEXICON_STEP
 from vectors.store.matrices import CountMatrix, DenseMatrix
 from vectors.store.records import read_manifest, size_faults, typed
 from vectors.store.selection import SelectedTokens
 from vectors.store.spelling import phrase_spelling, word_spelling
 from vectors.store.tags import Tagging
-from vectors.store.tokens import LEXICON_STEP, TokenStore
+from vectors.store.tokens import TokenStore
 from vectors.store.vocabulary import Vocabulary
 from vectors.weighting import WeightingRule
 

@@ -14,7 +14,8 @@ from pipeline.stages.base import Job, Result, Step, chunk_count
 from vectors.counting import MOST_COLUMNS
 from vectors.counting.targets import positions_of
 from vectors.store.arrays import map_array, save_arrays
-from vectors.store.tokens import LEXICON_STEP, TokenStore
+from vectors.store.lexicon import LEXICON_STEP
+from vectors.store.tokens import TokenStore
 from vectors.store.vocabulary import DEPENDENCIES_STEP
 
 _Names = Mapping[str, Sequence[str]]

@@ -31,18 +31,11 @@ from pipeline.stages.sources import installed_versions, unchanging
 from vectors.store.arrays import StageFiles, map_array, save_arrays
 from vectors.store.documents import FIELD_FILES, TEXT_FILES, TEXT_STEP, DocumentWriter
 from vectors.store.layout import UNIT_RECORD, require_inside
+from vectors.store.lexicon import LEXICON_STEP, save_lexicon, save_pairs
 from vectors.store.postings import POSTINGS_STEP, segment_bounds, write_segment
 from vectors.store.records import InputFile, typed
 from vectors.store.strings import map_packed, save_packed
-from vectors.store.tokens import (
-    CHUNK_SIZE,
-    INDEX_STEP,
-    LEXICON_STEP,
-    STREAM_STEP,
-    TokenStore,
-    save_lexicon,
-    save_pairs,
-)
+from vectors.store.tokens import CHUNK_SIZE, INDEX_STEP, STREAM_STEP, TokenStore
 
 _BUCKETS = 64
 PIECES_A_UNIT = 400_000

@@ -12,8 +12,9 @@ from pipeline.settings import Settings
 from pipeline.stages.annotations import dependency_steps, require_contexts
 from pipeline.stages.base import MB, Job, Result, Stage, Step
 from vectors.store.arrays import StageFiles, map_array, save_arrays
+from vectors.store.lexicon import LEXICON_STEP, save_lexicon
 from vectors.store.selection import MATCH_STEP, MatchedTokens, Selection
-from vectors.store.tokens import LEXICON_STEP, TokenStore, save_lexicon
+from vectors.store.tokens import TokenStore
 from vectors.store.vocabulary import CHOOSE_STEP, choose_contexts, count_frequent, stop_lemmas
 
 

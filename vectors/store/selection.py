@@ -7,8 +7,9 @@ import numpy as np
 from msgspec import Struct
 
 from vectors.store.arrays import StageFiles, are_below
+from vectors.store.lexicon import LEXICON_STEP
 from vectors.store.records import CorpusStatistics, Count
-from vectors.store.tokens import LEXICON_STEP, Chunk, TokenStore
+from vectors.store.tokens import Chunk, TokenStore
 
 MATCH_STEP = "match"
 
