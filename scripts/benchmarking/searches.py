@@ -40,7 +40,7 @@ def main(path: Path) -> None:
         print(f"{step}: {size / rows.token_count:.2f} bytes a token")
     print("milliseconds: the first call, then the median of five")
     for phrase in PHRASES:
-        jobs = {
+        jobs: dict[str, Callable[[], object]] = {
             "occurrences": partial(space.occurrences, phrase),
             "20 hits": partial(space.concordance, phrase, 20),
             "pass": partial(_scan, rows, phrase),

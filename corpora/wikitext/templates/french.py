@@ -99,7 +99,7 @@ TEMPLATES: dict[str, str | Rule] = {
     "x10": "×10^{1}",
     "exp, ind": "{1}",
     "2, 3, e, er, re, ère, ème, es, o, km2, m2, m3, km/h, °C, cf., vol., éd.": own_name,
-    "etc., etc": ", etc.",
+    "etc., etc": " etc.",
     ",".join(_ORDINALS): lambda call: join(" ", (call.name, call[1])),
     # {{VI}} is a numeral, and {{vi}} labels a link as Vietnamese.
     ",".join(_NUMERALS): lambda call: call.name if call.name.isupper() else "",

@@ -56,7 +56,7 @@ ITALIAN = {
     "{{citazione necessaria|È alto}} {{M|3|k|m}}{{ca}}": "È alto 3 km",
 }
 FRENCH = {
-    "Des rues, des ponts{{etc.}} Fin": "Des rues, des ponts, etc. Fin",
+    "Des rues, des ponts{{etc.}} Fin": "Des rues, des ponts etc. Fin",
     "{{unité|814|km|2}}, {{unité|3|à=5.5|m}}, {{heure|4|30}}": "814 km2, 3 à 5,5 m, 4 h 30",
     "{{date|29 9 2019}}, {{date-|1|5|1901|en musique}}": "29 septembre 2019, 1er mai 1901",
     "{{s2-|XV|e|XVI|e}}, {{-s|I}}": "XVe et XVIe siècles, Ier siècle av. J.-C.",
