@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 import numpy as np
 
 from corpora.errors import DamagedError, InputError
+from corpora.text.tags import Tagging
 from vectors.counting import COLUMNS_OF, ContextBlock, column_edges, column_names
 from vectors.counting.targets import WORD_BITS, WORD_MASK, Ngrams
 from vectors.rows import VIEWS
@@ -21,7 +22,6 @@ from vectors.store.matrices import CountMatrix, DenseMatrix
 from vectors.store.records import read_manifest, size_faults, typed
 from vectors.store.selection import SelectedTokens
 from vectors.store.spelling import phrase_spelling, word_spelling
-from vectors.store.tags import Tagging
 from vectors.store.tokens import TokenStore
 from vectors.store.vocabulary import Vocabulary
 from vectors.weighting import WeightingRule

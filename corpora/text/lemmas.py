@@ -54,8 +54,6 @@ class _Lemmatiser(NamedTuple):
 
 def lemmatise(forms: Iterable[str], rules: TextRules) -> list[str]:
     """The lemma of each form inside a sentence, with no corpus to ask."""
-    if rules.version == 1:
-        return [_first_lemma(form, rules) for form in forms]
     found = (read_word(form, Place.INSIDE, rules) for form in forms)
     return [doubt.lemma if doubt and doubt.presumed else lemma for lemma, doubt in found]
 
@@ -129,13 +127,13 @@ def listed_forms(lemmas: Sequence[str], rules: TextRules) -> list[str]:
 def require_lemmatiser(rules: TextRules) -> None:
     """Raise now what `lemmatise` would raise, without loading a dictionary."""
     if rules.lemmatiser != "none":
-        _load(rules.lemmatiser, rules.language, rules.version)
+        _load(rules.lemmatiser, rules.language)
 
 
 def _read_cased(form: str, small: str, place: Place, rules: TextRules) -> tuple[str, Doubt | None]:
     """Both lemmas are in lower case."""
     language = rules.language
-    guess, entry = _load(rules.lemmatiser, language, rules.version)
+    guess, entry = _load(rules.lemmatiser, language)
     plain = _checked(guess(small), small, language)
     if rules.lemmatiser != "simplemma" or place is Place.SHOUTED:
         return plain, None
@@ -180,27 +178,16 @@ def _capitalised_as(form: str, lemma: str) -> str:
     return form[0] + lemma[1:] if lemma[0] == form[0].lower()[0] else lemma.capitalize()
 
 
-def _first_lemma(form: str, rules: TextRules) -> str:
-    """By the rules of version 1, which see a word only in lower case."""
-    small = lower_case(form, rules.language)
-    if rules.lemmatiser == "none" or not _can_inflect(form) or form[1:] != small[1:]:
-        return form
-    lemma = lower_case(_load(rules.lemmatiser, rules.language, 1).guess(small), rules.language)
-    if not lemma or lemma == small or _NOT_A_WORD.search(lemma):
-        return form
-    return lemma if form == small else _capitalised_as(form, lemma)
-
-
 @cache
-def _load(name: str, language: str, version: int) -> _Lemmatiser:
+def _load(name: str, language: str) -> _Lemmatiser:
     if name not in LEMMATISERS:
         raise InputError(f"There is no lemmatiser {name!r}. Use one of {', '.join(LEMMATISERS)}.")
     if name == "simplemma":
-        return _simplemma(language, version)
+        return _simplemma(language)
     return _Lemmatiser({"wordnet": _wordnet, "snowball": snowball}[name](language))
 
 
-def _simplemma(language: str, version: int) -> _Lemmatiser:
+def _simplemma(language: str) -> _Lemmatiser:
     from simplemma.strategies import DefaultStrategy
     from simplemma.strategies.dictionaries import DEFAULT_DICTIONARY_FACTORY
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
@@ -208,9 +195,7 @@ def _simplemma(language: str, version: int) -> _Lemmatiser:
     code = _SIMPLEMMA_CODES.get(language, language)
     if code not in SUPPORTED_LANGUAGES:
         raise _unsupported("simplemma", language, SUPPORTED_LANGUAGES | set(_SIMPLEMMA_CODES))
-    find, corrections = DefaultStrategy().get_lemma, _corrections(language, version)
-    if version == 1:
-        return _Lemmatiser(lambda form: corrections.get(form) or find(form, code) or form)
+    find, corrections = DefaultStrategy().get_lemma, _corrections(language)
     mend = MENDS.get(language, lambda form, lemma, entry: lemma)
 
     def entry(form: str) -> str | None:
@@ -224,9 +209,9 @@ def _simplemma(language: str, version: int) -> _Lemmatiser:
 
 
 @cache
-def _corrections(language: str, version: int = 2) -> dict[str, str]:
+def _corrections(language: str) -> dict[str, str]:
     """Model-written. A line is a lemma and its forms; or, after "=", words that are lemmas."""
-    lists = (read_list(name, language) for name in ("first_corrections", "corrections")[:version])
+    lists = (read_list(name, language) for name in ("first_corrections", "corrections"))
     rows = [line.split() for text in lists for line in text.splitlines() if line[:1] != "#"]
     return {form: form if row[0] == "=" else row[0] for row in rows for form in row}
 

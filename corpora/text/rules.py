@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
-# Version 1 folds case first, and knows no symbols or variant letters. Its spaces are queried so.
+# Says by which rules a corpus was tokenised. A query is always read by today's.
 RULES_VERSION = 2
 MAX_SENTENCE_TOKENS = 1000
 LEMMATISERS = ("simplemma", "wordnet", "snowball", "none")
@@ -101,11 +101,9 @@ def normalise(line: str, rules: TextRules) -> str:
         if not line.isprintable():
             line = _SURROGATE.sub("\ufffd", _ODD_SPACE.sub(" ", line))
         return unicodedata.normalize("NFC", line)
-    line = normalise_characters(line)
-    if rules.version > 1:
-        line = one_spelling(line, rules.language)
-        if " n't" in line:  # as treebanks split them
-            line = _SPLIT_NOT.sub(r"\1n't", line)
+    line = one_spelling(normalise_characters(line), rules.language)
+    if " n't" in line:  # as treebanks split them
+        line = _SPLIT_NOT.sub(r"\1n't", line)
     if "://" in line or "www." in line or "WWW." in line or "Www." in line:
         line = _URL.sub("", line)
     return _EMAIL.sub("", line) if "@" in line else line
@@ -146,10 +144,7 @@ def fold_case(text: str, rules: TextRules) -> str:
 
 def split_words(texts: Iterable[str], rules: TextRules) -> list[list[str]]:
     """The word forms of each text, as they are written."""
-    texts = (normalise(text, rules) for text in texts)
-    if rules.version == 1:
-        texts = (fold_case(text, rules) for text in texts)
-    return [find_words(text, rules) for text in texts]
+    return [find_words(normalise(text, rules), rules) for text in texts]
 
 
 def find_words(text: str, rules: TextRules) -> list[str]:
@@ -159,7 +154,7 @@ def find_words(text: str, rules: TextRules) -> list[str]:
     if text.isalnum():
         return [text]
     # No word holds a space, and most need no pattern, which is slow.
-    words, find = [], _word_pattern(rules.version).findall
+    words, find = [], _word_pattern().findall
     for piece in text.split(" "):
         if piece.isalnum():
             words.append(piece)
@@ -182,8 +177,7 @@ def as_regexes(rules: TextRules) -> tuple[list[tuple[str, str]], str]:
         return [], r"\S+"
     steps = [(_INVISIBLE.pattern, ""), ("[’ʼ´]", "'"), (_WELDING.pattern, " ")]
     steps += [(f"(?i){_URL.pattern}", ""), (_EMAIL.pattern, "")]
-    if rules.version > 1:
-        steps += [(_STRESS.pattern, ""), *_VARIANTS.get(rules.language, {}).items()]
+    steps += [(_STRESS.pattern, ""), *_VARIANTS.get(rules.language, {}).items()]
     if rules.folds_case:
         steps += [("I", "ı")] * (rules.language in _DOTLESS_I) + [("İ", "i"), (r"\BΣ\b", "ς")]
     if rules.language == "en":
@@ -192,18 +186,17 @@ def as_regexes(rules: TextRules) -> tuple[list[tuple[str, str]], str]:
             ("(?i)n't\\b" if ending == "t" else rf"(?i)'{ending}\b", f" {word}")
             for ending, word in _ENDINGS.items()
         ]
-    word = _WITH_SYMBOLS * (rules.version > 1) + _WORD
-    word = re.sub(r"\s(#.*)?", "", word).replace(r"\U0010ffff", "\U0010ffff")
+    word = re.sub(r"\s(#.*)?", "", _WITH_SYMBOLS + _WORD).replace(r"\U0010ffff", "\U0010ffff")
     if rules.language in _ELIDING:
         word = rf"[Aa]ujourd'hui|\p{{L}}+'(?=\p{{L}})|{word}"
     return steps, word
 
 
 @cache
-def _word_pattern(version: int) -> Any:
+def _word_pattern() -> Any:
     import regex
 
-    return regex.compile(_WITH_SYMBOLS * (version > 1) + _WORD, regex.VERBOSE)
+    return regex.compile(_WITH_SYMBOLS + _WORD, regex.VERBOSE)
 
 
 def _expand_contraction(word: str) -> list[str]:

@@ -66,10 +66,6 @@ def test_a_language_has_its_own_apostrophes_and_case(language, text, expected):
     assert words(text, language=language) == expected
 
 
-def test_the_first_version_of_the_rules_knows_no_symbols():
-    assert words("C++ at AT&T 😀", version=1) == "c at at t"
-
-
 def test_case_can_be_kept():
     assert words("Apple Won't eat apples", keep_case=True) == "Apple Will not eat apples"
 

@@ -3,12 +3,10 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
-
-import numpy as np
-
-from vectors.store.strings import StringTable
+from itertools import product
 
 _REMEMBERED_WORDS = 1 << 16
+_TAGS_TRIED = 3
 _OPENING_SIGNS, _CLOSING_SIGNS = "\"'“‘„«([", "\"'”’“»)].,;:!?"
 _WITH_UNDERSCORE = re.compile(r"(?<!\S)([^\s_]*_\S+)")
 
@@ -16,8 +14,8 @@ _WITH_UNDERSCORE = re.compile(r"(?<!\S)([^\s_]*_\S+)")
 class Tagging:
     """The keys of a corpus that was tokenised with --pos. An untagged word keeps its plain key."""
 
-    def __init__(self, tags: Sequence[str], lemmas: StringTable, counts: np.ndarray) -> None:
-        self._tags, self._lemmas, self._counts = frozenset(filter(None, tags)), lemmas, counts
+    def __init__(self, tags: Sequence[str], key_frequency: Callable[[str], int]) -> None:
+        self._tags, self._key_frequency = frozenset(filter(None, tags)), key_frequency
         self._in_any_case = {tag.lower(): tag for tag in sorted(self._tags)}
         self.keys_of = lru_cache(_REMEMBERED_WORDS)(self._keys_of)
 
@@ -28,12 +26,12 @@ class Tagging:
 
     def _keys_of(self, lemma: str) -> list[str]:
         """The keys of a plain lemma, the commonest first."""
-        ids = map(self._lemmas.find, [lemma, *(f"{lemma}_{tag}" for tag in self._tags)])
-        return [self._lemmas[id] for id in sorted(id for id in ids if id is not None)]
+        keys = filter(self._key_frequency, [lemma, *(f"{lemma}_{tag}" for tag in self._tags)])
+        return sorted(keys, key=lambda key: (-self._key_frequency(key), key))
 
     def frequency(self, lemma: str) -> int:
         """Of a plain lemma, under all its tags."""
-        return sum(int(self._counts[self._lemmas.find(key)]) for key in self.keys_of(lemma))
+        return sum(map(self._key_frequency, self.keys_of(lemma)))
 
     def commonest(self, lemma: str) -> str:
         return next(iter(self.keys_of(lemma)), lemma)
@@ -41,6 +39,14 @@ class Tagging:
     def with_every_tag(self, keys: Iterable[str]) -> set[str]:
         lemmas = set(map(self.plain, keys))
         return lemmas.union(*map(self.keys_of, lemmas))
+
+    def with_row(self, words: list[str], row_frequency: Callable[[str], int]) -> list[str]:
+        """Where the commonest tags give no row, others may: `to work` is not about the noun."""
+        if row_frequency(" ".join(words)):
+            return words
+        choices = product(*(self.keys_of(self.plain(word))[:_TAGS_TRIED] for word in words))
+        keys = list(filter(row_frequency, map(" ".join, choices)))
+        return max(keys, key=row_frequency).split(" ") if keys else words
 
     def stated(self, word: str) -> tuple[str, str] | None:
         """The form and the tag of a word that a query tags itself."""
@@ -62,7 +68,7 @@ class Tagging:
             form, tag = stated
             lemma = "_".join(map(self.plain, analyse_plain(form))) or form
             spellings = [f"{spelt}_{tag}" for spelt in (form, form.lower(), lemma)]
-            key = next((key for key in spellings if key in self._lemmas), spellings[-1])
+            key = next(filter(self._key_frequency, spellings), spellings[-1])
             keys += [*analyse_plain(pending), key]
             pending = ""
         keys += analyse_plain(pending)
