@@ -9,7 +9,7 @@ from corpora.text.lemmas import Place, lemmatise, likeliest_lemma, places_of
 from corpora.text.rules import TextRules, lower_case, split_words
 from corpora.text.tags import Tagging
 
-_REMEMBERED_WORDS = 1 << 16
+REMEMBERED_WORDS = 1 << 16
 # A query in lower case means a form with capitals if that is so many times as frequent.
 _FAR_COMMONER = 20
 # Unicode calls these punctuation, but they belong to their word: C#, 5%, @name, econom*.
@@ -39,8 +39,8 @@ class Analyser:
 
     def __init__(self, rules: TextRules, usage: Usage) -> None:
         self.rules, self.usage = rules, usage
-        self._key_at = [lru_cache(_REMEMBERED_WORDS)(partial(self.key, place=at)) for at in Place]
-        self._parted = lru_cache(_REMEMBERED_WORDS)(self._part)
+        self._key_at = [lru_cache(REMEMBERED_WORDS)(partial(self.key, place=at)) for at in Place]
+        self._parted = lru_cache(REMEMBERED_WORDS)(self._part)
 
     @cached_property
     def tagging(self) -> Tagging | None:

@@ -140,7 +140,7 @@ def _export_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--format",
         choices=(*FORMATS, MODEL2VEC),
-        help="default: by OUT's ending (.bin, .npz, .sm, .dm), or else word2vec",
+        help="default: by OUT's ending (.csv, .tsv, .bin, .npz, .sm, .dm), or else word2vec",
     )
     parser.add_argument("--view", choices=VIEWS, default="projected", help="default: projected")
     chosen = parser.add_mutually_exclusive_group()

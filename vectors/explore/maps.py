@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from corpora.errors import InputError
-from vectors.explore.lookup import require_row, shown_keys
+from vectors.explore.lookup import require_row
 from vectors.formats.selection import distinct_keys
 from vectors.rows import Rows, unit
 
@@ -39,14 +39,8 @@ def map_of(rows: Rows, keys: Iterable[str]) -> tuple["Picture", np.ndarray]:
     chosen = [require_row(rows, key) for key in asked]
     vectors = rows.matrix(np.array(chosen), "projected")
     places, shares = _principal_plane(unit(vectors.astype(np.float64)))
-    own = list(map(rows.key, chosen))
-    # Who asks for "went" should not have to look for "go".
-    labels = [
-        label if text.lower() in (key.lower(), label.lower()) else text
-        for text, key, label in zip(asked, own, shown_keys(rows, own), strict=True)
-    ]
 
-    scale = max(1.0, np.sqrt(len(labels) / 60))
+    scale = max(1.0, np.sqrt(len(asked) / 60))
     picture = Picture.of_size(8 * scale, 6 * scale)
     axes = picture.add_subplot(xticks=[], yticks=[])
     axes.scatter(places[:, 0], places[:, 1], s=18, color=BLUE)
@@ -54,7 +48,7 @@ def map_of(rows: Rows, keys: Iterable[str]) -> tuple["Picture", np.ndarray]:
     axes.set_ylabel(f"second direction: {shares[1]:.0%}")
     axes.margins(0.12)
     axes.set_aspect("equal", adjustable="datalim")
-    label_points(axes, labels, places)
+    label_points(axes, asked, places)
     return picture, places
 
 

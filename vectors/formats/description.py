@@ -13,7 +13,9 @@ from urllib.parse import quote, unquote
 import msgspec
 
 from corpora.errors import InputError
+from corpora.files.write import _inert
 from corpora.text import TextRules
+from vectors.formats.file_usage import KeptUsage
 from vectors.store.records import Methods
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zstd")
@@ -34,6 +36,9 @@ class Description:
     frequencies: Sequence[Annotated[int, msgspec.Meta(ge=0, lt=2**62)]] | None = None
     training: Mapping[str, Any] | None = None
     methods: Methods | None = None
+    usage: KeptUsage | None = None
+    form_rows: Annotated[int, msgspec.Meta(ge=0)] = 0  # the last ones, which --forms added
+    guarded: bool = False  # see `guard`
 
     @property
     def is_of_a_space(self) -> bool:
@@ -41,7 +46,7 @@ class Description:
 
     def to_json(self, written_keys: Sequence[str]) -> bytes:
         fields = {"keys_crc32": _checksum(written_keys), **msgspec.to_builtins(self)}
-        return json.dumps(fields, ensure_ascii=False).encode() + b"\n"
+        return json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
 
     @classmethod
     def from_json(cls, data: bytes, written_keys: Sequence[str], name: str) -> "Description":
@@ -55,6 +60,8 @@ class Description:
             description = msgspec.convert(fields, cls)
             if description.token_count and len(description.frequencies or ()) != len(written_keys):
                 raise ValueError("not one frequency for each key")
+            if description.form_rows >= max(len(written_keys), 1):
+                raise ValueError("more forms than keys")
             return description
         except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
             raise InputError(
@@ -90,9 +97,20 @@ def escape(key: str) -> str:
     return encoded.replace(" ", "_")
 
 
-def spelt_for_files(keys: list[str]) -> list[str]:
-    """All keys escaped if any needs it, and otherwise all as they are."""
-    return list(map(escape, keys)) if _UNWRITABLE.search("".join(keys)) else keys
+def spelt_for_files(keys: list[str], in_cells: bool = False) -> list[str]:
+    """All keys escaped if any needs it, and otherwise all as they are. A cell can hold a space."""
+    letters = "".join(keys).replace(" ", "") if in_cells else "".join(keys)
+    return list(map(escape, keys)) if _UNWRITABLE.search(letters) else keys
+
+
+def guard(key: str) -> str:
+    """With one more apostrophe before what a spreadsheet would run, so that it can be undone."""
+    bare = key.lstrip("'")
+    return key if _inert(bare) == bare else f"'{key}"
+
+
+def unguard(key: str) -> str:
+    return key if guard(key) == key else key.removeprefix("'")
 
 
 def unescape(key: str) -> str:

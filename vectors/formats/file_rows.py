@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 
 from corpora.errors import InputError
-from corpora.text import TextRules, lemmatise, split_words, stop_words
-from corpora.text.lemmas import Place, likeliest_lemma, places_of
+from corpora.text import stop_words
+from corpora.text.analyser import Analyser
 from vectors.formats.description import Description
+from vectors.formats.file_usage import FileUsage
+from vectors.formats.foreign_analyser import ForeignAnalyser
 from vectors.store.records import Methods
-
-# For a file that says nothing of its corpus.
-_AS_WRITTEN = TextRules(keep_case=True, version=1)
 
 
 class FileRows:
@@ -34,6 +33,7 @@ class FileRows:
         ngrams = {key for key in keys if " " in key} if description.is_of_a_space else set()
         self.row_count = len(first_rows)
         self.word_count = self.row_count - len(ngrams)
+        self._lemma_count = max(self.word_count - description.form_rows, 0)
         self.max_n = max((key.count(" ") + 1 for key in ngrams), default=1)
         if len(first_rows) < len(keys) or not ngrams.isdisjoint(keys[: self.word_count]):
             order = sorted(first_rows.values(), key=lambda row: (keys[row] in ngrams, row))
@@ -62,7 +62,7 @@ class FileRows:
         return self.keys[row]
 
     def words(self, most: int) -> list[str]:
-        return self.keys[: min(most, self.word_count)]
+        return self.keys[: min(most, self._lemma_count)]
 
     def find(self, key: str) -> int | None:
         row = self._row_of.get(key)
@@ -71,53 +71,27 @@ class FileRows:
             return self._row_of.get(key.replace(" ", "_"))
         return row
 
-    def analyse(self, texts: Sequence[str]) -> list[list[str]]:
-        rules = self.description.rules
-        if rules is None:
-            return self._match_spellings(texts)
-        split = split_words(texts, rules)
-        placed = [list(zip(forms, places_of(forms), strict=True)) for forms in split]
-        lemmas = {word: self._lemma(*word, rules) for word in set().union(*placed)}
-        return [[lemmas[word] for word in text] for text in placed]
-
-    def _lemma(self, form: str, place: Place, rules: TextRules) -> str:
-        if rules.version == 1:
-            return lemmatise([form], rules)[0]
-        # Rows are by falling frequency.
-        return likeliest_lemma(
-            form, place, rules, lambda key: self.row_count - self._row_of.get(key, self.row_count)
-        )
-
-    def _match_spellings(self, texts: Sequence[str]) -> list[list[str]]:
-        """Each word as written, else in another case, else its lemma: whichever the file has."""
-        split = split_words(texts, _AS_WRITTEN)
-        spelling = {form: self._in_any_case(form) for form in set().union(*split)}
-        missing = [form for form, key in spelling.items() if key is None]
-        if missing:
-            lemmas = lemmatise([form.lower() for form in missing], TextRules(version=1))
-            spelling.update(zip(missing, map(self._in_any_case, lemmas), strict=True))
-        analysed = [[spelling[form] or form.lower() for form in text] for text in split]
-        for words in analysed:
-            if self._is_capital_by_position(words):
-                words[0] = words[0].lower()
-        return analysed
-
-    def _is_capital_by_position(self, words: list[str]) -> bool:
-        """True of "Dogs bark", but not of "Paris burns" or "New York"."""
-        if len(words) < 2 or not words[0].istitle() or words[1].istitle():
-            return False
-        absent = self.row_count
-        return self._row_of.get(words[0].lower(), absent) < self._row_of.get(words[0], absent)
-
-    def _in_any_case(self, word: str) -> str | None:
-        for spelling in (word, word.lower()):
-            if spelling in self._row_of:
-                return spelling
-        return self._cased_keys.get(word.lower())
-
     @cached_property
-    def _cased_keys(self) -> dict[str, str]:
-        return {lower: key for key in reversed(self.keys) if (lower := key.lower()) != key}
+    def analyser(self) -> Analyser:
+        rules, words = self.description.rules, self.keys[: self.word_count]
+        # Rows are by falling frequency.
+        counts = self._frequencies.tolist() or range(self.row_count, 0, -1)
+        if rules is None:
+            return ForeignAnalyser(dict(zip(words, counts, strict=False)))
+        frequencies = dict.fromkeys(" ".join(self.keys[self.word_count :]).split(), 1)
+        frequencies.update(zip(words[: self._lemma_count], counts, strict=False))
+        return Analyser(rules, FileUsage(frequencies, self.description.usage, rules.language))
+
+    def analyse(self, texts: Sequence[str]) -> list[list[str]]:
+        found = self.analyser.analyse(texts)
+        if (tagging := self.analyser.tagging) is None:
+            return found
+        return [
+            tagging.with_row(words, lambda key: self.frequency(key) or 0)
+            if len(words) <= self.max_n and "_" not in text
+            else words
+            for text, words in zip(texts, found, strict=True)
+        ]
 
     def labels(self, keys: Sequence[str]) -> list[str]:
         return list(keys)
@@ -129,7 +103,9 @@ class FileRows:
     def word_probabilities(self) -> np.ndarray:
         """In others' files by Zipf's law, as they list frequent words first."""
         if self.token_count:
-            return self._frequencies[: self.word_count] / self.token_count
+            shares = self._frequencies[: self.word_count] / self.token_count
+            shares[self._lemma_count :] = 0  # a form's tokens are counted under its word
+            return shares
         shares = 1 / np.arange(1, self.word_count + 1)
         return shares / shares.sum()
 
@@ -174,8 +150,5 @@ def is_of_a_file(rows: object) -> bool:
     return hasattr(rows, "description")
 
 
-def text_rules(rows: Any) -> TextRules:
-    """Those by which a built space or a vector file reads a text."""
-    if is_of_a_file(rows):
-        return rows.description.rules or _AS_WRITTEN
-    return rows.tokens.rules
+def analyser_of(rows: Any) -> Analyser:
+    return rows.analyser if is_of_a_file(rows) else rows.tokens.analyser

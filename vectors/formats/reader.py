@@ -17,7 +17,7 @@ import numpy as np
 from corpora.errors import InputError
 from corpora.files import open_binary
 from corpora.files.read import as_utf8
-from vectors.formats.description import Description, read_side_file, unescape
+from vectors.formats.description import Description, read_side_file, unescape, unguard
 from vectors.formats.file_rows import FileRows
 from vectors.formats.text_vectors import HEADER, MAX_WIDTH, read_text
 
@@ -62,6 +62,8 @@ def load_vectors(path: str | os.PathLike[str]) -> FileRows:
             f"{path}, row {row + 1:,}: {keys[row][:40]!r} has a value that is not a finite "
             "number. The file is damaged: fetch or save it again."
         )
+    if description.guarded:
+        keys = [unguard(key) for key in keys]
     if description.escaped:
         keys = [unescape(key) for key in keys]
     return FileRows(str(path), keys, vectors, description)

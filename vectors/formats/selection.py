@@ -25,6 +25,7 @@ class Selection:
     numbers: np.ndarray
     keys: list[str]
     own_keys: list[str]
+    form_rows: int = 0
     on_progress: Callable[[int], object] | None = None
 
     @property
@@ -69,7 +70,8 @@ def select(
         return Selection(rows, view, np.array(numbers), list(found), list(map(rows.key, numbers)))
     span = rows_among(rows, among)
     own_keys = list(map(rows.key, span)) if among == "words" else rows.keys[span.start :]
-    return Selection(rows, view, np.arange(span.start, span.stop), own_keys, own_keys)
+    form_rows = rows.word_count - len(rows.words(rows.word_count)) if among == "words" else 0
+    return Selection(rows, view, np.arange(span.start, span.stop), own_keys, own_keys, form_rows)
 
 
 def _with_forms(chosen: Selection) -> Selection:
@@ -94,7 +96,7 @@ def _with_forms(chosen: Selection) -> Selection:
             added[form] = row
     numbers = np.array([*chosen.numbers, *added.values()])
     own_keys = [*chosen.own_keys, *map(key_of.__getitem__, added.values())]
-    return Selection(rows, chosen.view, numbers, [*chosen.keys, *added], own_keys)
+    return Selection(rows, chosen.view, numbers, [*chosen.keys, *added], own_keys, len(added))
 
 
 def corpus_forms(rows: Any, numbers: np.ndarray) -> dict[str, int]:

@@ -16,7 +16,7 @@ from corpora.text import TextRules, split_words
 from corpora.text.lemmas import listed_forms
 from corpora.text.rules import as_regexes, fold_case, lower_case
 from vectors.composition import Composer, compose, default_vector_method
-from vectors.formats.file_rows import is_of_a_file, text_rules
+from vectors.formats.file_rows import analyser_of, is_of_a_file
 from vectors.formats.selection import Selection, corpus_forms, select
 from vectors.rows import Rows
 
@@ -50,7 +50,7 @@ class StaticModel:
                 "A model2vec model holds single words, as the space composes them. "
                 "Leave out --view and --among."
             )
-        rules = text_rules(rows)
+        rules = analyser_of(rows).rules
         text_of = _spellings(rows, rules, keys)
         reading = dict(zip(text_of, map(tuple, rows.analyse([*text_of.values()])), strict=True))
         # Where case is folded, only a spelling that its capitals make another word is kept: US.
@@ -118,7 +118,7 @@ def _spellings(rows: Any, rules: TextRules, keys: Iterable[str] | None) -> dict[
             ids = np.arange(min(len(tokens.lemmas), max(len(ids), _FILLED_ROWS)))
         lemmas = list(map(tokens.tagging.plain, lemmas)) if tokens.tagging else lemmas
         forms += corpus_forms(rows, ids)
-        forms += tokens.contractions if rules.version > 1 else []
+        forms += tokens.contractions
     forms += [*lemmas, *listed_forms(lemmas, rules)[:_MOST_LISTED_FORMS]]
     forms += [lower_case(form, rules.language) for form in forms]
     forms += [] if rules.folds_case else [form.capitalize() for form in forms]

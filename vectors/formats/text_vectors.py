@@ -24,6 +24,9 @@ _BLANK = b" \t\r\n"
 # A fraction, or two pairs: one pair of whole numbers may be a time of day.
 _SPARSE_CELLS = re.compile(rb"[ \t,;]\d+: ?(?:[-+]?\d*[.e][-\d]|[-+]?\d+[ \t,;]+\d+:)")
 _KEY_COLUMN_NAMES = (b"word", b"token", b"key", b"term", b"index")
+_NAMED_COLUMNS = re.compile(rb'(?i)"?(?:%b)"?([,\t])' % b"|".join(_KEY_COLUMN_NAMES))
+_QUOTED_KEY = re.compile(rb'"(?:[^"]|"")+"')
+_QUICK_SEPARATORS = b" \t,"
 
 Line = tuple[int, bytes]
 
@@ -107,6 +110,10 @@ def _find_row_format(opening: list[Line], name: str) -> tuple[_RowFormat, list[L
     """Skip titles and column names, read the header if there is one, and return the rows."""
     if not opening:
         raise InputError(f"{name} is empty. Give a file of vectors, or a space's directory.")
+    if separator := _separator_of_header([line for _, line in opening[:2]]):
+        number, width = opening[1][0], len(_split(opening[1][1], separator)[1])
+        if width:
+            return _RowFormat(separator, width, f"line {number} has", None), opening[1:]
     separators = [_best_separator(line) for _, line in opening]
     widths = [len(_split(line, s)[1]) for (_, line), s in zip(opening, separators, strict=True)]
     _refuse_sparse_rows(opening, widths, name)
@@ -134,6 +141,15 @@ def _find_row_format(opening: list[Line], name: str) -> tuple[_RowFormat, list[L
         f"{_shown(opening[0][1])}. Give a GloVe, word2vec, fastText .vec, npz or DISSECT .dm "
         "file, or a space's directory."
     )
+
+
+def _separator_of_header(lines: list[bytes]) -> bytes | None:
+    """Of a table that opens with names, as in `key,d0,d1` or `"key","war","1914"`."""
+    if len(lines) < 2 or not (named := _NAMED_COLUMNS.match(lines[0])):
+        return None
+    is_quoted = [line.rstrip().endswith(b'"') for line in lines]
+    are_names = is_quoted == [True, False] or not any(map(_is_number, lines[0].split(named[1])))
+    return named[1] if are_names else None
 
 
 def _refuse_sparse_rows(opening: list[Line], widths: list[int], name: str) -> None:
@@ -184,6 +200,9 @@ def _split(line: bytes, separator: bytes) -> tuple[bytes, list[bytes]]:
     if separator in b" \t":
         separator, line = b" ", line.replace(b"\t", b" ")
     fields = line.split(separator)
+    if separator != b" " and (quoted := _QUOTED_KEY.match(line)):  # such as "1,000"
+        pieces = quoted[0].count(separator) + 1
+        fields[:pieces] = [separator.join(fields[:pieces])]
     start = len(fields)
     while start > 1 and _are_plain_numbers(fields[max(start - _FIELDS_AT_ONCE, 1) : start]):
         start = max(start - _FIELDS_AT_ONCE, 1)
@@ -233,23 +252,27 @@ def _is_number(field: bytes) -> bool:
 
 def _parse_quickly(block: list[Line], form: _RowFormat) -> tuple[list[bytes], np.ndarray] | None:
     """None if any line is out of the ordinary."""
-    if form.separator not in b" \t":
+    if form.separator not in _QUICK_SEPARATORS:
         return None
     keys, _, rests = zip(*(line.partition(form.separator) for _, line in block), strict=True)
+    comma = "," if form.separator == b"," else None
     try:
         with warnings.catch_warnings(action="ignore"):
-            matrix = np.loadtxt(rests, np.float32, comments=None, ndmin=2, encoding="ascii")
+            matrix = np.loadtxt(
+                rests, np.float32, comments=None, delimiter=comma, ndmin=2, encoding="ascii"
+            )
     except ValueError:
         return None
     if matrix.shape != (len(block), form.width) or not np.isfinite(matrix).all():
         return None
-    return list(keys if form.separator == b" " else map(_unquoted_if_doubled, keys)), matrix
+    unquoted = _unquoted if comma else _unquoted_if_doubled
+    return list(keys if form.separator == b" " else map(unquoted, keys)), matrix
 
 
 def _parse_carefully(
     block: list[Line], form: _RowFormat, name: str
 ) -> tuple[list[bytes], np.ndarray]:
-    if len(block) > 16 and form.separator in b" \t":
+    if len(block) > 16 and form.separator in _QUICK_SEPARATORS:
         # Halving keeps the ordinary lines around an odd one on the quick path.
         halves = block[: len(block) // 2], block[len(block) // 2 :]
         first, second = (

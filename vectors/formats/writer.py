@@ -1,5 +1,6 @@
 """Handing a space's vectors to other tools: as files, or as a gensim object."""
 
+import csv
 import io
 import logging
 import os
@@ -16,22 +17,36 @@ import numpy as np
 
 from corpora.errors import InputError
 from corpora.files import new_file
+from corpora.text.rules import fold_case
 from vectors.formats.description import (
     COMPRESSED,
     Description,
+    guard,
     side_file,
     source_files,
     spelt_for_files,
 )
-from vectors.formats.file_rows import is_of_a_file
+from vectors.formats.file_rows import analyser_of, is_of_a_file
+from vectors.formats.file_usage import Entry, KeptUsage, keep_usage
 from vectors.formats.selection import Selection, select
 from vectors.formats.static_model import StaticModel
 from vectors.rows import Rows
 from vectors.store.layout import AnyPath, require_harmless
+from vectors.store.lexicon import StoredLexicon
 
 _Writer = Callable[[IO[bytes], Selection], None]
 
-_FORMAT_OF_SUFFIX = {".bin": "word2vec-binary", ".npz": "npz", ".sm": "dissect", ".dm": "dissect"}
+_SEPARATORS = {"csv": ",", "tsv": "\t"}
+_FORMAT_OF_SUFFIX = {".bin": "word2vec-binary", ".sm": "dissect", ".dm": "dissect"}
+# These endings allow no other format. Those with none promise one that is not written.
+_PROMISED = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".npz": "npz"} | dict.fromkeys(
+    """.xlsx .xlsm .xlsb .xls .ods .numbers .json .jsonl .ndjson .xml .html .htm .yaml .yml .toml
+    .npy .parquet .pq .feather .arrow .avro .orc .h5 .hdf5 .hdf .nc .zarr .mat .mtx .rds .rda .rdata
+    .sav .dta .arff .db .sqlite .sqlite3 .duckdb .kv .wv .wordvectors .model .gensim .magnitude .ftz
+    .pkl .pickle .joblib .pt .pth .ckpt .safetensors .onnx .gguf .faiss .ann .pdf .docx .png .svg
+    .jpg .zip .tar .tgz .7z .rar .lz4 .lzma .br""".split(),  # noqa: SIM905
+    "",
+)
 _HUGE_BYTES = 10**9
 
 
@@ -53,6 +68,23 @@ def _write_word2vec_binary(file: IO[bytes], selection: Selection) -> None:
     for keys, block in selection.blocks():
         for key, vector in zip(keys, block.astype("<f4", copy=False), strict=True):
             file.write(b"".join((key.encode(), b" ", vector.data, b"\n")))
+
+
+def _write_table(file: IO[bytes], selection: Selection, separator: str) -> None:
+    def line(cells: list[str], quoting: Any = csv.QUOTE_MINIMAL) -> str:
+        csv.writer(text := io.StringIO(), delimiter=separator, quoting=quoting).writerow(cells)
+        return text.getvalue().removesuffix("\r\n")
+
+    # A context may be a number, and only quotation marks then tell the header from a row.
+    quoting = csv.QUOTE_ALL if selection.columns else csv.QUOTE_MINIMAL
+    header = line(["key", *map(guard, _column_names(selection))], quoting)
+    file.write(f"{header}\n".encode("utf-8-sig"))  # Excel needs the mark to see UTF-8
+    cells = [line([key]) for key in selection.keys]
+    _write_glove(file, replace(selection, keys=cells), separator.encode())
+
+
+def _column_names(selection: Selection) -> list[str]:
+    return spelt_for_files(selection.columns) or [f"d{at}" for at in range(selection.width)]
 
 
 def _write_dissect_sparse(file: IO[bytes], selection: Selection, columns: list[str]) -> None:
@@ -128,9 +160,28 @@ _WRITERS: dict[str, _Writer] = {
     "word2vec": _write_word2vec,
     "word2vec-binary": _write_word2vec_binary,
     "glove": _write_glove,
+    **{name: partial(_write_table, separator=sign) for name, sign in _SEPARATORS.items()},
 }
 FORMATS = (*_WRITERS, "npz", "dissect")
 MODEL2VEC = "model2vec"  # a folder, where the others are files
+
+
+def format_of(path: AnyPath, format: str | None) -> str:
+    """The format that is named, or else that of the path's ending. They must agree."""
+    if format not in (None, *(known := (*FORMATS, MODEL2VEC))):
+        raise InputError(f"There is no format {format!r}. Choose from {', '.join(known)}.")
+    name = Path(path).name.lower()
+    suffix = Path(Path(name).stem if name.endswith(COMPRESSED) else name).suffix
+    if format == MODEL2VEC or suffix not in _PROMISED:
+        return format or _FORMAT_OF_SUFFIX.get(suffix, "word2vec")
+    if not _PROMISED[suffix]:
+        raise InputError(
+            f"{path}: vectors are not written as {suffix}. Name a .csv file for a spreadsheet, R "
+            "or pandas, .npz for NumPy, or .bin or .txt for gensim."
+        )
+    if format not in (None, _PROMISED[suffix]):
+        raise InputError(f"{path}: a {suffix} file cannot be {format}. Choose another ending.")
+    return _PROMISED[suffix]
 
 
 class Export:
@@ -152,9 +203,7 @@ class Export:
         is_packed = self.path.suffix.lower() in COMPRESSED and format != MODEL2VEC
         self._packing = self.path.suffix if is_packed else ""
         self._unpacked = self.path.with_suffix("") if is_packed else self.path
-        self.format = format or _FORMAT_OF_SUFFIX.get(self._unpacked.suffix.lower(), "word2vec")
-        if self.format not in (known := (*FORMATS, MODEL2VEC)):
-            raise InputError(f"There is no format {format!r}. Choose from {', '.join(known)}.")
+        self.format = format_of(path, format)
         # What goes beside the vectors, and how to make its content.
         self._others: dict[Path, Callable[[], bytes]] = {}
         if self.format == MODEL2VEC:
@@ -177,16 +226,20 @@ class Export:
 
         def write(file: IO[bytes], selection: Selection) -> None:
             keys, blocks = selection.keys, (block for _, block in selection.blocks())
-            write_npz(file, keys, blocks, _describe(selection, keys), selection.columns)
+            write_npz(file, keys, blocks, _describe(selection), selection.columns)
 
         return write
 
     def _prepare_plain(self) -> _Writer:
-        unescaped, keys = self._selection, spelt_for_files(self._selection.keys)
-        self._selection = replace(unescaped, keys=keys)
+        plain, is_table = self._selection, self.format in _SEPARATORS
+        escaped = spelt_for_files(plain.keys, is_table)
+        keys = list(map(guard, escaped)) if is_table else escaped
+        self._selection = replace(plain, keys=keys)
         writer = _WRITERS.get(self.format) or self._prepare_dissect()
         if not self._is_device:
-            self._others[side_file(self.path)] = lambda: _describe(unescaped, keys).to_json(keys)
+            self._others[side_file(self.path)] = lambda: replace(
+                _describe(plain), escaped=escaped != plain.keys, guarded=keys != escaped
+            ).to_json(keys)
         return writer
 
     def _prepare_dissect(self) -> _Writer:
@@ -195,8 +248,7 @@ class Export:
         if suffix not in (".sm", ".dm"):
             stem, suffix = self._unpacked, ".sm" if self._is_sparse() else ".dm"
             self.path = Path(f"{stem}{suffix}{self._packing}")
-        named = spelt_for_files(self._selection.columns)
-        columns = named or [f"d{column}" for column in range(self._selection.width)]
+        columns = _column_names(self._selection)
         self._others[Path(f"{stem}.rows")] = partial(_lines, self._selection.keys)
         self._others[Path(f"{stem}.cols")] = partial(_lines, columns)
         if suffix == ".dm":
@@ -337,17 +389,39 @@ def to_gensim(
     return vectors
 
 
-def _describe(selection: Selection, written_keys: list[str]) -> Description:
+def _describe(selection: Selection) -> Description:
     rows: Any = selection.rows
-    if is_of_a_file(rows):
-        rules, stop_words = rows.description.rules, rows.description.stop_words
-    else:
-        rules, stop_words = rows.tokens.rules, sorted(rows.stop_words)
-    if not set(selection.keys).issuperset(selection.own_keys):
-        # Keys in the user's spelling would not be found by their lemmas.
-        rules = None
-    escaped, counts = written_keys != selection.keys, _frequencies(selection)
-    return Description(rules, stop_words, escaped, rows.token_count, counts, None, rows.methods)
+    known = rows.description if is_of_a_file(rows) else None
+    description = Description(
+        stop_words=known.stop_words if known else sorted(rows.stop_words),
+        token_count=rows.token_count,
+        frequencies=_frequencies(selection),
+        methods=rows.methods,
+    )
+    # Keys in the user's spelling would not be found by their lemmas.
+    if (known and not known.rules) or not set(selection.keys).issuperset(selection.own_keys):
+        return description
+    analyser, words = analyser_of(rows), set(" ".join(selection.own_keys).split(" "))
+    rules, plain = (
+        analyser.rules,
+        set(map(analyser.tagging.plain, words)) if analyser.tagging else words,
+    )
+    lemmas = tuple(pair for pair in rules.own_lemmas.items() if fold_case(pair[1], rules) in plain)
+    usage: KeptUsage | None = None
+    if not known or known.usage:
+        entries = known.usage.forms.items() if known else _form_entries(rows.tokens, words)
+        usage = keep_usage(analyser, entries, words)
+    return replace(
+        description, rules=replace(rules, lemmas=lemmas), usage=usage, form_rows=selection.form_rows
+    )
+
+
+def _form_entries(tokens: StoredLexicon, words: set[str]) -> Iterator[tuple[str, Entry]]:
+    word_of = {tokens.lemmas.find(word): word for word in words}
+    kept = np.flatnonzero(np.isin(tokens.form_lemmas, [id for id in word_of if id is not None]))
+    lemmas = map(word_of.__getitem__, tokens.form_lemmas[kept].tolist())
+    entries = zip(lemmas, tokens.form_counts[kept].tolist(), strict=True)
+    return zip(tokens.forms.packed.take(kept).tolist(), entries, strict=True)
 
 
 def _frequencies(selection: Selection) -> list[int] | None:
