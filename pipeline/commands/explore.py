@@ -4,12 +4,14 @@ import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from textwrap import indent
-from typing import Any
+from typing import Any, cast
 
 from corpora.errors import InputError
 from corpora.files import read_rows
 from corpora.printable import aligned, one_line
 from pipeline.console import Command, readable_size, say, show
+from vectors.built_rows import StoredRows
+from vectors.counting import ContextBlock
 from vectors.explore import shown_keys
 from vectors.formats import FORMATS, MODEL2VEC
 from vectors.formats.selection import AMONG
@@ -97,7 +99,24 @@ def _contexts_arguments(parser: ArgumentParser) -> None:
 def _contexts(arguments: Namespace) -> None:
     space, key = Space.load(arguments.space), " ".join(arguments.key)
     found = space.top_contexts(key, arguments.top, view=arguments.view)
+    if arguments.view == "counts":
+        blocks = cast(StoredRows, space.rows).parts.blocks
+        for number, block in enumerate(blocks, start=1):
+            if changes := _changes_to_counts(block):
+                which = (
+                    f" that end in /{number}"
+                    if number > 1
+                    else " of the first block" * (len(blocks) > 1)
+                )
+                say(f"The counts{which} are not plain occurrences: they are {changes}.")
     _print_listing(space, found, arguments.json)
+
+
+def _changes_to_counts(block: ContextBlock) -> str:
+    weighted = f"weighted by distance (the nearest word adds {block.window}, the farthest 1)"
+    thinned = "thinned by subsampling (some tokens of frequent words are skipped)"
+    is_weighted = block.distance_weights and block.window > 1
+    return " and ".join([weighted] * is_weighted + [thinned] * bool(block.subsample))
 
 
 def _analogy_arguments(parser: ArgumentParser) -> None:

@@ -18,6 +18,7 @@ from vectors.explore.aligned import (
     shared_words,
 )
 from vectors.explore.lookup import shown_keys, unknown_key
+from vectors.explore.maps import as_asked
 from vectors.explore.nearest import neighbours
 from vectors.formats.selection import distinct_keys
 from vectors.rows import Rows, resolve, unit
@@ -52,7 +53,8 @@ def compare(
     """The k most changed words; or the given `words`, each with k neighbours in both spaces."""
     if k is not None or words is not None:
         require_count("k", k)
-    asked = None if words is None else [_rows_of(first, second, w) for w in distinct_keys(words)]
+    texts = [] if words is None else distinct_keys(words)
+    asked = None if words is None else [_rows_of(first, second, text) for text in texts]
     if plot is not None:
         from vectors.explore import change_plots, pictures
 
@@ -63,7 +65,7 @@ def compare(
         best = np.argsort(-changes.changes, kind="stable")[:k]
         found = changes.of_shared(best)
     else:
-        found = [changes.of_word(rows, k or 0) for rows in asked]
+        found = [changes.of_word(*word, k or 0) for word in zip(texts, asked, strict=True)]
     if plot is not None:
         if asked is None:
             curves = changes.frequencies, changes.distances, changes.usual
@@ -96,7 +98,7 @@ class Changes:
         scores = self.changes[places].tolist(), self.distances[places].tolist()
         return list(map(self._entry, keys, self._labels(keys), *scores))
 
-    def of_word(self, rows: tuple[int | None, int | None], k: int) -> dict[str, Any]:
+    def of_word(self, text: str, rows: tuple[int | None, int | None], k: int) -> dict[str, Any]:
         """A word or n-gram. One that a space lacks has no change, and no neighbours there."""
         sides = list(zip(self.spaces, rows, strict=True))
         keys = [None if row is None else space.key(row) for space, row in sides]
@@ -106,7 +108,7 @@ class Changes:
             distances = self._distances(np.array(rows)[:, None])
             frequency = joint_frequency(*(_occurrences(space, row or 0) for space, row in sides))
             change, distance = self._excess([key], distances, frequency).item(), distances.item()
-        entry = self._entry(key, self._labels([key])[0], change, distance)
+        entry = self._entry(key, as_asked(text, self._labels([key])[0]), change, distance)
         for side, space, own in zip(("", "other_"), self.spaces, keys, strict=True):
             entry[f"{side}frequency"] = space.frequency(own or key)
             entry[f"{side}neighbours"] = [] if own is None else neighbours(space, own, k)

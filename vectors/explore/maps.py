@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from corpora.errors import InputError
-from vectors.explore.lookup import require_row
+from vectors.explore.lookup import require_row, shown_keys
 from vectors.formats.selection import distinct_keys
 from vectors.rows import Rows, unit
 
@@ -39,8 +39,9 @@ def map_of(rows: Rows, keys: Iterable[str]) -> tuple["Picture", np.ndarray]:
     chosen = [require_row(rows, key) for key in asked]
     vectors = rows.matrix(np.array(chosen), "projected")
     places, shares = _principal_plane(unit(vectors.astype(np.float64)))
+    labels = list(map(as_asked, asked, shown_keys(rows, list(map(rows.key, chosen)))))
 
-    scale = max(1.0, np.sqrt(len(asked) / 60))
+    scale = max(1.0, np.sqrt(len(labels) / 60))
     picture = Picture.of_size(8 * scale, 6 * scale)
     axes = picture.add_subplot(xticks=[], yticks=[])
     axes.scatter(places[:, 0], places[:, 1], s=18, color=BLUE)
@@ -48,8 +49,13 @@ def map_of(rows: Rows, keys: Iterable[str]) -> tuple["Picture", np.ndarray]:
     axes.set_ylabel(f"second direction: {shares[1]:.0%}")
     axes.margins(0.12)
     axes.set_aspect("equal", adjustable="datalim")
-    label_points(axes, asked, places)
+    label_points(axes, labels, places)
     return picture, places
+
+
+def as_asked(text: str, label: str) -> str:
+    """Only its capitals follow the corpus: who asks for "saw" is not shown "sawing"."""
+    return label if label.lower() == text.lower() else text
 
 
 def _principal_plane(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -12,9 +12,9 @@ Entry = tuple[str, int]  # a form's lemma and count
 
 @dataclass(frozen=True)
 class KeptUsage:
-    """A word that `forms` has in no case is its own only form. Counts settle rival lemmas."""
+    """A word that `forms` has in no case is its own only form. None says that it is no form."""
 
-    forms: Mapping[str, Entry] = field(default_factory=dict)
+    forms: Mapping[str, Entry | None] = field(default_factory=dict)
     contractions: Mapping[str, Sequence[str]] = field(default_factory=dict)
     tags: Sequence[str] = ()
 
@@ -28,12 +28,19 @@ def keep_usage(
     for form, entry in entries:
         if entry[0] in words:
             in_any_case[lower_case(form, rules.language)][form] = entry
-    forms: dict[str, Entry] = {}
+    forms: dict[str, Entry | None] = {}
     for small, spellings in in_any_case.items():
         lemma, *rivals = {lemma for lemma, _ in spellings.values()}
-        needed = {small: (lemma, 1)} if rules.folds_case and not rivals else spellings
+        # Counts only settle rival lemmas, and one of the usual cases finds the others.
+        is_usual = not spellings.keys().isdisjoint(analyser.in_each_case(small))
+        needed = {small: (lemma, 1)} if rules.folds_case and is_usual and not rivals else spellings
         if any(form != lemma for form, (lemma, _) in needed.items()):
             forms |= needed
+    for word in () if rules.pos else sorted(words):
+        if word not in (spellings := in_any_case[lower_case(word, rules.language)]) and not (
+            spellings and rules.folds_case
+        ):
+            forms |= {word: None, **spellings}
     contractions = {
         form: parts
         for form, parts in usage.contractions.items()

@@ -1,12 +1,14 @@
 """A space as a static model for model2vec, which takes the mean of a text's tokens' vectors.
 
-A token is a spelling. All that the space reads alike share one row: what `compose` gives that word.
+A token is a spelling. Each has its own row, as some programs that load such a model ignore a
+`mapping`. The row is what the word adds to a sentence in the space.
 """
 
 import json
 import struct
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import chain, zip_longest
 from typing import IO, Any
 
 import numpy as np
@@ -15,21 +17,25 @@ from corpora.errors import InputError
 from corpora.text import TextRules, split_words
 from corpora.text.lemmas import listed_forms
 from corpora.text.rules import as_regexes, fold_case, lower_case
-from vectors.composition import Composer, compose, default_vector_method
+from vectors.composition import Composer, default_vector_method
+from vectors.composition.terms import Lexicon
 from vectors.formats.file_rows import analyser_of, is_of_a_file
 from vectors.formats.selection import Selection, corpus_forms, select
 from vectors.rows import Rows
 
 _UNKNOWN = "[UNK]"
-# The commonest words without a row are added until the table has so many rows.
-_FILLED_ROWS = 100_000
-# Of the inflections in the lemmatiser's dictionary. Some languages have millions.
-_MOST_LISTED_FORMS = 300_000
+# Rare words and the dictionary's inflections are added while the table has fewer values.
+_FILLED_VALUES = 100_000_000
+# By these, sentence-transformers takes the folder for one of its own models.
+_MODULES = [
+    {"idx": at, "name": str(at), "path": path, "type": f"sentence_transformers.models.{kind}"}
+    for at, (path, kind) in enumerate([(".", "StaticEmbedding"), ("1_Normalize", "Normalize")])
+]
 
 
 @dataclass(frozen=True)
 class _Composed(Selection):
-    """Its keys are texts, and their vectors are composed."""
+    """Each of its keys is the words that a token is read as, between spaces."""
 
     composer: Composer = field(kw_only=True)
 
@@ -38,7 +44,7 @@ class _Composed(Selection):
         return self.composer.shape[0]
 
     def matrix(self, span: slice) -> np.ndarray:
-        return np.concatenate(list(self.composer.composed(self.keys[span])))
+        return _in_a_sentence(self.composer, [key.split() for key in self.keys[span]])
 
 
 class StaticModel:
@@ -50,9 +56,8 @@ class StaticModel:
                 "A model2vec model holds single words, as the space composes them. "
                 "Leave out --view and --among."
             )
-        rules = analyser_of(rows).rules
-        text_of = _spellings(rows, rules, keys)
-        reading = dict(zip(text_of, map(tuple, rows.analyse([*text_of.values()])), strict=True))
+        rules, composer = analyser_of(rows).rules, _composer(rows)
+        reading = _readings(rows, _spellings(composer, keys))
         # Where case is folded, only a spelling that its capitals make another word is kept: US.
         small = {word: fold_case(word, rules) for word in reading}
         cased = [word for word in reading if reading[word] != reading.get(small[word])]
@@ -62,14 +67,8 @@ class StaticModel:
         tokens = [word for word in reading if word == small[word]] + cased
         if not tokens:
             raise InputError(f"No key of {rows.name} to export is one word. model2vec needs words.")
-        # Any spelling will do to compose a word. The unknown token is the empty text: zeros.
-        examples = {(): "", **{reading[token]: text_of[token] for token in tokens}}
-        row_of = {words: row for row, words in enumerate(examples)}
-        self._mapping = np.array([0, *(row_of[reading[token]] for token in tokens)], "<i8")
-        texts = list(examples.values())
-        self.table = _Composed(
-            rows, view, np.arange(len(texts)), texts, texts, composer=_composer(rows)
-        )
+        words = ["", *(reading[token] for token in tokens)]  # the unknown token has zeros
+        self.table = _Composed(rows, view, np.arange(len(words)), words, words, composer=composer)
         config = {
             "model_type": "model2vec",
             "architectures": ["StaticModel"],
@@ -77,25 +76,25 @@ class StaticModel:
             "normalize": True,
             "max_length": None,  # or else a text is cut after 512 tokens
         }
-        contents = {"tokenizer.json": _tokenizer(tokens, cased, rules), "config.json": config}
+        contents = {
+            "tokenizer.json": _tokenizer(tokens, cased, rules),
+            "config.json": config,
+            "modules.json": _MODULES,
+        }
         self.files = {
             name: json.dumps(content, ensure_ascii=False).encode() + b"\n"
             for name, content in contents.items()
         }
-        self._table_bytes = 4 * len(texts) * self.table.width
-        self.size = self._table_bytes + self._mapping.nbytes + sum(map(len, self.files.values()))
+        self._table_bytes = 4 * len(words) * self.table.width
+        self.size = self._table_bytes + sum(map(len, self.files.values()))
 
     def write(self, file: IO[bytes], table: Selection) -> None:
-        """As safetensors: the header's length, the header in JSON, then the arrays' bytes."""
-        shape, start = [len(table.keys), table.width], self._mapping.nbytes
-        end = start + self._table_bytes
-        tensors = {
-            "mapping": {"dtype": "I64", "shape": [len(self._mapping)], "data_offsets": [0, start]},
-            "embeddings": {"dtype": "F32", "shape": shape, "data_offsets": [start, end]},
-        }
+        """As safetensors: the header's length, the header in JSON, then the array's bytes."""
+        shape, span = [len(table.keys), table.width], [0, self._table_bytes]
+        tensors = {"embeddings": {"dtype": "F32", "shape": shape, "data_offsets": span}}
         header = json.dumps(tensors).encode()
         header += b" " * (-len(header) % 8)
-        file.write(struct.pack("<Q", len(header)) + header + self._mapping.tobytes())
+        file.write(struct.pack("<Q", len(header)) + header)
         for _, block in table.blocks():
             file.write(block.astype("<f4", copy=False).data)
 
@@ -107,30 +106,61 @@ def _composer(rows: Rows) -> Composer:
     return Composer(rows, method, {})
 
 
-def _spellings(rows: Any, rules: TextRules, keys: Iterable[str] | None) -> dict[str, str]:
-    """The ways to write the words that get a row, each with a text that is just that word."""
-    chosen = select(rows, "projected", "words", keys)
-    lemmas, forms = chosen.own_keys, [*chosen.keys]
+def _in_a_sentence(composer: Composer, texts: list[list[str]]) -> np.ndarray:
+    """What each of these runs of words adds to the vector of a long text."""
+    lexicon, method, options = Lexicon(composer.rows), composer.method, composer.options
+    assert method.compose is not None
+    terms = [method.select(words, lexicon, options) for words in texts]
+    sums = [
+        # `embed` treats a short text otherwise than the same words in a sentence.
+        batch.weighted_sums(batch.counts)
+        if composer.name == "embed"
+        else method.compose(batch, options)
+        for batch in composer.batches(terms, lexicon)
+    ]
+    return np.concatenate(sums, dtype=np.float32)
+
+
+def _spellings(composer: Composer, keys: Iterable[str] | None) -> list[str]:
+    """The ways to write the chosen words, and then rarer spellings for as long as there is room."""
+    rows: Any = composer.rows
+    analyser, chosen = analyser_of(rows), select(rows, "projected", "words", keys)
+    rules, tagging = analyser.rules, analyser.tagging
+    room = _FILLED_VALUES // composer.shape[0]
+    lemmas = list(map(tagging.plain, chosen.own_keys)) if tagging else chosen.own_keys
+    forms, rare = [*chosen.keys, *lemmas, *analyser.usage.contractions], list[str]()
     if not is_of_a_file(rows):
-        tokens, ids = rows.tokens, chosen.numbers[chosen.numbers < rows.word_count]
+        forms += corpus_forms(rows, chosen.numbers[chosen.numbers < rows.word_count])
+        lexicon, first = rows.tokens.lemmas, rows.word_count
         # Some methods give a word without a row a vector too.
-        if keys is None and compose(rows, tokens.lemmas[len(ids) : len(ids) + 9]).any():
-            ids = np.arange(min(len(tokens.lemmas), max(len(ids), _FILLED_ROWS)))
-        lemmas = list(map(tokens.tagging.plain, lemmas)) if tokens.tagging else lemmas
-        forms += corpus_forms(rows, ids)
-        forms += tokens.contractions
-    forms += [*lemmas, *listed_forms(lemmas, rules)[:_MOST_LISTED_FORMS]]
-    forms += [lower_case(form, rules.language) for form in forms]
-    forms += [] if rules.folds_case else [form.capitalize() for form in forms]
-    forms = [form for form in dict.fromkeys(forms) if form != _UNKNOWN]
+        if keys is None and _in_a_sentence(composer, [lexicon[first : first + 9]]).any():
+            rare += corpus_forms(rows, np.arange(first, min(len(lexicon), room)))
+    elif rows.description.usage and keys is None:
+        forms += rows.description.usage.forms
+    further = filter(None, chain.from_iterable(zip_longest(rare, listed_forms(lemmas, rules))))
+    spellings, tokens = dict[str, None](), set[str]()
+    for at, form in enumerate(chain(forms, further)):
+        if at >= len(forms) and len(tokens) >= room:
+            break
+        capitalised = [] if rules.folds_case else [form.capitalize()]
+        for spelt in (form, lower_case(form, rules.language), *capitalised):
+            spellings[spelt] = None
+            tokens.add(fold_case(spelt, rules))
+    return [form for form in spellings if form != _UNKNOWN]
+
+
+def _readings(rows: Rows, forms: list[str]) -> dict[str, str]:
+    """The words that each form is read as, if the token rule takes it for one word."""
+    rules = analyser_of(rows).rules
     # An elided word, such as l', is one only before another.
     texts = [
         f"{form}a" if form.endswith("'") and not rules.pretokenised else form for form in forms
     ]
+    found = zip(forms, texts, split_words(texts, rules), rows.analyse(texts), strict=True)
     return {
-        form: form if form == text else rows.analyse([text])[0][0]
-        for form, text, words in zip(forms, texts, split_words(texts, rules), strict=True)
-        if words[:1] == [form]
+        form: " ".join(words if form == text else words[:1])
+        for form, text, split, words in found
+        if split[:1] == [form]
     }
 
 

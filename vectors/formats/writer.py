@@ -409,7 +409,11 @@ def _describe(selection: Selection) -> Description:
     lemmas = tuple(pair for pair in rules.own_lemmas.items() if fold_case(pair[1], rules) in plain)
     usage: KeptUsage | None = None
     if not known or known.usage:
-        entries = known.usage.forms.items() if known else _form_entries(rows.tokens, words)
+        if known:
+            listed = dict.fromkeys([*known.usage.forms, *sorted(words)])
+            entries = [(form, at) for form in listed if (at := analyser.usage.form_entry(form))]
+        else:
+            entries = list(_form_entries(rows.tokens, words))
         usage = keep_usage(analyser, entries, words)
     return replace(
         description, rules=replace(rules, lemmas=lemmas), usage=usage, form_rows=selection.form_rows

@@ -214,7 +214,7 @@ def test_a_model_replaces_only_its_own_files_and_only_if_forced(built, tmp_path,
 
 def test_a_failed_model_leaves_nothing(built, tmp_path, monkeypatch):
     planned = built().prepare_export(tmp_path / "new" / "model", "model2vec")
-    monkeypatch.setattr(Composer, "composed", lambda *arguments: 1 / 0)
+    monkeypatch.setattr(Composer, "batches", lambda *arguments: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         planned.write()
     assert not list(tmp_path.iterdir())
