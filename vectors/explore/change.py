@@ -108,7 +108,7 @@ class Changes:
             distances = self._distances(np.array(rows)[:, None])
             frequency = joint_frequency(*(_occurrences(space, row or 0) for space, row in sides))
             change, distance = self._excess([key], distances, frequency).item(), distances.item()
-        entry = self._entry(key, as_asked(text, self._labels([key])[0]), change, distance)
+        entry = self._entry(key, as_asked(text, key, self._labels([key])[0]), change, distance)
         for side, space, own in zip(("", "other_"), self.spaces, keys, strict=True):
             entry[f"{side}frequency"] = space.frequency(own or key)
             entry[f"{side}neighbours"] = [] if own is None else neighbours(space, own, k)

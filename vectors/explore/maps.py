@@ -39,7 +39,8 @@ def map_of(rows: Rows, keys: Iterable[str]) -> tuple["Picture", np.ndarray]:
     chosen = [require_row(rows, key) for key in asked]
     vectors = rows.matrix(np.array(chosen), "projected")
     places, shares = _principal_plane(unit(vectors.astype(np.float64)))
-    labels = list(map(as_asked, asked, shown_keys(rows, list(map(rows.key, chosen)))))
+    own = list(map(rows.key, chosen))
+    labels = list(map(as_asked, asked, own, shown_keys(rows, own)))
 
     scale = max(1.0, np.sqrt(len(labels) / 60))
     picture = Picture.of_size(8 * scale, 6 * scale)
@@ -53,9 +54,9 @@ def map_of(rows: Rows, keys: Iterable[str]) -> tuple["Picture", np.ndarray]:
     return picture, places
 
 
-def as_asked(text: str, label: str) -> str:
-    """Only its capitals follow the corpus: who asks for "saw" is not shown "sawing"."""
-    return label if label.lower() == text.lower() else text
+def as_asked(text: str, key: str, label: str) -> str:
+    """Who asks for "saw" is not shown "sawing". Capitals, and a phrase's key, follow the corpus."""
+    return label if label.lower() == text.lower() or (text == key and " " in key) else text
 
 
 def _principal_plane(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -176,8 +176,8 @@ def format_of(path: AnyPath, format: str | None) -> str:
         return format or _FORMAT_OF_SUFFIX.get(suffix, "word2vec")
     if not _PROMISED[suffix]:
         raise InputError(
-            f"{path}: vectors are not written as {suffix}. Name a .csv file for a spreadsheet, R "
-            "or pandas, .npz for NumPy, or .bin or .txt for gensim."
+            f"{path}: vectors are not written as {suffix}. Choose another name: .csv for a "
+            "spreadsheet, R or pandas, .npz for NumPy, or .bin or .txt for gensim."
         )
     if format not in (None, _PROMISED[suffix]):
         raise InputError(f"{path}: a {suffix} file cannot be {format}. Choose another ending.")

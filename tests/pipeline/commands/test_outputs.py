@@ -75,5 +75,5 @@ def test_python_refuses_too(folder):
 def test_an_output_may_lie_beside_a_spaces_own_files(folder):
     for _ in range(2):
         assert run("export", "space", "space/vectors.txt", "--force")[0] == 0
-        assert run("export", "space", "run-202601011200/space.json", "--force")[0] == 0
+        assert run("extract", "corpus.txt", "-o", "run-202601011200/space.json", "--force")[0] == 0
     assert run("verify", "space")[0] == 0

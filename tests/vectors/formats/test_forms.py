@@ -1,5 +1,6 @@
 """Exports for ordinary text: each word's forms, and model2vec's static models."""
 
+import json
 import shutil
 import zipfile
 
@@ -153,12 +154,11 @@ def assert_encodes(model, space, texts, **options):
     """As the sum of what the space makes of each word."""
     method = "average" if options else None
     for text, forms in zip(texts, split_words(texts, space.rows.tokens.rules), strict=True):
+        # An elided word, such as l', is one only before another.
         words = [form + "a" * form.endswith("'") for form in forms]
-        words = [
-            form if form == word else space.rows.analyse([word])[0][0]
-            for form, word in zip(forms, words, strict=True)
-        ]
-        expected = unit(space.compose(words, method, **options).sum(axis=0))
+        total = space.compose(words, method, **options).sum(axis=0)
+        added = sum(form.endswith("'") for form in forms)
+        expected = unit(total - added * space.compose("a", method, **options))
         np.testing.assert_allclose(model.encode(text), expected, atol=1e-5, err_msg=text)
 
 
@@ -193,6 +193,19 @@ def test_model2vec_of_a_vector_file(tmp_path, as_model):
     (tmp_path / "v").write_text("the 1 0 0\n, 5 5 5\nhouse 0 1 0\nParis 0 0 1\nnew_york 1 1 1\n")
     space, text = Space.load(tmp_path / "v"), "The houses, in paris."
     np.testing.assert_allclose(as_model(space).encode(text), unit(space.compose(text)), atol=1e-6)
+
+
+def test_a_model_has_one_row_a_token_and_names_its_modules(built, tmp_path):
+    tensors = pytest.importorskip("safetensors.numpy")
+    built().export(tmp_path / "m", "model2vec")
+    tokenizer, modules = (
+        json.loads((tmp_path / "m" / f"{name}.json").read_bytes())
+        for name in ("tokenizer", "modules")
+    )
+    arrays = tensors.load_file(tmp_path / "m" / "model.safetensors")
+    assert list(arrays) == ["embeddings"]
+    assert len(arrays["embeddings"]) == len(tokenizer["model"]["vocab"])
+    assert [each["type"].split(".")[-1] for each in modules] == ["StaticEmbedding", "Normalize"]
 
 
 def test_a_model_replaces_only_its_own_files_and_only_if_forced(built, tmp_path, capsys):

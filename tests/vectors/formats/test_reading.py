@@ -40,7 +40,7 @@ def test_an_export_reads_and_composes_as_its_space(tmp_path, settings):
         Space.load(tmp_path / "v.bin").export(tmp_path / "again.npz", force=True)
         for read in map(Space.load, (tmp_path / "v.bin", tmp_path / "again.npz")):
             assert read.rows.analyse(texts) == space.rows.analyse(texts)
-            asked = [text.title() for text in TEXTS] + ["an unseen quagga on the wall"]
+            asked = [*TEXTS, "Wall Street Opens Lower"] + ["a quagga on the wall"] * (not forms)
             np.testing.assert_allclose(read.compose(asked), space.compose(asked), atol=1e-3)
 
 
