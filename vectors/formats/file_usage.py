@@ -37,9 +37,8 @@ def keep_usage(
         if any(form != lemma for form, (lemma, _) in needed.items()):
             forms |= needed
     for word in () if rules.pos else sorted(words):
-        if word not in (spellings := in_any_case[lower_case(word, rules.language)]) and not (
-            spellings and rules.folds_case
-        ):
+        spellings = in_any_case[lower_case(word, rules.language)]
+        if not (spellings if rules.folds_case else word in spellings):
             forms |= {word: None, **spellings}
     contractions = {
         form: parts

@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,7 +17,7 @@ import numpy as np
 
 from corpora.errors import InputError
 from corpora.files import new_file
-from corpora.text.rules import fold_case
+from vectors.formats.describing import describe, frequencies_of
 from vectors.formats.description import (
     COMPRESSED,
     Description,
@@ -26,13 +26,10 @@ from vectors.formats.description import (
     source_files,
     spelt_for_files,
 )
-from vectors.formats.file_rows import analyser_of, is_of_a_file
-from vectors.formats.file_usage import Entry, KeptUsage, keep_usage
 from vectors.formats.selection import Selection, select
 from vectors.formats.static_model import StaticModel
 from vectors.rows import Rows
 from vectors.store.layout import AnyPath, require_harmless
-from vectors.store.lexicon import StoredLexicon
 
 _Writer = Callable[[IO[bytes], Selection], None]
 
@@ -226,7 +223,7 @@ class Export:
 
         def write(file: IO[bytes], selection: Selection) -> None:
             keys, blocks = selection.keys, (block for _, block in selection.blocks())
-            write_npz(file, keys, blocks, _describe(selection), selection.columns)
+            write_npz(file, keys, blocks, describe(selection), selection.columns)
 
         return write
 
@@ -238,7 +235,7 @@ class Export:
         writer = _WRITERS.get(self.format) or self._prepare_dissect()
         if not self._is_device:
             self._others[side_file(self.path)] = lambda: replace(
-                _describe(plain), escaped=escaped != plain.keys, guarded=keys != escaped
+                describe(plain), escaped=escaped != plain.keys, guarded=keys != escaped
             ).to_json(keys)
         return writer
 
@@ -384,52 +381,6 @@ def to_gensim(
     for _, block in selection.blocks():
         vectors.vectors[vectors.next_index : vectors.next_index + len(block)] = block
         vectors.next_index += len(block)
-    if frequencies := _frequencies(selection):
+    if frequencies := frequencies_of(selection):
         vectors.expandos["count"] = np.array(frequencies)
     return vectors
-
-
-def _describe(selection: Selection) -> Description:
-    rows: Any = selection.rows
-    known = rows.description if is_of_a_file(rows) else None
-    description = Description(
-        stop_words=known.stop_words if known else sorted(rows.stop_words),
-        token_count=rows.token_count,
-        frequencies=_frequencies(selection),
-        methods=rows.methods,
-    )
-    # Keys in the user's spelling would not be found by their lemmas.
-    if (known and not known.rules) or not set(selection.keys).issuperset(selection.own_keys):
-        return description
-    analyser, words = analyser_of(rows), set(" ".join(selection.own_keys).split(" "))
-    rules, plain = (
-        analyser.rules,
-        set(map(analyser.tagging.plain, words)) if analyser.tagging else words,
-    )
-    lemmas = tuple(pair for pair in rules.own_lemmas.items() if fold_case(pair[1], rules) in plain)
-    usage: KeptUsage | None = None
-    if not known or known.usage:
-        if known:
-            listed = dict.fromkeys([*known.usage.forms, *sorted(words)])
-            entries = [(form, at) for form in listed if (at := analyser.usage.form_entry(form))]
-        else:
-            entries = list(_form_entries(rows.tokens, words))
-        usage = keep_usage(analyser, entries, words)
-    return replace(
-        description, rules=replace(rules, lemmas=lemmas), usage=usage, form_rows=selection.form_rows
-    )
-
-
-def _form_entries(tokens: StoredLexicon, words: set[str]) -> Iterator[tuple[str, Entry]]:
-    word_of = {tokens.lemmas.find(word): word for word in words}
-    kept = np.flatnonzero(np.isin(tokens.form_lemmas, [id for id in word_of if id is not None]))
-    lemmas = map(word_of.__getitem__, tokens.form_lemmas[kept].tolist())
-    entries = zip(lemmas, tokens.form_counts[kept].tolist(), strict=True)
-    return zip(tokens.forms.packed.take(kept).tolist(), entries, strict=True)
-
-
-def _frequencies(selection: Selection) -> list[int] | None:
-    rows = selection.rows
-    if rows.token_count is None:
-        return None
-    return list(map(cache(lambda key: rows.frequency(key) or 0), selection.own_keys))
