@@ -60,34 +60,31 @@ class Test(NamedTuple):
         points = set[tuple[str, Span]]()  # so that a long list costs no more than a short one
         for literal in self.values:
             scale, spans = self._literal(literal, field_type)
+            others = literals.setdefault(scale, [])
             if scale != "date" and self.sign not in _ORDERS:
                 points.add((scale, spans[0]))
             else:
-                literals.setdefault(scale, []).append(spans)
-        scales, stands = (
-            {*literals, *(scale for scale, _ in points)},
-            _ORDERS.get(self.sign, _within),
-        )
+                others.append(spans)
+        stands = _ORDERS.get(self.sign, _within)
 
         def answers(value: Value | None, scale: str) -> set[bool]:
             """One for each way to read the value and the literals."""
             return {
-                (scale, span) in points or any(stands(span, each[way]) for each in others)
+                (scale, span) in points or any(stands(span, each[way]) for each in literals[scale])
                 for span in _spans(value, scale, field_type)
-                for others in [literals.get(scale, [])]
                 for way in (0, -1)
             }
 
         def holds(value: Value | None) -> bool:
-            found = [answers(value, scale) for scale in scales]
+            found = [answers(value, scale) for scale in literals]
             if {True} not in found and {True, False} in found:
                 dates = [field_type.dates(each) for each in (value or "", *self.values)]
                 lacks_century = any(each[0][:4] != each[-1][:4] for each in dates if each)
                 doubt = CENTURY_DOUBT if lacks_century else DAY_DOUBT
                 raise InputError(f"{as_text(self)[:200]} cannot be decided. {doubt}")
-            return (
-                value is not None and {True} not in found if self.sign == "!=" else {True} in found
-            )
+            if self.sign == "!=":
+                return value is not None and {True} not in found
+            return {True} in found
 
         return holds
 

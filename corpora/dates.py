@@ -37,6 +37,7 @@ _YEAR_FIRST = re.compile(
 _COMPACT = re.compile(r"(1[4-9]\d\d|20\d\d)(\d\d)(\d\d)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])\s?(?:(\d\d?)\2\s?)?(\d{4}|\d\d)")
 _PARTS = re.compile(r"\d+|[^\W\d]+")
+_SEASONS = ("spring", "summer", "autumn", "fall", "winter")
 _CENTURIES = ("18", "19", "20")
 
 
@@ -98,9 +99,14 @@ def _days(text: str) -> dict[str, list[str]]:
 def _with_month_name(parts: list[str]) -> list[str]:
     numbers = [part for part in parts if part.isdecimal()]
     words = [part for part in parts if not part.isdecimal()]
-    if len(words) != 1 or len(numbers) not in (1, 2) or not (month := month_named(words[0])):
+    if len(words) != 1 or len(numbers) not in (1, 2):
         return []
     *day, year = sorted(numbers, key=lambda number: len(number) > 2)
+    if not (month := month_named(words[0])):
+        # A season, or a month in another language, still tells the year.
+        has_day = parts[0] in day and len(parts[0]) <= 2 and parts[1] in words
+        is_date = (has_day or words[0] in _SEASONS) and "1000" <= year < "2100" and len(year) == 4
+        return [year] if is_date else []
     is_year = len(year) == 4 or (day and len(year) == 2)
     return _iso(year, str(month), "".join(day)) if is_year else []
 
