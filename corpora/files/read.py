@@ -194,6 +194,11 @@ def detect_encoding(head: bytes, name: AnyPath, encoding: str | None = None) -> 
     if stated in ("utf-16", "utf-32"):
         return f"{stated}-le"
     if len(controls := _CONTROL.findall(sample)) > max(0.02 * len(sample), 1):
+        if re.match(rb"\d+ \d+\n", head):
+            raise InputError(
+                f"{name} is not a text file, but word2vec's vectors. They need no build: name the "
+                "file in place of a space, as in `phrasespace neighbours FILE WORD`."
+            )
         raise InputError(
             f"{name}, byte {head.index(controls[0]):,}: this is a binary file. Give a text file, "
             "or name its encoding, as in --encoding utf-16-le."
