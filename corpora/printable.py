@@ -4,12 +4,27 @@ import re
 from collections.abc import Iterable, Sequence
 
 # Controls but the tab and the line end; then what XML forbids besides.
-_UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+# Unicode's Bidi_Control, which reorder what stands around them. Joiners are spelling, and stay.
+BIDI_CONTROLS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+_BIDI = re.compile(f"[{BIDI_CONTROLS}]")
 
 
 def printable(text: str) -> str:
     r"""An escape character becomes \u001b. That is JSON's spelling, so JSON keeps its meaning."""
-    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    return without_bidi(without_controls(text))
+
+
+def without_controls(text: str) -> str:
+    return _CONTROLS.sub(_escaped, text)
+
+
+def without_bidi(text: str) -> str:
+    return text if text.isascii() else _BIDI.sub(_escaped, text)
+
+
+def _escaped(match: re.Match[str]) -> str:
+    return f"\\u{ord(match[0]):04x}"
 
 
 def one_line(text: str) -> str:

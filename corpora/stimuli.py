@@ -9,6 +9,7 @@ from pathlib import Path
 from corpora.errors import InputError
 from corpora.files.csv_tables import (
     Table,
+    cell_text,
     declared_delimiter,
     filled_width,
     find_column,
@@ -26,7 +27,9 @@ from corpora.files.read import AnyPath, read_lines
 from corpora.files.workbooks import is_workbook
 
 _HEAD_ROWS = 50
-_TEXT_HEADERS = re.compile("(text|sentence|phrase|word|item|document)s?|stimul(us|i)")
+_TEXT_HEADERS = re.compile(
+    "(text|sentence|phrase|word|item|document|question)s?|stimul(us|i)|quer(y|ies)"
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Stimuli:
     notes: list[str]
 
     def column(self, place: int) -> list[str]:
-        return [row[place].strip() for row in self.rows]
+        return [cell_text(row[place]) for row in self.rows]
 
     def with_numbers(self) -> list[list[str | float]]:
         """The rows, with numbers in each other column that loses nothing by it, as 007 would."""
@@ -63,12 +66,14 @@ class Stimuli:
 def read_stimuli(
     path: AnyPath, columns: Sequence[str], has_header: bool = True, encoding: str | None = None
 ) -> Stimuli:
-    """`columns` are header names, in any letter case, or numbers from 1."""
+    """`columns` are header names, in any letter case, or numbers from 1. Blank rows are kept."""
     table = read_rows(path, encoding, columns=columns)
     if not table.rows:
         raise InputError(f"{path} is empty. Put a header on its first line, and the items below.")
     head = [cells for _, cells in table.rows[:_HEAD_ROWS]]
     start = find_header(head, lambda place: names_columns(head[place], columns))
+    while not has_header and start and len(head[start - 1]) == len(head[start]):
+        start -= 1  # It is no title, but a row with empty cells.
     if has_header and len(table.rows[start][1]) == 1 and table.delimiter != "\t":
         # There is one column, and its texts hold commas.
         table = _rejoined(table, path, encoding)
@@ -90,6 +95,7 @@ def read_stimuli(
     if has_header and all(column.strip().isdecimal() for column in columns):
         line = table.rows[start][0]
         notes.append(f"{path}: took line {line} for the header. If it is none, give --no-header.")
+    body = table.with_blanks(body, table.rows[start][0] if has_header or start else 0, width)
     rows = [fitted(cells, width) for _, cells in body]
     return Stimuli(header, rows, [line for line, _ in body], places, table.delimiter, notes)
 
@@ -99,7 +105,7 @@ def _rejoined(table: Table, path: AnyPath, encoding: str | None) -> Table:
         return read_rows(path, encoding, "\t")
     # A pipe cannot be read again. Splitting dropped the space after each separator.
     glue = f"{table.delimiter} "
-    return Table("\t", [(line, [glue.join(cells)]) for line, cells in table.rows])
+    return Table("\t", [(line, [glue.join(cells)]) for line, cells in table.rows], table.blanks)
 
 
 def numbered_texts(path: AnyPath, encoding: str | None = None) -> Iterator[tuple[int, str]]:
@@ -112,10 +118,17 @@ def numbered_texts(path: AnyPath, encoding: str | None = None) -> Iterator[tuple
     for number, line in lines:
         if line.strip():
             yield from ((blank, "") for blank in range(given + 1, number))
-            yield number, line.strip()
+            yield number, cell_text(line)
             given = number
     if not given:
         raise InputError(f"{path} is empty. Put one text on each line.")
+
+
+def query_rows(path: AnyPath, encoding: str | None = None) -> list[str]:
+    """One for each row below any header, even a blank one, so that answers keep their places."""
+    if Path(path).is_file() and has_text_header(path, encoding):
+        return read_stimuli(path, ["1"], encoding=encoding).column(0)
+    return [text for _, text in numbered_texts(path, encoding)]
 
 
 def has_columns(path: AnyPath, encoding: str | None = None) -> bool:
@@ -123,13 +136,14 @@ def has_columns(path: AnyPath, encoding: str | None = None) -> bool:
     if is_workbook(path):
         rows, _ = read_sheet(path, width=2, limit=_HEAD_ROWS)
         return any(len(cells) > 1 for _, cells in rows)
-    filled = (f"{line}\n" for _, line in read_lines(path, encoding) if line.strip())
+    filled = (f"{line}\n" for _, line in read_lines(path, encoding) if line.strip(",; \t"))
     lines = list(islice(filled, _HEAD_ROWS))
     if lines and declared_delimiter(lines[0]):
         return True
     delimiter = sniff_delimiter(lines)
-    wide = [row.cells for row in split_rows(lines, delimiter) if filled_width(row.cells) > 1]
-    if not wide or 2 * len(wide) < len(lines):
+    split = [row.cells for row in split_rows(lines, delimiter)]
+    wide = [cells for cells in split if filled_width(cells) > 1]
+    if not wide or 2 * sum(len(cells) > 1 for cells in split) < len(lines):
         return False
     if delimiter == "\t" or ".csv" in Path(path).name.lower():
         return True

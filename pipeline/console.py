@@ -9,11 +9,11 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+from contextlib import contextmanager, redirect_stderr
+from typing import IO, Any, NamedTuple
 
 from corpora.errors import PhrasespaceError
-from corpora.printable import printable
+from corpora.printable import printable, without_bidi
 
 log = logging.getLogger("phrasespace")
 # The `extra` of a record that a command prints on standard output.
@@ -32,7 +32,7 @@ def guarded(command: Callable[[], int | None]) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        with _showing_the_log():
+        with _showing_the_log(), redirect_stderr(_InReadingOrder(sys.stderr)):
             status = command() or 0
         sys.stdout.flush()
         return status
@@ -55,6 +55,19 @@ def _fill_closed_streams() -> None:
             nowhere = open(os.devnull, mode, encoding="utf-8")  # noqa: SIM115
             os.set_inheritable(nowhere.fileno(), True)
             setattr(sys, name, nowhere)
+
+
+class _InReadingOrder:
+    """For what libraries write: argparse's errors, warnings and progress bars."""
+
+    def __init__(self, stream: IO[str]) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        return self._stream.write(without_bidi(text))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
 
 
 class _Printing(logging.Handler):

@@ -6,7 +6,7 @@ import statistics
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ import numpy as np
 from corpora.errors import InputError
 from corpora.files import read_lines, read_rows
 from corpora.files.csv_tables import (
+    cell_text,
     filled_width,
     find_column,
     find_header,
@@ -24,6 +25,7 @@ from corpora.files.csv_tables import (
     plain_name,
 )
 from corpora.files.workbooks import is_workbook
+from corpora.numerals import is_missing
 
 PART_OF_SPEECH = re.compile("-[nvj]$")
 _FENCE = re.compile(r"```\w*")
@@ -39,7 +41,7 @@ _TEXT_NAME = re.compile(
 )
 # In falling order of preference.
 _SCORE_NAMES = ("gold|^gs$", "mean|average|^avg", "score", "sim|related", "rating|human|judg|label")
-_SPOILT_SCORE = re.compile(r"(?i)-?inf(inity)?|nan|n/?a|null|none|#.+[!?A]|[-?]+|.*\d[.,]\d.*")
+_SPOILT_SCORE = re.compile(r"(?i)-?inf(inity)?|#.+[!?A]|.*\d[.,]\d.*")
 _SPREAD_NAME = re.compile(r"^(sd|std)|(sd|std|dev|deviation|variance)$")
 _INDEX_NAME = re.compile(r"(pair|item|row|trial|)(id|idx|index|no|nr|number|)|unnamed0")
 
@@ -80,6 +82,7 @@ class _Columns(NamedTuple):
     """`start` is the first row of pairs; a row may have `width` cells."""
 
     start: int
+    has_header: bool
     width: int
     first: int
     second: int
@@ -98,8 +101,8 @@ def read_pairs(
     """Two texts a row, with a header or none, and with a score or none.
 
     `columns` names the two texts and the score, by header or by number from 1. With `scored`,
-    every row needs a score, and those left blank are dropped. Without it every row is kept,
-    and `gold` is None unless all have one. `gold_file` has the scores, line for line; beside
+    a row that lacks a text or a score is left out. Without it every row is kept, blank ones too,
+    and `gold` has NaN for a missing score. `gold_file` has the scores, line for line; beside
     a SemEval `STS.input.*` file it is found unasked.
     """
     path = Path(path)
@@ -115,12 +118,20 @@ def read_pairs(
         gold_file, columns = beside, columns or ("1", "2")
     places = _find_columns(path, rows, columns, scored and gold_file is None)
     notes = [f"{path}: took line {line} for a heading." for line, _ in rows[: places.start]]
-    rows = rows[places.start :]
-    if len(rows) > 1 and _is_summary(rows[-1][1], places):
+    above, rows = rows[: places.start], rows[places.start :]
+    if scored and len(rows) > 1 and _is_summary(rows[-1][1], places):
         notes.append(f"{path}: took line {rows.pop()[0]} for a total, and left it out.")
     if not rows:
         raise InputError(f"{path} has a header and no pairs. Put one pair on each line below it.")
+    # A lone NA stands for a whole row.
+    rows = [
+        (n, cells if any(map(cell_text, cells)) else fitted(cells, places.width))
+        for n, cells in rows
+    ]
     _check_widths(path, rows, places, scored and gold_file is None, table.delimiter != "\t")
+    if not scored:
+        after = above[-1][0] if places.has_header else rows[0][0] if above else 0
+        rows = table.with_blanks(rows, after, 1 + max(places.first, places.second))
 
     scores: list[float | None]
     if gold_file is not None:
@@ -128,26 +139,37 @@ def read_pairs(
     elif places.score is not None:
         cells = [(line, "".join(row[places.score : places.score + 1])) for line, row in rows]
         scores = [
-            require_number(cell, path, line) if scored and cell.strip() else parse_number(cell)
-            for line, cell in cells
+            _score(cell, path, line) if scored else parse_number(cell) for line, cell in cells
         ]
     else:
         scores = [None] * len(rows)
 
-    if scored:
-        blank = [line for (line, _), score in zip(rows, scores, strict=True) if score is None]
-        if len(blank) == len(rows):
-            raise InputError(f"{path} has no scores. Add a column of them, or give --gold FILE.")
-        if blank:
-            notes.append(f"{path}: left out {len(blank)} with no score, from line {blank[0]} on.")
-        rows = [row for row, score in zip(rows, scores, strict=True) if score is not None]
-        scores = [score for score in scores if score is not None]
     pairs = [(row[places.first].strip(), row[places.second].strip()) for _, row in rows]
+    gold = np.array(scores, float)
+    if scored:
+        if np.isnan(gold).all():
+            raise InputError(f"{path} has no scores. Add a column of them, or give --gold FILE.")
+        lacks = {"score": np.isnan(gold), "text": ~have_texts(pairs)}
+        for what, lacking in lacks.items():
+            if lacking.any():
+                count, line = lacking.sum(), rows[lacking.argmax()][0]
+                notes.append(f"{path}: left out {count} with no {what}, from line {line} on.")
+        if not (kept := ~(lacks["score"] | lacks["text"])).any():
+            raise InputError(f"{path} has no row with two texts and a score. Fill them in.")
+        pairs, gold = list(compress(pairs, kept)), gold[kept]
     if scored and all(PART_OF_SPEECH.search(text) for pair in pairs for text in pair):
         pairs = [(first[:-2], second[:-2]) for first, second in pairs]
         notes.append(f"{path}: took the endings -n, -v and -j for parts of speech.")
-    gold = None if None in scores else np.array(scores)
-    return Pairs(str(path), _kind(pairs), pairs, gold, notes=tuple(notes))
+    given = None if np.isnan(gold).all() else gold
+    return Pairs(str(path), _kind(pairs), pairs, given, notes=tuple(notes))
+
+
+def have_texts(pairs: Sequence[tuple[str, str]]) -> np.ndarray:
+    return np.array([all(map(cell_text, pair)) for pair in pairs], bool)
+
+
+def _score(cell: str, path: Path, line: int) -> float | None:
+    return None if is_missing(cell) else require_number(cell, path, line)
 
 
 def require_number(cell: str, path: Path, line: int) -> float:
@@ -171,7 +193,7 @@ def gold_lines(path: Path, texts: Path, lines: Sequence[int]) -> list[float | No
     spare = {number for number, cell in cells.items() if cell} - set(lines)
     if spare:
         raise InputError(f"{path}, line {min(spare)}: a score with no pair in {texts}. {remedy}")
-    return [require_number(cells[line], path, line) if cells[line] else None for line in lines]
+    return [_score(cells[line], path, line) for line in lines]
 
 
 def _is_summary(cells: list[str], places: _Columns) -> bool:
@@ -265,6 +287,10 @@ def _find_columns(
         names += [""] * (len(table) - len(names))
     else:
         names, text_names = [], []
+        # What looked like a title is a pair that lacks a text.
+        while start and len(head[start - 1]) == width:
+            start -= 1
+        table = [[_cell(cells, place) for cells in sample] for place in range(width)]
 
     if columns:
         header = fitted(top, max(width, len(table)))
@@ -283,7 +309,7 @@ def _find_columns(
         (score,) = {0, 1, 2} - {first, second}
         if names and _INDEX_NAME.fullmatch(names[score]):
             score = None
-    return _Columns(start + has_header, width, first, second, score)
+    return _Columns(start + has_header, has_header, width, first, second, score)
 
 
 def _are_names(top: list[str], above_numbers: list[str]) -> bool:
@@ -293,7 +319,8 @@ def _are_names(top: list[str], above_numbers: list[str]) -> bool:
     if any(re.search(name, plain_name(cell)) for cell in above_numbers for name in _SCORE_NAMES):
         return True
     has_sentence = any(len(cell.split()) > 2 and cell.rstrip().endswith((".", "!")) for cell in top)
-    return not has_sentence and not any(map(_SPOILT_SCORE.fullmatch, above_numbers))
+    is_spoilt = any(_SPOILT_SCORE.fullmatch(c) or (c and is_missing(c)) for c in above_numbers)
+    return not has_sentence and not is_spoilt
 
 
 def _cell(cells: Sequence[str], place: int) -> str:
@@ -301,7 +328,7 @@ def _cell(cells: Sequence[str], place: int) -> str:
 
 
 def _is_numeric(column: list[str]) -> bool:
-    filled = [cell for cell in column if cell]
+    filled = [cell for cell in column if not is_missing(cell)]
     return 2 * sum(parse_number(cell) is not None for cell in filled) >= max(len(filled), 1)
 
 

@@ -19,6 +19,7 @@ from corpora.files.workbooks import is_workbook, open_sheets
 DELIMITERS = "\t;,"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
+_NO_TEXT = re.compile(r"#?N/?A|n/a|<NA>|NaN|nan|NULL|\\N|#(NV|NAME\?|(VALUE|DIV/0|REF|NUM|NULL)!)")
 _SAMPLE_LINES = 200
 MAX_CELLS = 50_000_000
 MAX_QUOTED_CHARACTERS = 32_000_000
@@ -29,10 +30,20 @@ UNCLOSED_QUOTE = (
 
 
 class Table(NamedTuple):
-    """`rows` holds each row's first line number and its cells. One column has a tab delimiter."""
+    """`rows` holds each row's first line number and its cells. One column has a tab delimiter.
+
+    `blanks` has the lines of the blank rows, but for empty lines at the end.
+    """
 
     delimiter: str
     rows: list[tuple[int, list[str]]]
+    blanks: Sequence[int] = ()
+
+    def with_blanks(
+        self, rows: list[tuple[int, list[str]]], after: int, width: int
+    ) -> list[tuple[int, list[str]]]:
+        """`rows`, and in their places the blank rows below the line `after`."""
+        return sorted([*rows, *((line, [""] * width) for line in self.blanks if line > after)])
 
 
 class Row(NamedTuple):
@@ -47,7 +58,7 @@ def declared_delimiter(line: str) -> str | None:
     return match[1] if match else None
 
 
-def split_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+def split_rows(lines: Iterable[str], delimiter: str, blanks_too: bool = False) -> Iterator[Row]:
     """Yield the rows that are not blank. Each line must keep its line end.
 
     A line whose quotes break CSV's rules is split at every delimiter, and flagged: files with tabs
@@ -71,7 +82,7 @@ def split_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
             ):
                 if delimiter == "\t" and _are_rows_of_their_own(taken, len(cells)):
                     raise csv.Error
-                if any(map(str.strip, cells)):
+                if any(map(str.strip, cells)) or blanks_too:
                     yield Row(number, cells)
                 number += len(taken)
                 taken.clear()
@@ -123,19 +134,25 @@ def read_rows(
         rows, note = read_sheet(path, columns, width)
         if note:
             logging.getLogger("phrasespace").warning(note)
-        return Table("\t", rows)
+        numbers = {number for number, _ in rows}
+        return Table("\t", rows, sorted({*range(1, max(numbers, default=0))} - numbers))
     with open_text(path, encoding) as text:
         lines = text.readlines()
     first = next((index for index, line in enumerate(lines) if line.strip()), 0)
-    if lines and (declared := declared_delimiter(lines[first])):
+    if declared := declared_delimiter(lines[first]) if lines else None:
         delimiter, lines[first] = delimiter or declared, "\n"
     delimiter = delimiter or sniff_delimiter(lines[first:])
-    rows = []
-    for row in split_rows(lines, delimiter):
+    while lines and not lines[-1].strip(" \n"):
+        lines.pop()
+    rows, blanks = [], []
+    for row in split_rows(lines, delimiter, blanks_too=True):
         if row.quotes_are_broken and delimiter != "\t" and lines[row.line - 1].count('"') % 2:
             raise InputError(f"{path}, line {row.line:,}: {UNCLOSED_QUOTE}")
-        rows.append((row.line, row.cells))
-    return Table(delimiter, rows)
+        if filled_width(row.cells):
+            rows.append((row.line, row.cells))
+        elif not declared or row.line > first + 1:
+            blanks.append(row.line)
+    return Table(delimiter, rows, blanks)
 
 
 def read_sheet(
@@ -209,6 +226,11 @@ def find_column(
         f"{path} has no column {column!r}. Give a number from 1 to {len(header)}, "
         f"or one of these names: {', '.join(name[:30] for name in header[:20])}."
     )
+
+
+def cell_text(cell: str) -> str:
+    """A cell's text, or "" for what R, pandas and Excel write in its absence. "null" is a word."""
+    return "" if _NO_TEXT.fullmatch(text := cell.strip()) else text
 
 
 def plain_name(name: str) -> str:

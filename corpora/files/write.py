@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +12,7 @@ from typing import IO, Any
 
 from corpora.errors import InputError
 from corpora.files.read import AnyPath, zstd_module
-from corpora.printable import printable
+from corpora.printable import without_controls
 
 Cell = str | int | float | None
 
@@ -95,13 +96,19 @@ def _inert(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
 
 
+def _is_empty(cell: Cell) -> bool:
+    return math.isnan(cell) if isinstance(cell, float) else cell in (None, "")
+
+
 def write_cells(stream: IO[str], rows: Iterable[Sequence[Cell]], delimiter: str) -> None:
-    """None is an empty cell. Semicolons go with decimal commas."""
+    """None and NaN are empty cells. Semicolons go with decimal commas."""
 
     def spelled(cell: Cell) -> str:
+        if _is_empty(cell):
+            return ""
         if isinstance(cell, float):
             return f"{cell:.7g}".replace(".", "," if delimiter == ";" else ".")
-        return "" if cell is None else _inert(str(cell))
+        return _inert(str(cell))
 
     writer = csv.writer(stream, delimiter=delimiter, lineterminator="\n")
     writer.writerows([spelled(cell) for cell in row] for row in rows)
@@ -147,8 +154,8 @@ def _write_workbook(path: AnyPath, rows: Iterable[Sequence[Cell]], force: bool) 
 
     def stored(value: Cell, number: int) -> Any:
         if not isinstance(value, str) or not value:
-            return None if value == "" else value
-        text = printable(value.replace("\r\n", "\n"))
+            return None if _is_empty(value) else value
+        text = without_controls(value.replace("\r\n", "\n"))
         if len(text) > _CELL_CHARACTERS:
             raise too_large(number, f"{_CELL_CHARACTERS:,} characters in a cell")
         cell = WriteOnlyCell(sheet, text)

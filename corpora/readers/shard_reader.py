@@ -16,6 +16,7 @@ from typing import IO
 from corpora.document import Document
 from corpora.errors import InputError
 from corpora.files.read import DamagedArchiveError
+from corpora.printable import BIDI_CONTROLS
 from corpora.readers.faults import Reading, ReadReport
 from corpora.readers.formats import ARCHIVE, FORMATS, open_source
 from corpora.readers.formats.base import Frame, Framing
@@ -29,9 +30,9 @@ _MAX_RECOUNT_BYTES = {None: 4 << 30, "bz2": 64 << 20}
 _OVERLAP = 128
 _MEMBER_BYTES = 8 << 20
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
-# JSON allows these raw, but terminals obey the first, and many tools end a line at the rest.
+# JSON allows these raw, but terminals obey controls, and many tools end a line at U+2028 and 9.
 _UPPER_CONTROL = re.compile(rb"\xc2([\x80-\x9f])")
-_LINE_BREAKS = {"\u2028": r"\u2028", "\u2029": r"\u2029"}
+_ESCAPES = {each: f"\\u{ord(each):04x}" for each in f"\u2028\u2029{BIDI_CONTROLS}"}
 
 
 class _NeighbourDamagedError(Exception):
@@ -54,7 +55,7 @@ def write_prose(shard: Shard, options: ReadOptions, scratch: Path, out: IO[bytes
     for document in read_shard(shard, options, scratch, report):
         title, text = _ENCODER.encode(document.title), _ENCODER.encode(document.text)
         line = f'{{"title": {title}, "text": {text}}}\n'
-        for character, escape in _LINE_BREAKS.items():
+        for character, escape in _ESCAPES.items():
             line = line.replace(character, escape)
         out.write(_UPPER_CONTROL.sub(lambda match: rb"\u%04x" % match[1][0], line.encode()))
     return report

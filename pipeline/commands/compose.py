@@ -5,19 +5,19 @@ from argparse import ArgumentParser, Namespace
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
 from textwrap import indent
 from typing import Any
 
 import numpy as np
 
-from corpora.datasets import read_pairs
+from corpora.datasets.pairs import have_texts, read_pairs
 from corpora.errors import InputError
 from corpora.files import new_file
 from corpora.files.write import Cell, is_xlsx, require_table_name, write_table
 from corpora.printable import aligned
-from corpora.stimuli import has_columns, has_text_header, numbered_texts, read_stimuli
+from corpora.stimuli import has_columns, has_text_header, numbered_texts, query_rows, read_stimuli
 from pipeline.console import Command, say, show, show_cells
 from vectors.composition import METHODS
 from vectors.composition.explanation import Segment
@@ -128,7 +128,8 @@ def _score_pairs(arguments: Namespace) -> None:
     for note in found.notes:
         say(note)
     space, method, options = _open(arguments, "scores")
-    scores = space.similarities(found.pairs, method, **options)
+    whole, scores = have_texts(found.pairs), np.full(len(found), np.nan)
+    scores[whole] = space.similarities(list(compress(found.pairs, whole)), method, **options)
     if _wants_array(arguments):
         _write_array(arguments, "similarities", len(scores), [scores])
     else:
@@ -137,7 +138,9 @@ def _score_pairs(arguments: Namespace) -> None:
             columns["gold"] = found.gold.tolist()
         columns["similarity"] = scores.tolist()
         _write_rows(arguments, chain([list(columns)], zip(*columns.values(), strict=True)))
-    say(f"Scored {len(scores):,} pairs by {method}; {np.count_nonzero(scores == 0):,} score 0.")
+    say(f"Scored {whole.sum():,} pairs by {method}; {np.count_nonzero(scores == 0):,} score 0.")
+    if gaps := np.count_nonzero(~whole):
+        say(f"Rows that lack a text, and have an empty score: {gaps:,}.")
 
 
 def _compose_texts(arguments: Namespace) -> None:
@@ -195,9 +198,7 @@ def _search_arguments(parser: ArgumentParser) -> None:
 def _search(arguments: Namespace) -> None:
     queries = list(arguments.query)
     if arguments.queries:
-        queries += [
-            text for _, text in numbered_texts(arguments.queries, arguments.encoding) if text
-        ]
+        queries += query_rows(arguments.queries, arguments.encoding)
     if not queries:
         raise InputError(
             'There is no query. Give one after FILE, as in "a dog runs", or --queries.'
@@ -212,7 +213,7 @@ def _search(arguments: Namespace) -> None:
     space, method, options = _open(arguments, "vectors")
     found = space.search(queries, texts(), arguments.k, method, **options)
     for query, matches in zip(queries, found, strict=True):
-        if not matches:
+        if query and not matches:
             say(f"Nothing matches {query[:60]!r}. `similarity --explain` shows its unknown words.")
         if arguments.json:
             listed = [{"line": lines[at], "score": score, "text": t} for at, score, t in matches]
@@ -244,6 +245,8 @@ def _norms(arguments: Namespace) -> None:
     table = read_stimuli(
         arguments.file, arguments.columns, not arguments.no_header, arguments.encoding
     )
+    while not "".join(table.rows[-1]).strip():
+        table.rows.pop()
     for note in table.notes:
         say(note)
     names = distinct_names(table.header[at].strip() or f"column{at + 1}" for at in table.places)

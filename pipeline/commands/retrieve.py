@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from corpora.errors import InputError
 from corpora.printable import one_line
-from corpora.stimuli import numbered_texts
+from corpora.stimuli import query_rows
 from pipeline.console import Command, say, show
 from vectors.space import Space
 from vectors.study.retrieval import Retrieved
@@ -26,13 +26,12 @@ def _arguments(parser: ArgumentParser) -> None:
 def _retrieve(arguments: Namespace) -> None:
     queries = [" ".join(arguments.query)] if arguments.query else []
     if arguments.queries:
-        lines = numbered_texts(arguments.queries, arguments.encoding)
-        queries += [text for _, text in lines if text]
+        queries += query_rows(arguments.queries, arguments.encoding)
     if not queries:
         raise InputError('There is no query. Give one, as in "heat transfer", or --queries FILE.')
     found = Space.load(arguments.space).retrieve(queries, arguments.top, passages=True)
     for query, hits in zip(queries, found, strict=True):
-        if not hits:
+        if query and not hits:
             why = f"stop words apart, none of its words occurs in {arguments.space}"
             say(f"Nothing matches {query[:60]!r}: {why}.")
         if arguments.json:

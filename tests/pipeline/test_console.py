@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 import phrasespace
+from corpora.files import read_rows
 from pipeline.cli import main
 from tests.pipeline.builds import ROOT, run
 
@@ -68,12 +69,35 @@ def test_a_folder_of_data_hides_nothing(tmp_path):
     ],
 )
 def test_control_characters_are_shown_and_not_obeyed(tmp_path, capfd, command):
-    odd = "\x1b]0;x\x07\x9b2J"
+    odd = "\x1b]0;x\x07\x9b2J\u202e\u2067\u200f"
     (tmp_path / "texts.txt").write_text(f"the city {odd} war\n", encoding="utf-8")
     names = {"keys": FAULTS / "escape_keys.vec", "texts": tmp_path / "texts.txt", "odd": odd}
     main([word.format(**names) for word in command.split()])
     said = "".join(capfd.readouterr())
-    assert r"\u001b" in said and not re.search("[\0-\x08\x0b-\x1f\x7f-\x9f]", said)
+    assert r"\u001b" in said and not re.search(
+        "[\0-\x08\x0b-\x1f\x7f-\x9f\u202e\u2067\u200f]", said
+    )
+
+
+def test_an_override_in_an_argument_is_shown(capfd):
+    with pytest.raises(SystemExit):
+        main(["info", "space", "a\u202eb"])
+    assert r"a\u202eb" in capfd.readouterr().err
+
+
+def test_right_to_left_text_stays_readable_and_files_keep_their_marks(tmp_path, capfd):
+    words = "می\u200cخواهم שלום مرحبا"
+    text, source = f"{words} \u202bx\u202c\u200f", tmp_path / "texts.txt"
+    source.write_text(text, encoding="utf-8")
+    main(["extract", str(source)])
+    line = capfd.readouterr().out
+    assert words in line and "\u202b" not in line and json.loads(line)["text"] == text
+    compose = ["compose", str(FAULTS / "control_key.vec"), str(source), "-o"]
+    main([*compose, "-"])
+    assert rf"{words} \u202bx\u202c\u200f" in capfd.readouterr().out
+    for name in "out.csv", "out.xlsx":
+        main([*compose, str(tmp_path / name)])
+        assert read_rows(tmp_path / name).rows[1][1][0] == text
 
 
 def test_a_line_of_prose_with_a_semicolon_is_one_text():

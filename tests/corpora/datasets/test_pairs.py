@@ -51,10 +51,12 @@ def test_quotation_marks_between_tabs_are_text(read):
     assert pairs.kind == "sentences"
 
 
-def test_an_empty_text_stays_and_an_empty_score_is_noted(read):
-    pairs = read("A dog.\t\t1\nA cat.\tA hat.\t\nA b.\tC d.\t2\nE f.\tG h.\t3\n")
-    assert pairs.pairs == [("A dog.", ""), ("A b.", "C d."), ("E f.", "G h.")]
-    assert "left out 1 with no score, from line 2" in pairs.notes[0]
+@pytest.mark.parametrize("gap", ["", "NA", "#N/A", "nan", "n/a"])
+def test_a_row_that_lacks_a_text_or_a_score_is_left_out(read, gap):
+    pairs = read(f"sun,star,{gap}\n{gap},sun,1\n{PLAIN}")
+    assert (pairs.pairs, pairs.gold.tolist()) == (PAIRS, GOLD)
+    assert "left out 1 with no score, from line 1" in pairs.notes[0]
+    assert "left out 1 with no text, from line 2" in pairs.notes[1]
 
 
 def test_pairs_need_no_scores_unless_asked(read):
@@ -66,9 +68,8 @@ def test_pairs_need_no_scores_unless_asked(read):
     [
         (PLAIN + "\nsun,star\n", "line 5: expected 3 fields, found 2"),
         (PLAIN + "sun,star,high\n", "line 4: the score 'high'"),
-        (PLAIN + "sun,star,nan\n", "line 4: the score 'nan'"),
         (PLAIN + "sun,star,7,5\n", "line 4: expected 3 fields, found 4"),
-        ("sun,star,n/a\n" + PLAIN, "line 1: the score 'n/a'"),
+        ("sun,star,inf\n" + PLAIN, "line 1: the score 'inf'"),
         ("The sun is hot.,Stars burn.,high\n" + PLAIN, "line 1: the score 'high'"),
         ("dog\tcat\ncar\n", "line 2: expected 2 fields, found 1"),
         ("cat,dog\ncar,moon\n", "has no scores"),

@@ -7,7 +7,7 @@ from corpora.files.csv_tables import find_column, find_header, names_columns, re
 @pytest.mark.parametrize("mark", ",;\t")
 def test_rows_keep_their_line_numbers(saved, mark):
     table = read_rows(saved('a|b\n\n"x\ny, z"|1\n|\nlast|2\n'.replace("|", mark)))
-    assert table == (mark, [(1, ["a", "b"]), (3, ["x\ny, z", "1"]), (6, ["last", "2"])])
+    assert table == (mark, [(1, ["a", "b"]), (3, ["x\ny, z", "1"]), (6, ["last", "2"])], [2, 5])
 
 
 def test_delimiters(saved):

@@ -1,9 +1,10 @@
 import csv
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
-from openpyxl import load_workbook
+from openpyxl import Workbook, load_workbook
 
 from pipeline.cli import main
 
@@ -71,7 +72,7 @@ def test_one_column_of_a_table_is_composed(run):
     [
         ("in.txt", "the dog\tcat\ncar\tzork\n"),
         ("in.txt", "the dog;cat\ncar;zork\n"),
-        ("in.csv", "\ufeffsentence1, sentence2\r\nthe dog, cat\r\n\r\ncar, zork\r\n"),
+        ("in.csv", "\ufeffsentence1, sentence2\r\nthe dog, cat\r\ncar, zork\r\n\r\n"),
     ],
 )
 def test_a_file_of_pairs_is_scored(run, name, content):
@@ -114,6 +115,70 @@ def test_search_gives_the_lines_of_the_nearest_texts(run):
     assert json.loads(printed.out)["matches"] == [
         {"line": 3, "score": pytest.approx(1), "text": "cat"}
     ]
+
+
+GAPS = [
+    ["dog", "", "1"],
+    [],
+    ["dog", "cat", "NA"],
+    ["", "", ""],
+    ["NA", "NA", "#N/A"],
+    ["#N/A", "cat", "2"],
+    ["cat", "cat", ""],
+    ["mean", "", "3"],
+]
+SCORES = [None, None, 0.96, None, None, None, 1, None]
+
+
+@pytest.mark.parametrize("header", [[], [["word1", "word2", "rating"]]])
+@pytest.mark.parametrize("name", ["in.csv", "in.tsv", "in.xlsx"])
+@pytest.mark.parametrize("out", ["-", "out.csv", "out.tsv", "out.xlsx", "out.npy"])
+def test_row_n_of_the_scores_is_row_n_of_the_pairs(run, header, name, out):
+    book = Workbook()
+    for row in header + GAPS:
+        book.active.append(row)
+    book.save("in.xlsx")
+    content = "".join(("\t" if "tsv" in name else ",").join(row) + "\n" for row in header + GAPS)
+    written = name.replace("xlsx", "txt")
+    printed = run("compose", name, "-o", out, "--method", "sum", content=content, name=written)
+    if out == "out.npy":
+        np.testing.assert_allclose(np.load(out), np.array(SCORES, float), 1e-6)
+        return
+    if out == "out.xlsx":
+        rows = list(load_workbook(out).active.values)
+    else:
+        text = printed.out if out == "-" else Path(out).read_text()
+        rows = list(csv.reader(text.splitlines(), delimiter="," if "csv" in out else "\t"))
+    gold, scores = ([round(float(r[at]), 4) if r[at] else None for r in rows[1:]] for at in (2, 3))
+    assert (gold, scores) == ([1, None, None, None, None, 2, None, 3], SCORES)
+
+
+@pytest.mark.parametrize("first", ["dog,\n", ",\n", "\n", "#N/A,\n", "NA,NA\n"])
+def test_a_first_or_last_row_with_gaps_is_a_row(run, first):
+    content = f"{first}cat,cat\ndog,\n,\n\n"
+    run("compose", "in.csv", "-o", "o.npy", "--method", "sum", content=content, name="in.csv")
+    np.testing.assert_allclose(np.load("o.npy"), [np.nan, 1, np.nan, np.nan], 1e-6)
+
+
+def test_a_column_keeps_its_rows_and_na_is_no_word(run, tmp_path):
+    (tmp_path / "v.txt").write_text("dog 3 0 4\nna 0 1 0\n")
+    content, options = "id,text\n\n1,NA\n,\n3,dog\n", ["--column", "text", "--method", "sum"]
+    run("compose", "in.txt", *options, "-o", "o.npy", content=content)
+    assert np.load("o.npy").tolist() == [[0, 0, 0]] * 3 + [[3, 0, 4]]
+    assert run("search", "in.txt", "na", *options, content=content).out == ""
+    run("norms", "in.txt", *options, "-o", "out.csv", content=content)
+    found = [(row["text"], row["text_lemmas"]) for row in read_output()]
+    assert found == [("", ""), ("NA", ""), ("", ""), ("dog", "dog")]
+
+
+def test_each_row_of_queries_gets_its_answer(run, tmp_path, sample_space, capsys):
+    (tmp_path / "q.csv").write_text("query\ndog\n\nNA\nwar\n")
+    printed = run("search", "in.txt", "--queries", "q.csv", "--json", content="dog\nwar\n").out
+    main(["retrieve", str(sample_space), "--queries", "q.csv", "--json"])
+    for lines, found in (printed, "matches"), (capsys.readouterr().out, "hits"):
+        answers = list(map(json.loads, lines.splitlines()))
+        assert [each["query"] for each in answers] == ["dog", "", "", "war"]
+        assert answers[1][found] == answers[2][found] == []
 
 
 def read_output(delimiter=","):

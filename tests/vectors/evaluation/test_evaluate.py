@@ -98,9 +98,9 @@ def test_a_result_does_not_depend_on_what_else_is_scored(run):
     assert alone in run("all.txt --methods lex,average --json")["results"]
 
 
-def test_empty_and_unknown_sentences_score_zero_and_stay(run):
-    rows = ["bax bex\tbax dix\t3", "\tbax bex\t1", "qqq zzz\tbax bex\t2", "mox nux\tmox nux\t5"]
-    Path("own.tsv").write_text("\n".join(rows))
+def test_wordless_and_unknown_sentences_score_zero_and_stay(run):
+    rows = ["bax bex\tbax dix\t3", "!\tbax bex\t1", "qqq zzz\tbax bex\t2", "mox nux\tmox nux\t5"]
+    Path("own.tsv").write_text("\n".join([*rows, "\tbax bex\t4"]))
     (result,) = run("all.txt --datasets own.tsv --json")["results"]
     assert (result["scored"], result["coverage"], result["zero_share"]) == (4, 0.5, 0.5)
     assert result["known_words"] == 12 / 14
