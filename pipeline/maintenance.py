@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from corpora.errors import DamagedError, InputError
 from pipeline.engine.directory import (
     Look,
@@ -25,11 +23,13 @@ from pipeline.engine.record import BuildRecord, published_record, require_record
 from pipeline.engine.runner import Failure, StageProgress, stage_progress
 from pipeline.executors.slurm.chain import CHAIN_RECORD, Chain, held, log_folders, read_chain
 from pipeline.executors.slurm.queue import SlurmError, Wait
+from pipeline.request import Request
+from pipeline.run import run_build
 from pipeline.stages import STAGES
 from vectors.built_rows import StoredRows
-from vectors.store.documents import TEXT_STEP
-from vectors.store.layout import MANIFEST, SPOOL, STAGE_RECORD, AnyPath
-from vectors.store.records import FileList, read_manifest, stage_record, write_record
+from vectors.store.layout import BUILD_RECORD, MANIFEST, RETRIEVAL, SPOOL, STAGE_RECORD, AnyPath
+from vectors.store.migrate import drop_cached_indexes, hides_documents
+from vectors.store.records import FileList, StageRecord, StoredRequest, read_manifest, read_record
 from vectors.store.tokens import TOKEN_STEPS
 
 
@@ -123,6 +123,7 @@ def verify(space: AnyPath) -> Verdict:
     try:
         files = read_manifest(root).files
         found = {name: fault for name in files for fault in faults(root, {name: files[name]})}
+        found |= _damaged_records(root)
         if not found:
             StoredRows(root)
     except DamagedError as error:
@@ -130,6 +131,19 @@ def verify(space: AnyPath) -> Verdict:
     for folder in {name.partition("/")[0] for name in found}:
         cast_doubt(root / folder)
     return Verdict(not found, len(files), sum(facts.size for facts in files.values()), found)
+
+
+def _damaged_records(root: Path) -> dict[str, str]:
+    """Those that the manifest does not list, since only a later build reads them."""
+    stages = (f"{folder}/{STAGE_RECORD}" for folder in _published_folders(root).values())
+    kinds: dict[str, type] = {BUILD_RECORD: StoredRequest, **dict.fromkeys(stages, StageRecord)}
+    found = {}
+    for name in (name for name in kinds if (root / name).exists()):
+        try:
+            read_record(root / name, kinds[name])
+        except DamagedError as error:
+            found[name] = f"{root / name} is damaged ({error.args[1]})"
+    return found
 
 
 class Cleaning(NamedTuple):
@@ -155,33 +169,38 @@ def clean(
 
     Args:
         directory: the output of a build
-        tokens: also remove the tokenised corpus, without which nothing new can be counted
-        text: also remove the stored text, which only concordances need
+        tokens: the same as `text`
+        text: also remove the corpus: its text, tokens, fields and paths, and its rare words
         unfinished: also remove the work of an unfinished build
         dry_run: remove nothing
     """
-    root = Path(directory).expanduser()
+    root, text = Path(directory).expanduser(), text or tokens
     require_record(root)
+    published = published_record(root)
+    if text and not (published or unfinished):
+        raise InputError(
+            f"{root} holds no finished space, and its build needs the corpus. Finish it first, or "
+            "add --unfinished to remove it all."
+        )
+    is_masked = published is not None and hides_documents(root / published.folders["vocabulary"])
     with nullcontext() if dry_run else held(Lock(root)):
-        published = published_record(root)
-        steps = TOKEN_STEPS if tokens else (TEXT_STEP,) if text else ()
-        if steps and published is None:
-            raise InputError(f"{root} holds no finished space, and its build needs the tokens.")
-        stale = _stale(root, None if unfinished else unfinished_record(root)) + log_folders(root)
-        streams = [path for path in _step_paths(root, steps) if path not in stale]
-        sizes = {str(path.relative_to(root)): sum(_sizes([path])) for path in stale + streams}
-        cleaning = Cleaning(sizes, *_sizes(stale + streams))
+        stale = _stale(root, None if unfinished or text or is_masked else unfinished_record(root))
+        stale += [*log_folders(root), *(root.glob(f"{RETRIEVAL}-*") if text else ())]
+        stale += [root / BUILD_RECORD] if text and not published else []
+        corpus = _corpus_paths(root) if published and (text or is_masked) else []
+        going = list(dict.fromkeys(stale + corpus))
+        sizes = {str(path.relative_to(root)): sum(_sizes([path])) for path in going}
+        cleaning = Cleaning(sizes, *_sizes(going))
         if dry_run:
             return cleaning
-        # Stale files go first: on a full disk, the lists cannot be written until then.
+        # Stale files go first: on a full disk, nothing can be written until then.
         for path in stale:
             remove(path)
+        drop_cached_indexes()
         if published and unfinished:
             published.save(root)
-        if streams:
-            _unlist(root, steps)
-        for path in streams:
-            remove(path)
+    if published and (text or is_masked):
+        run_build(Request.of({"out": root, "source": root, "no_text": text or None, "quiet": True}))
     return cleaning
 
 
@@ -197,23 +216,9 @@ def _stale(root: Path, unfinished: BuildRecord | None) -> list[Path]:
     return paths + [root / SPOOL] * (tokenised and (root / SPOOL).exists())
 
 
-def _step_paths(root: Path, steps: tuple[str, ...]) -> list[Path]:
-    paths = (root / _published_folders(root)["tokenise"] / step for step in steps)
+def _corpus_paths(root: Path) -> list[Path]:
+    paths = (root / _published_folders(root)["tokenise"] / step for step in TOKEN_STEPS)
     return [path for path in paths if path.exists()]
-
-
-def _unlist(root: Path, steps: tuple[str, ...]) -> None:
-    """The lists go first, so that a crash leaves a whole space.
-
-    They are replaced, never edited: another space may share them by hard links.
-    """
-    manifest = read_manifest(root)
-    name = manifest.stages["tokenise"]
-    write_record(root / MANIFEST, replace(manifest, files=_without(manifest.files, steps, name)))
-    if record := stage_record(root / name):
-        removed = tuple(dict.fromkeys((*record.removed, *steps)))
-        kept = replace(record, files=_without(record.files, steps), removed=removed)
-        write_record(root / name / STAGE_RECORD, kept)
 
 
 def _sizes(paths: Iterable[Path]) -> tuple[int, int]:
@@ -227,8 +232,3 @@ def _sizes(paths: Iterable[Path]) -> tuple[int, int]:
 
 def _published_folders(root: Path) -> dict[str, str]:
     return read_manifest(root).stages if (root / MANIFEST).exists() else {}
-
-
-def _without(files: FileList, steps: tuple[str, ...], folder: str = "") -> FileList:
-    gone = tuple(f"{folder}/{step}/".lstrip("/") for step in steps)
-    return {name: facts for name, facts in files.items() if not name.startswith(gone)}

@@ -4,6 +4,7 @@ import inspect
 import os
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack, get_type_hints, overload
 
@@ -11,10 +12,11 @@ from corpora.errors import InputError
 from pipeline.console import show
 from pipeline.engine.directory import check_ours
 from pipeline.engine.lock import Lock
-from pipeline.engine.plan import Plan, make_plan, settle
+from pipeline.engine.plan import Plan, make_plan, settle, with_current_inputs
 from pipeline.engine.publish import check_vector_file
-from pipeline.engine.record import BuildRecord
-from pipeline.engine.summary import summarise
+from pipeline.engine.record import BuildRecord, published_record
+from pipeline.engine.summary import summarise, tell
+from pipeline.engine.withholding import WITHOUT_TEXT
 from pipeline.executors import Executor
 from pipeline.executors.dask import DaskExecutor
 from pipeline.executors.local import LocalExecutor
@@ -42,6 +44,7 @@ class Ending(NamedTuple):
 
 def run_build(request: Request) -> Ending:
     check_ours(request.out)
+    request = with_current_inputs(request)
     if request.options.dry_run:
         with tempfile.TemporaryDirectory() as spool_root:
             plan = _plan(request, Path(spool_root))
@@ -53,7 +56,12 @@ def run_build(request: Request) -> Ending:
     with held(Lock(request.root, shared.key if shared else None)) as lock:
         plan = make_plan(request, shared) if shared else _plan(request, request.root)
         is_finished = _executor(request, plan).run(lock)
+        if is_finished and request.publishes and (record := published_record(request.root)):
+            jobs = [record.job(request.root, job.stage) for job in plan.jobs]
+            plan = replace(plan, record=record, jobs=jobs)
         summarise(request, plan, is_finished)
+        if is_finished and plan.record.holding.sealed:
+            tell(request, WITHOUT_TEXT)
     return Ending(plan.record, is_finished)
 
 

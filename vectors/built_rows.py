@@ -17,10 +17,9 @@ from vectors.counting.targets import WORD_BITS, WORD_MASK, Ngrams
 from vectors.rows import VIEWS
 from vectors.store.arrays import StageFiles, are_below
 from vectors.store.layout import MANIFEST
-from vectors.store.lexicon import LEXICON_STEP
 from vectors.store.matrices import CountMatrix, DenseMatrix
 from vectors.store.records import read_manifest, size_faults, typed
-from vectors.store.selection import SelectedTokens
+from vectors.store.migrate import open_tokens
 from vectors.store.spelling import phrase_spelling, word_spelling
 from vectors.store.tokens import TokenStore
 from vectors.store.vocabulary import Vocabulary
@@ -60,10 +59,7 @@ class Parts:
 
     @cached_property
     def tokens(self) -> TokenStore:
-        """The corpus or, once --where has chosen among its documents, those."""
-        files, chosen = self.stages["tokenise"], self.stages["vocabulary"]
-        is_chosen = (chosen.folder / LEXICON_STEP).exists()
-        return SelectedTokens(files, chosen) if is_chosen else TokenStore(files)
+        return open_tokens(self.stages["tokenise"], self.stages["vocabulary"])
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -120,7 +116,7 @@ class Parts:
         return DenseMatrix(self.stages["project"], self.vocabulary.word_count, self.dim)
 
     def ngrams_up_to(self, length: int) -> Ngrams:
-        files, lemmas = self.stages["ngrams"], len(self.tokens.lemma_counts)
+        files, lemmas = self.stages["ngrams"], len(self.tokens.lemmas)
         levels: list[np.ndarray] = []
         for step in map(table_step, range(2, length + 1)):
             codes = files.array(step, "codes", dtype=np.int64)

@@ -19,7 +19,7 @@ from vectors.composition.methods import known_options
 from vectors.composition.search import nearest_texts
 from vectors.composition.terms import OPTION_DEFAULTS
 from vectors.rows import Rows, resolve
-from vectors.store.layout import MANIFEST
+from vectors.store.layout import MANIFEST, outside_space
 from vectors.study.concordance import Hit, concordance
 from vectors.study.norms import with_norms
 from vectors.study.occurrences import occurrences
@@ -130,7 +130,9 @@ class Space:
             facts["size"] = sum(file.size for file in manifest.files.values())
             facts["format_version"] = manifest.format_version
             facts["versions"] = manifest.versions
-            facts["inputs"] = [file.path for file in manifest.build.inputs]
+            home = os.path.realpath(rows.root)
+            paths = (outside_space(home, file.path) for file in manifest.build.inputs)
+            facts["inputs"] = list(filter(None, paths))
             if runs := [file.origin for file in manifest.build.inputs if file.origin]:
                 facts["wikipedia"] = list(dict.fromkeys(runs))
             facts["notes"] = manifest.statistics.notes

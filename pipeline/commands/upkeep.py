@@ -11,16 +11,12 @@ from corpora.errors import InputError
 from corpora.printable import aligned
 from pipeline.console import Command, readable_size, show
 from pipeline.engine.record import published_record, unfinished_record
+from pipeline.engine.withholding import WITHOUT_TEXT
 from pipeline.maintenance import Status, clean, status, verify
 
 _MOST_FAILURES = 3
 _MOST_FAULTS = 20
 _COUNTS = ("done", "running", "failed", "waiting")
-_WITHOUT_TOKENS = (
-    "Without the tokens these stop working: `phrasespace baseline`, concordances, counting new "
-    "phrases (Space.phrase_vectors), and counting again with other settings, here or by --from. "
-    "A build with the inputs named makes them again."
-)
 
 
 def _add_directory(parser: argparse.ArgumentParser) -> None:
@@ -88,8 +84,8 @@ def _verify(arguments: argparse.Namespace) -> int:
 def _add_clean(parser: argparse.ArgumentParser) -> None:
     _add_directory(parser)
     for flag, about in {
-        "--tokens": "also remove the tokenised corpus, with its text, fields and index",
-        "--text": "also remove the stored text, but keep the tokens",
+        "--text": "also remove the corpus: its text, tokens, fields and paths, and its rare words",
+        "--tokens": "the same as --text",
         "--unfinished": "also remove the work of an unfinished build",
         "--dry-run": "only list what would go",
     }.items():
@@ -112,11 +108,10 @@ def _clean(arguments: argparse.Namespace) -> None:
         show(f"Nothing is stale in {root}.")
     if done.shared:
         show(f"{readable_size(done.shared)} stay on the disk: another space shares those files.")
-    if arguments.tokens:
-        show(_WITHOUT_TOKENS)
-    elif arguments.text:
-        show("The tokens still hold the corpus's words in their order. --tokens removes those too.")
-    if unfinished_record(root) and not arguments.unfinished:
+    if arguments.tokens or arguments.text:
+        if published_record(root):
+            show(f"{'After that: ' * dry_run}{WITHOUT_TEXT}")
+    elif unfinished_record(root) and not arguments.unfinished:
         show("The unfinished build's work is kept, so that it can go on. --unfinished removes it.")
 
 

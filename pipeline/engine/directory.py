@@ -17,11 +17,13 @@ from pipeline.stages.base import Job
 from vectors.store.layout import (
     BUILD_RECORD,
     MANIFEST,
+    RETRIEVAL,
     SPOOL,
     STAGE_RECORD,
     TEMPORARY_NAME,
     UNIT_RECORD,
     require_no_links,
+    retrieval_folder,
     temporary_name,
 )
 from vectors.store.records import (
@@ -31,16 +33,16 @@ from vectors.store.records import (
     StageRecord,
     StoredRequest,
     UnitRecord,
+    checksum,
     read_if_whole,
     read_record,
     size_faults,
     stage_record,
     write_record,
 )
-from vectors.store.tokens import STREAM_STEP
 
 MARKS = "marks"
-_STAGE_FOLDER = re.compile(rf"({'|'.join(STAGES)})-[0-9a-f]{{12}}")
+_STAGE_FOLDER = re.compile(rf"({'|'.join(STAGES)}|{RETRIEVAL})-[0-9a-f]{{12}}")
 _HARMLESS = re.compile(r"\.DS_Store|Thumbs\.db|desktop\.ini|lost\+found|\.gitkeep|\.gitignore")
 _FIRST_FILES = (  # what a build writes before its record, as a task beside this one may be doing
     LOCK_NAME,
@@ -57,7 +59,6 @@ class State(Enum):
 
     OPEN = auto()
     DAMAGED = auto()
-    WITHOUT_TOKENS = auto()
     FINISHED = auto()
 
 
@@ -113,7 +114,7 @@ def state_of(folder: Path, look: Look = Look.SIZES) -> State:
         if touched:
             with suppress(OSError):
                 os.utime(folder / STAGE_RECORD)
-    return State.WITHOUT_TOKENS if STREAM_STEP in record.removed else State.FINISHED
+    return State.FINISHED
 
 
 def names_in(folder: Path) -> set[str]:
@@ -167,15 +168,19 @@ def adopt(source: Path, target: Path) -> None:
     staging = temporary_name(target)
     try:
         for name in [*read_record(source / STAGE_RECORD, StageRecord).files, STAGE_RECORD]:
-            (staging / name).parent.mkdir(parents=True, exist_ok=True)
-            try:
-                os.link(source / name, staging / name)
-            except OSError:
-                shutil.copyfile(source / name, staging / name)
+            link(source / name, staging / name)
         remove(target)
         staging.rename(target)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
+
+
+def link(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copyfile(source, target)
 
 
 def file_stats(path: Path) -> Iterator[os.stat_result]:
@@ -189,11 +194,12 @@ def file_stats(path: Path) -> Iterator[os.stat_result]:
 def stale_paths(root: Path, wanted: Iterable[str]) -> list[Path]:
     """Stage folders other than the wanted ones, and what dead processes left."""
     wanted = set(wanted)
+    indexes = set(map(retrieval_folder, wanted))
     return [path for name in sorted(wanted) for path in leftovers(root / name)] + [
         path
         for path in sorted(root.iterdir())
         if TEMPORARY_NAME.fullmatch(path.name)
-        or (_STAGE_FOLDER.fullmatch(path.name) and path.name not in wanted)
+        or (_STAGE_FOLDER.fullmatch(path.name) and path.name not in wanted | indexes)
     ]
 
 
@@ -219,7 +225,7 @@ def faults(folder: Path, files: FileList) -> Iterator[str]:
         path = folder / name
         if fault := next(size_faults(folder, {name: facts}), None):
             yield fault
-        elif facts.xxh3_128 is not None and FileFacts.of(path) != facts:
+        elif facts.xxh3_128 is not None and checksum(path) != facts.xxh3_128:
             yield f"{path} does not match its checksum"
 
 

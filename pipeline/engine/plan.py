@@ -1,11 +1,17 @@
 """From a request to a plan: the inputs and settings, and which stages must run."""
 
+import glob
+import os
+import shlex
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
+from corpora.conditions import implies, is_veiled, parse_condition, veiled_like
 from corpora.errors import InputError, MissingFileError
 from corpora.readers.inputs import find_inputs, names_wikipedia
+from pipeline.console import log
 from pipeline.engine import directory
 from pipeline.engine.directory import Look, State, state_of
 from pipeline.engine.lock import Lock, turn
@@ -23,11 +29,44 @@ from pipeline.options import overruled, resolve_settings
 from pipeline.request import Request
 from pipeline.stages import PIPELINE
 from pipeline.stages.base import Job, Stage
-from pipeline.stages.sources import check_unchanged, gather_inputs, installed_versions
+from pipeline.stages.sources import are_as_described, check_unchanged, gather_inputs, installed_versions
+from vectors.store.arrays import StageFiles
 from vectors.store.layout import require_no_links
-from vectors.store.records import InputFile
+from vectors.store.migrate import hides_documents, open_tokens
+from vectors.store.records import Holding, InputFile
+from vectors.store.tokens import STREAM_STEP
 
-_USABLE = (State.FINISHED, State.WITHOUT_TOKENS)
+
+def with_current_inputs(request: Request) -> Request:
+    """A command that names no corpus must not pass over a change in the last build's.
+
+    A space may be a stranger's, so its paths are followed only where it was built.
+    """
+    options, root = request.options, request.root
+    goes_on = not (request.has_corpus or options.source or options.by_hand)
+    last = last_record(root) if goes_on and request.stages[0].reads_inputs else None
+    if last is None or not last.named:
+        return request
+    present = [each for each in last.named if os.path.exists(each) or glob.glob(each, recursive=True)]
+    if not present:
+        if not options.quiet:
+            log.info("The inputs are gone, so this goes on from the stored corpus.")
+        return request
+    paths: list[str] = []
+    with suppress(InputError):
+        paths = find_inputs(present, exclude=root)
+    if are_as_described(paths, last.inputs):
+        return request
+    if paths and len(present) == len(last.named) and last.home == root.stat().st_ino:
+        log.info("The inputs have changed since the last build, so they are read again.")
+        return replace(request, inputs=last.named, given=overruled(last.given, request.given))
+    out = shlex.quote(str(request.out))
+    raise InputError(
+        f"The inputs of {request.out} have changed since it was built, at {last.named[0]}"
+        f"{' or beyond' * (len(last.named) > 1)}. To read them again with the same settings, name "
+        f"them: phrasespace build INPUT --from {out} -o {out}. To go on from the stored corpus, "
+        f"add only --from {out}."
+    )
 
 
 def settle(request: Request, spool_root: Path) -> BuildRecord:
@@ -50,7 +89,7 @@ def settle(request: Request, spool_root: Path) -> BuildRecord:
         given, paths = {**sample.settings, **given}, [path]
     settings = resolve_settings(given)
     if base is not None and not request.has_corpus:
-        return replace(base, given=given)
+        return _going_on(request, replace(base, given=given), base)
     downloaded: list[InputFile] = []
     if len(local) < len(request.inputs):
         paths, downloaded = _download(request, base)
@@ -58,11 +97,41 @@ def settle(request: Request, spool_root: Path) -> BuildRecord:
     trusted = last.inputs if last and request.options.by_hand else ()
     inputs = gather_inputs(paths, request.texts, spool_root, trusted, downloaded)
     record = BuildRecord(given, inputs, base.versions if base else installed_versions(settings))
+    if local and not downloaded and all(os.path.isabs(file.path) for file in inputs):
+        named = tuple(os.path.abspath(os.path.expanduser(each)) for each in local)
+        record = replace(record, named=named, home=root.stat().st_ino if root.exists() else 0)
     if base and [file.checksum for file in base.inputs] == [file.checksum for file in inputs]:
         record = replace(record, sized=base.sized)
+    record = _going_on(request, record, base or last)
     # A task that repeats an unfinished build's inputs need not repeat its settings.
     unfinished = request.options.by_hand and not request.given and unfinished_record(root)
     return unfinished if unfinished and unfinished.files == record.files else record
+
+
+def _going_on(request: Request, record: BuildRecord, earlier: BuildRecord | None) -> BuildRecord:
+    """With the `earlier` build's folders, if its corpus holds all that is asked for."""
+    fresh = replace(record, holding=Holding(), reused={})
+    if earlier is None or fresh.folders[PIPELINE[0].name] not in earlier.reused:
+        return fresh
+    record = replace(record, holding=earlier.holding, reused=earlier.reused)
+    held, asked = earlier.holding.where, record.given.get("where") or ""
+    place = Path(request.options.source or request.out)
+    if not held or (asked and _narrows(asked, held, earlier.job(place, PIPELINE[0].name))):
+        return record
+    if request.has_corpus and request.stages[0].reads_inputs:
+        return record.afresh()
+    narrower = f" To choose among those, give --where {shlex.quote(f'({held}) and ({asked})')}."
+    raise InputError(
+        f"{place} holds only the documents that meet {held!r}, and --where {asked[:200]!r} asks "
+        f"for others too. Build from the inputs, or --from a space of all of them.{narrower * bool(asked)}"
+    )
+
+
+def _narrows(asked: str, held: str, job: Job) -> bool:
+    if (asked := veiled_like(asked, held)) == held:
+        return True
+    types = open_tokens(StageFiles(job.folder())).documents.field_types
+    return implies(parse_condition(asked), parse_condition(held), types)
 
 
 def _download(request: Request, base: BuildRecord | None) -> tuple[list[str], list[InputFile]]:
@@ -148,17 +217,33 @@ def make_plan(request: Request, record: BuildRecord) -> Plan:
     root, source = request.root, request.options.source
     places = [root, Path(source)] if source else [root]
     found = {stage: _find(record.folders[stage.name], places) for stage in PIPELINE}
-    usable = [stage for stage, (_, state) in found.items() if state in _USABLE]
+    usable = [stage for stage, (_, state) in found.items() if state is State.FINISHED]
     pending = [stage for stage in request.stages if stage not in usable]
-    for stage in usable:
-        if found[stage][1] is State.WITHOUT_TOKENS and _needs_tokens(request, stage, pending):
-            pending.insert(0, stage)
+    corpus, chosen = (found[stage][0] for stage in PIPELINE[:2])
+    may_read = request.has_corpus and request.stages[0].reads_inputs
+    if PIPELINE[0] in usable and not (corpus / STREAM_STEP).exists():
+        if may_read and (pending or not record.settings.no_text):
+            return make_plan(request, record.afresh())
+        # Its counts are no longer those that its vectors came from, so nothing can be mended.
+        if any(stage.reads_tokens or found[stage][1] is State.DAMAGED for stage in pending):
+            raise InputError(
+                f"The {pending[0].name} stage needs the tokens, which were removed from "
+                f"{corpus.parent} with its text. Build it again, and name its inputs."
+            )
+    elif hides_documents(chosen) and PIPELINE[1] in request.stages:
+        others = {stage: name for stage, name in record.folders.items() if name != chosen.name}
+        return make_plan(request, record.placed(others))
     if pending and pending[0].reads_inputs:
         if not request.has_corpus:
-            check_unchanged(record.job(root, pending[0].name).inputs, again=pending[0] in usable)
-        if record.versions != (installed := installed_versions(record.settings)):
-            # Tokens from other versions must not be mixed in, so all starts afresh.
-            return make_plan(request, replace(record, versions=installed))
+            check_unchanged(record.job(root, pending[0].name).inputs)
+        if is_veiled(record.given.get("where") or ""):
+            raise InputError(
+                "The inputs must be read again, but the space does not keep what --where left "
+                "out. Give the condition again."
+            )
+        # Tokens from other versions, or of fewer documents, must not be mixed in.
+        if record.afresh().folders != record.folders:
+            return make_plan(request, record.afresh())
     for stage in _needed(request.stages):
         if stage not in request.stages and stage not in usable:
             raise _too_early(request, stage)
@@ -174,22 +259,9 @@ def _find(name: str, places: list[Path]) -> tuple[Path, State]:
     found = []
     for folder in (place / name for place in places):
         found.append((folder, state_of(folder, Look.CONTENTS)))
-        if found[-1][1] in _USABLE:
+        if found[-1][1] is State.FINISHED:
             return found[-1]
     return found[0]
-
-
-def _needs_tokens(request: Request, maker: Stage, pending: list[Stage]) -> bool:
-    """Whether the stage whose tokens `clean` removed is to run again."""
-    readers = [stage for stage in pending if stage.reads_tokens]
-    if maker in request.stages:
-        return bool(readers or request.has_corpus or request.stage)
-    if readers:
-        raise InputError(
-            f"The {readers[0].name} stage needs the tokens, which `phrasespace clean --tokens` "
-            f"removed. Make them again first: python -m pipeline.{maker.name} -o {request.out}"
-        )
-    return False
 
 
 def _needed(stages: list[Stage]) -> list[Stage]:

@@ -11,7 +11,8 @@ from msgspec import structs
 from corpora.errors import InputError
 from corpora.version import __version__
 from pipeline.engine import directory
-from pipeline.engine.record import BuildRecord
+from pipeline.engine.record import BuildRecord, saved_record
+from pipeline.engine.withholding import withhold
 from pipeline.request import Request
 from pipeline.settings import PRESETS, Settings
 from pipeline.stages import PIPELINE
@@ -30,7 +31,7 @@ from vectors.store.records import (
     write_record,
 )
 
-# A file's path, size and time.
+# A file's name, size and time.
 _Stamp = tuple[str, int, int]
 
 
@@ -44,6 +45,9 @@ def conclude(request: Request, record: BuildRecord) -> None:
 
 def _publish(root: Path, record: BuildRecord) -> bool:
     """Replace space.json, and only then remove the earlier space. False if it was the same."""
+    if (saved := saved_record(root)) and saved.folders != record.folders:
+        return False  # another task has published a copy, with something withheld
+    record = withhold(root, record)
     job = record.job(root, PIPELINE[-1].name)
     parts, settings = job.parts(), job.settings
     stages = {
@@ -52,7 +56,8 @@ def _publish(root: Path, record: BuildRecord) -> bool:
     }
     manifest = Manifest(
         versions={"phrasespace": __version__, **record.versions},
-        settings=_shown_settings(settings, parts.tokens.rules.language),
+        settings=_shown_settings(settings, parts.tokens.rules.language)
+        | {"where": record.holding.where or settings.where},
         methods=_methods(record),
         statistics=Statistics(
             **structs.asdict(parts.tokens.statistics),
@@ -64,7 +69,7 @@ def _publish(root: Path, record: BuildRecord) -> bool:
         ),
         blocks=list(map(asdict, settings.blocks)),
         weighting=asdict(settings.weighting_rule),
-        build=record.stored,
+        build=record.stored(root),
         stages=record.folders,
         files={
             f"{record.folders[stage]}/{name}": facts
@@ -76,6 +81,7 @@ def _publish(root: Path, record: BuildRecord) -> bool:
     is_new = not path.is_file() or path.read_bytes() != as_json(manifest).encode()
     if is_new:
         write_record(path, manifest)
+    record.save(root)
     for stale in directory.stale_paths(root, record.folders.values()):
         directory.remove(stale)
     return is_new
@@ -120,12 +126,12 @@ def _write_vector_file(request: Request, record: BuildRecord) -> None:
     if path := request.options.export:
         export = Export(StoredRows(request.root), path, request.options.export_format)
         export.write(_may_replace(request, export.paths), _inputs(request, record))
-        receipt = {os.path.abspath(path): list(map(_stamp, export.paths))}
+        receipt = {"files": list(map(_stamp, export.paths))}
         write_record(request.root / EXPORT_RECEIPT, receipt)
 
 
 def _inputs(request: Request, record: BuildRecord) -> list[str]:
-    return [*request.inputs, *request.setting_files, *(file.path for file in record.inputs)]
+    return [*request.inputs, *request.setting_files, *(file.path for file in record.inputs if file.path)]
 
 
 def _may_replace(request: Request, paths: Iterable[Path]) -> bool:
@@ -137,4 +143,4 @@ def _may_replace(request: Request, paths: Iterable[Path]) -> bool:
 
 def _stamp(path: Path) -> _Stamp:
     stat = path.stat()
-    return os.path.abspath(path), stat.st_size, stat.st_mtime_ns
+    return path.name, stat.st_size, stat.st_mtime_ns

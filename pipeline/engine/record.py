@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+from collections.abc import Iterable, Mapping
 from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,48 +11,61 @@ from typing import Any
 
 from msgspec import structs
 
+from corpora.conditions import veiled_like
 from corpora.errors import DamagedError, InputError, MissingFileError
 from corpora.version import __version__
 from pipeline.options import left_to_size, names_a_file, resolve_settings
 from pipeline.settings import BySize, Settings
 from pipeline.stages import PIPELINE, STAGES
 from pipeline.stages.base import Job, Stage
-from vectors.store.layout import BUILD_RECORD, MANIFEST, require_no_links
-from vectors.store.records import InputFile, Manifest, StoredRequest, read_if_whole, write_record
+from pipeline.stages.sources import installed_versions
+from vectors.store.layout import (
+    BUILD_RECORD,
+    MANIFEST,
+    from_space,
+    outside_space,
+    require_no_links,
+)
+from vectors.store.migrate import current_request
+from vectors.store.records import (
+    Holding,
+    InputFile,
+    Manifest,
+    StoredRequest,
+    read_if_whole,
+    write_record,
+)
 
 
-def _plain(setting: Any) -> object:
-    return getattr(setting, "fingerprint", None) or astuple(setting)
-
-
-def _fingerprint(facts: object) -> str:
-    return hashlib.sha256(json.dumps(facts, sort_keys=True, default=_plain).encode()).hexdigest()[
-        :12
-    ]
-
-
-def _named(stage: Stage, settings: Settings) -> dict[str, Any]:
-    later = [name for name in stage.later_settings if getattr(settings, name)]
-    return {name: getattr(settings, name) for name in (*stage.settings, *later)}
+def fingerprint(facts: object) -> str:
+    spelt = json.dumps(facts, sort_keys=True, default=astuple)
+    return hashlib.sha256(spelt.encode()).hexdigest()[:12]
 
 
 @dataclass(frozen=True)
 class BuildRecord:
-    """`given` holds only the settings that the user chose, so a later preset can fill the rest.
+    """As `StoredRequest`, with absolute paths but for those of spooled files.
 
-    `versions` are of the programs that tokenise. The first release recorded none.
-    A build is `sized` unless it goes on from one that was made before presets followed the size.
+    `given` holds only the settings that the user chose, so a later preset can fill the rest.
+    `reused` leads from the name that a stage's folder would get to the name that it has: an earlier
+    release's, or that of a copy from which something was withheld.
     """
 
     given: dict[str, Any]
     inputs: tuple[InputFile, ...]
     versions: dict[str, str] = field(default_factory=dict)
     sized: bool = True
+    named: tuple[str, ...] = ()
+    home: int = 0
+    holding: Holding = Holding()
+    reused: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def settings(self) -> Settings:
-        """For a large corpus. A job has those for the corpus itself."""
-        return resolve_settings(self.given)
+        """For a large corpus. `where` is None if the corpus holds just those documents already."""
+        settings, held = resolve_settings(self.given), self.holding.where
+        is_met = not settings.where or veiled_like(settings.where, held) == held
+        return replace(settings, where=None) if is_met else settings
 
     @cached_property
     def by_size(self) -> BySize:
@@ -58,23 +73,42 @@ class BuildRecord:
 
     @cached_property
     def folders(self) -> dict[str, str]:
-        """Each stage's folder, named by a fingerprint of all that its output depends on.
+        folders: dict[str, str] = {}
+        for stage in PIPELINE:
+            name = self.fresh_name(stage, folders)
+            folders[stage.name] = self.reused.get(name, name)
+        return folders
+
+    def fresh_name(self, stage: Stage, earlier: Mapping[str, str]) -> str:
+        """A folder is named by a fingerprint of all that its content depends on.
 
         The corpus's size is not known yet, but follows from the inputs and the settings. So a
         fingerprint holds the stage's settings for every size.
         """
-        smaller = {below: replace(self.settings, **row) for below, row in self.by_size.items()}
-        folders: dict[str, str] = {}
+        sources: list[Any] = [earlier[need] for need in stage.needs]
+        if stage.reads_inputs:
+            sources = [self.versions, *(file.checksum for file in self.inputs)]
+        rows = [(0, {}), *self.by_size.items()]
+        by_size = {
+            below: [getattr(replace(self.settings, **row), name) for name in stage.settings]
+            for below, row in rows
+        }
+        differing = {below: own for below, own in by_size.items() if own != by_size[0]}
+        return f"{stage.name}-{fingerprint([stage.version, by_size[0], differing, sources])}"
+
+    def placed(self, folders: Mapping[str, str]) -> "BuildRecord":
+        """With these folders for its stages, and fresh ones for any others."""
+        names: dict[str, str] = {}
+        reused = {}
         for stage in PIPELINE:
-            named = _named(stage, self.settings)
-            facts = [stage.version, named, [folders[need] for need in stage.needs]]
-            if stage.reads_inputs:
-                facts[2] = [file.checksum for file in self.inputs]
-                facts += [self.versions] if self.versions else []
-            by_size = {below: _named(stage, settings) for below, settings in smaller.items()}
-            facts += [by_size] if any(each != named for each in by_size.values()) else []
-            folders[stage.name] = f"{stage.name}-{_fingerprint(facts)}"
-        return folders
+            fresh = self.fresh_name(stage, names)
+            reused[fresh] = names[stage.name] = folders.get(stage.name, fresh)
+        return replace(self, reused=reused)
+
+    def afresh(self) -> "BuildRecord":
+        """To be built from its inputs, by what is installed."""
+        versions = installed_versions(self.settings)
+        return replace(self, versions=versions, holding=Holding(), reused={})
 
     @property
     def files(self) -> list[tuple[str, str]]:
@@ -84,25 +118,30 @@ class BuildRecord:
     @property
     def key(self) -> str:
         """The same for all tasks of one build."""
-        return _fingerprint([self.folders, self.files])
+        return fingerprint([self.folders, self.files])
 
     def job(self, root: Path, stage: str) -> Job:
-        inputs = tuple(structs.replace(file, path=str(root / file.path)) for file in self.inputs)
+        paths = (file.path and str(root / file.path) for file in self.inputs)
+        inputs = _with_paths(self.inputs, paths)
         by_size = {} if STAGES[stage].reads_inputs else self.by_size
         return Job(root, self.settings, inputs, self.versions, self.folders, stage, by_size=by_size)
 
-    @property
-    def stored(self) -> StoredRequest:
+    def stored(self, root: Path) -> StoredRequest:
+        home = os.path.realpath(root)
         return StoredRequest(
             given=self.given,
-            inputs=self.inputs,
+            inputs=_with_paths(self.inputs, (from_space(home, file.path) for file in self.inputs)),
+            named=tuple(from_space(home, path) for path in self.named),
+            home=self.home,
             versions=self.versions,
             sized=self.sized,
             release=__version__,
+            folders=self.folders,
+            holding=self.holding,
         )
 
     def save(self, root: Path) -> None:
-        write_record(root / BUILD_RECORD, self.stored)
+        write_record(root / BUILD_RECORD, self.stored(root))
 
     @classmethod
     def of(cls, stored: StoredRequest, path: Path) -> "BuildRecord":
@@ -110,12 +149,23 @@ class BuildRecord:
             raise DamagedError(path, "a setting names a file in place of its content")
         try:
             resolve_settings(stored.given)
+            resolve_settings({"where": stored.holding.where})
         except InputError as error:
             raise InputError(
                 f"{path} is damaged, or from a later release: {error} Restore it from a copy, or "
                 "build in a new directory."
             ) from None
-        return cls(stored.given, stored.inputs, stored.versions, stored.sized)
+        home, stored = os.path.realpath(path.parent), current_request(stored, path.parent)
+        inputs = _with_paths(stored.inputs, (outside_space(home, f.path) for f in stored.inputs))
+        named = tuple(outside_space(home, each) for each in stored.named)
+        record = cls(
+            stored.given, inputs, stored.versions, stored.sized, named, stored.home, stored.holding
+        )
+        return record.placed(stored.folders)
+
+
+def _with_paths(files: Iterable[InputFile], paths: Iterable[str]) -> tuple[InputFile, ...]:
+    return tuple(structs.replace(file, path=path) for file, path in zip(files, paths, strict=True))
 
 
 def saved_record(root: Path) -> BuildRecord | None:
@@ -136,7 +186,11 @@ def published_record(root: Path) -> BuildRecord | None:
 
 
 def last_record(root: Path) -> BuildRecord | None:
-    return saved_record(root) or published_record(root)
+    """It knows the finished space's folders too."""
+    saved, published = saved_record(root), published_record(root)
+    if saved and published:
+        return replace(saved, reused={**published.reused, **saved.reused})
+    return saved or published
 
 
 def unfinished_record(root: Path) -> BuildRecord | None:

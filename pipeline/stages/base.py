@@ -15,9 +15,8 @@ from vectors.built_rows import Parts
 from vectors.store.arrays import StageFiles, map_array, save_arrays
 from vectors.store.layout import UNIT_RECORD, unit_name
 from vectors.store.matrices import split_rows
-from vectors.store.records import InputFile, UnitRecord, read_record
-from vectors.store.selection import SelectedTokens
-from vectors.store.tokens import TokenStore
+from vectors.store.records import InputFile, UnitRecord, gone, read_record
+from vectors.store.migrate import open_tokens
 
 MB = 2**20
 
@@ -52,7 +51,9 @@ class Job:
         if not self.by_size:
             return self.planned
         whole, chosen = StageFiles(self.folder("tokenise")), StageFiles(self.folder("vocabulary"))
-        corpus = SelectedTokens(whole, chosen) if self.planned.where else TokenStore(whole)
+        corpus = open_tokens(whole, chosen)
+        if self.planned.where and corpus.lexicon_files is whole:
+            raise gone(chosen.folder)
         return replace(self.planned, **row_for(self.by_size, corpus.statistics.tokens))
 
     def parts(self) -> Parts:
@@ -122,9 +123,8 @@ class Stage:
     settings: tuple[str, ...]
     needs: tuple[str, ...]
     steps: Callable[[Settings], list[Step]]
-    later_settings: tuple[str, ...] = ()  # new since a release: unset, they keep its fingerprints
     reads_inputs: bool = False
-    reads_tokens: bool = False  # which `clean --tokens` may have removed
+    reads_tokens: bool = False  # which a sealed space lacks
     # As a step's. They are made along with those of the first step that has any.
     compilations: Callable[[], Sequence[Callable[[], object]]] = tuple
     disk: Callable[[Job], Disk] | None = None  # from the stages before the first that has one

@@ -19,7 +19,7 @@ from vectors.store.layout import SPOOL, temporary_name
 from vectors.store.records import InputFile, checksum
 
 # Of our own readers and token rules. Raise it when they would give other tokens.
-_TOKENISER = "4"
+_TOKENISER = "5"
 _LEMMATISER_PACKAGES = {"simplemma": "simplemma", "snowball": "nltk", "wordnet": "nltk"}
 
 _Stamp = tuple[int, int, int]
@@ -62,14 +62,20 @@ def gather_inputs(
         shutil.rmtree(staging, ignore_errors=True)
 
 
-def check_unchanged(inputs: Iterable[InputFile], again: bool) -> None:
-    """Before tokenising files that an earlier command named; `again` if it tokenised them too."""
-    need = "The removed tokens must be made again" if again else "The corpus must be tokenised"
+def are_as_described(paths: Sequence[str], files: Sequence[InputFile]) -> bool:
+    """Whether these hold what the files held, wherever those lay."""
+    moved = (replace(file, path=path) for path, file in zip(paths, files, strict=True))
+    return len(paths) == len(files) and all(_is_as_described(f, _stamp(f.path)) for f in moved)
+
+
+def check_unchanged(inputs: Iterable[InputFile]) -> None:
+    """Before tokenising files that an earlier command named."""
     for file in inputs:
         if not _is_as_described(file, _stamp(file.path)):
+            why = f"the input {file.path} has changed or is gone"
             origin = f" That one is a part of {file.origin}." if file.origin else ""
             raise InputError(
-                f"{need}, but the input {file.path} has changed or is gone. "
+                f"The corpus must be tokenised, but {why if file.path else 'its paths were not kept'}. "
                 f"Name the inputs in the command.{origin}"
             )
 

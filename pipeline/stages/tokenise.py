@@ -19,6 +19,7 @@ import numpy as np
 
 from corpora.document import Document
 from corpora.errors import InputError
+from corpora.fields import Evidence, FieldType
 from corpora.readers.faults import ReadReport
 from corpora.readers.inputs import ReadOptions
 from corpora.readers.shards import Shard
@@ -38,7 +39,7 @@ from vectors.store.lexicon import LEXICON_STEP, save_lexicon, save_pairs
 from vectors.store.postings import POSTINGS_STEP, segment_bounds, write_segment
 from vectors.store.records import InputFile, typed
 from vectors.store.strings import map_packed, save_packed
-from vectors.store.tokens import CHUNK_SIZE, INDEX_STEP, STREAM_STEP, TokenStore
+from vectors.store.tokens import CHUNK_SIZE, INDEX_STEP, STREAM_STEP, Chunk, TokenStore, list_chunks
 
 _BUCKETS = 64
 PIECES_A_UNIT = 400_000
@@ -159,12 +160,13 @@ def _scan(job: Job, index: int, out: Path) -> Result:
     from corpora.readers.shard_reader import read_shard
     from corpora.text.pieces import scan_documents
 
-    report, kept = ReadReport(), DocumentWriter(keeps_text=not job.settings.no_text)
+    report, kept = ReadReport(), DocumentWriter(keeps_text=True)
     shard = typed(job.result("plan")["shards"][index], Shard, job.output("plan"))
     annotations = Annotations(rules := _planned_rules(job))
 
     def keep(document: Document, written: list[str]) -> None:
-        kept.add(document, written)
+        fields = document.fields or {}
+        kept.add({**fields, "title": document.title} if document.title else fields, written)
         annotations.add(document, len(written))
 
     with unchanging(_files_of(shard, job)):
@@ -187,6 +189,7 @@ def _scan(job: Job, index: int, out: Path) -> Result:
     return {
         "documents": len(kept),
         "names": annotations.names,
+        "fields": kept.evidence(),
         "pieces": len(scanned.pieces),
         "paragraphs": len(scanned.paragraph_sizes),
         "report": report.to_json(),
@@ -371,16 +374,10 @@ def _stream(job: Job, index: int, out: Path) -> Result:
     chunks = []
     for part, (first, last) in enumerate(pairwise(_chunk_bounds(sentences))):
         offsets = sentences[first : last + 1]
-        arrays = {
-            f"tokens_{part}": tokens[offsets[0] : offsets[-1]],
-            f"sentences_{part}": (offsets - offsets[0]).astype(np.int32),
-            f"origins_{part}": origins[first:last],
-            **{
-                f"{kind}_{part}": each[offsets[0] : offsets[-1]] for kind, each in annotated.items()
-            },
-        }
-        save_arrays(out, **arrays)
-        chunks.append([int(offsets[-1] - offsets[0]), last - first])
+        own = slice(offsets[0], offsets[-1])
+        more = {kind: each[own] for kind, each in annotated.items()}
+        chunk = Chunk(tokens[own], offsets - offsets[0], 0, **more)
+        chunks.append(chunk.save(out, part, origins[first:last]))
     _copy_scanned(FIELD_FILES, job, index, out)
     return {"chunks": chunks, "cut_sentences": int(np.count_nonzero(parts > 1))}
 
@@ -422,12 +419,7 @@ def _index(job: Job, index: int, out: Path) -> Result:
     """List the chunks in corpus order, and sum up what was read."""
     shards = range(_shard_count(job))
     streams = [job.result(STREAM_STEP, shard) for shard in shards]
-    chunks, tokens, places = [], 0, [0]
-    for shard, stream in enumerate(streams):
-        for part, (size, sentences) in enumerate(stream["chunks"]):
-            chunks.append([shard, part, tokens])
-            tokens += size
-            places.append(places[-1] + size + sentences)
+    chunks, places, tokens = list_chunks([stream["chunks"] for stream in streams])
 
     reports = (ReadReport.from_json(job.result("scan", shard)["report"]) for shard in shards)
     report = sum(reports, ReadReport())
@@ -438,7 +430,9 @@ def _index(job: Job, index: int, out: Path) -> Result:
     if not tokens:
         raise InputError(f"{_named(job.inputs)}: the text holds no word. Give a corpus of prose.")
 
-    notes = report.notes() + _language_warning(job, tokens)
+    fields = _field_types(job)
+    notes = _without_folders(report.notes(), job.inputs) + _language_warning(job, tokens)
+    notes += [f"warning: in the field {name!r}, {it.doubt}" for name, it in fields.items() if it.doubt]
     if cut := sum(stream["cut_sentences"] for stream in streams):
         notes.append(f"Sentences cut into parts of {MAX_SENTENCE_TOKENS:,} tokens: {cut:,}.")
     repeated = 0
@@ -460,7 +454,24 @@ def _index(job: Job, index: int, out: Path) -> Result:
         "chunks": chunks,
         "places": places,
         "documents": documents.tolist(),
+        "fields": fields,
     }
+
+
+def _field_types(job: Job) -> dict[str, FieldType]:
+    found: dict[str, Evidence] = {}
+    for shard in range(_shard_count(job)):
+        own = typed(job.result("scan", shard)["fields"], dict[str, Evidence], job.folder())
+        found |= {name: found[name] + it if name in found else it for name, it in own.items()}
+    return {name: evidence.field_type() for name, evidence in found.items()}
+
+
+def _without_folders(notes: list[str], inputs: tuple[InputFile, ...]) -> list[str]:
+    """Notes stay in the space, and a path may hold the user's name."""
+    folders = {os.path.join(os.path.dirname(file.path), "") for file in inputs}
+    for folder in sorted((each for each in folders if len(each) > 1), reverse=True):
+        notes = [note.replace(folder, "") for note in notes]
+    return notes
 
 
 def _segment_count(job: Job) -> int:
@@ -472,6 +483,9 @@ def _postings(job: Job, index: int, out: Path) -> None:
     first, stop = segment_bounds(places)[index : index + 2]
     chunks = (store.chunk(number)[:2] for number in range(first, stop))
     write_segment(out, chunks, places[stop] - places[first])
+
+
+POSTINGS = Step(POSTINGS_STEP, _postings, _segment_count, memory=384 * MB, keep=True)
 
 
 def _language_warning(job: Job, tokens: int) -> list[str]:
@@ -500,7 +514,6 @@ def _steps(settings: Settings) -> list[Step]:
         Step("repeats", _repeats, _paragraph_partitions),
         Step("dedupe", _dedupe, _shard_count),
     ]
-    keeping_text = Step(TEXT_STEP, partial(_copy_scanned, TEXT_FILES), _shard_count, keep=True)
     return [
         Step("plan", _plan),
         Step(
@@ -511,8 +524,8 @@ def _steps(settings: Settings) -> list[Step]:
         Step(LEXICON_STEP, _lexicon, memory=512 * MB, keep=True),
         Step(STREAM_STEP, _stream, _shard_count, keep=True),
         Step(INDEX_STEP, _index, keep=True),
-        *([] if settings.no_text else [keeping_text]),
-        Step(POSTINGS_STEP, _postings, _segment_count, memory=384 * MB, keep=True),
+        Step(TEXT_STEP, partial(_copy_scanned, TEXT_FILES), _shard_count, keep=True),
+        POSTINGS,
     ]
 
 
@@ -529,8 +542,11 @@ STAGE = Stage(
         "lines",
         "encoding",
         "on_error",
+        "format",
+        "lemmas",
+        "templates",
+        "pos",
     ),
-    later_settings=("format", "lemmas", "templates", "pos", "no_text"),
     needs=(),
     steps=_steps,
     reads_inputs=True,

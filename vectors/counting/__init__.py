@@ -46,12 +46,6 @@ class ContextBlock:
         """Its name in `contexts.KINDS`."""
         return self.named or ("window" if self.window else "sentence")
 
-    @property
-    def fingerprint(self) -> tuple[object, ...]:
-        """What names a stage's folder. A new field may join it only for the kind that uses it."""
-        shape = self.window, self.distance_weights, self.directional, self.subsample, self.seed
-        return (*shape, self.named) if self.named else shape
-
     def normalised(self, seed: int) -> "ContextBlock":
         """With the seed if it is used, and without the fields that have no effect."""
         if self.kind == "window":

@@ -1,7 +1,8 @@
 """A space's arrays: how they are written, and how they are checked before they are trusted.
 
-Compiled loops test no index. So a stage's file is held to its checksum when a process first reads
-it, which finds damage, and its offsets and ids to their ranges, which finds forgery.
+Compiled loops test no index. So a stage's file, or a block of a large one, is held to its checksum
+when a process first reads it, which finds damage; and its offsets and ids are held to their ranges,
+which finds forgery.
 """
 
 import math
@@ -13,10 +14,12 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
+from xxhash import xxh3_64_digest
 
 from corpora.errors import DamagedError
 from vectors.store.layout import UNIT_RECORD, unit_name
 from vectors.store.records import (
+    BLOCK_BYTES,
     FileList,
     Record,
     UnitRecord,
@@ -100,6 +103,44 @@ def are_offsets(offsets: np.ndarray, end: int | None = None) -> bool:
     return bool((offsets[:-1] <= offsets[1:]).all())
 
 
+class LazyArray:
+    """A mapped array, of which only the blocks that are read are held to their checksums."""
+
+    def __init__(self, array: np.ndarray, path: Path, sums: bytes = b"") -> None:
+        self._array, self._path, self._sums = array, path, sums
+        self._unchecked = np.ones(len(sums) // 8, bool)
+        if sums:
+            self._file = np.asarray(np.memmap(path, np.uint8, "r"))
+            self._start = len(self._file) - array.nbytes
+            self._array = self._file[self._start :].view(array.dtype).reshape(array.shape)
+            if len(self._unchecked) != -(-len(self._file) // BLOCK_BYTES):
+                raise DamagedError(path, "it does not match its checksum")
+            self._check(np.arange(1))  # the header
+
+    def __len__(self) -> int:
+        return len(self._array)
+
+    def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
+        if self._unchecked.any():
+            if isinstance(rows, slice):
+                first, last = self._block_of(np.array(rows.indices(len(self))[:2]))
+                self._check(np.arange(first, last + 1))
+            else:  # no row is longer than a block
+                self._check(self._block_of(np.append(rows, rows + 1)))
+        return self._array[rows]
+
+    def _block_of(self, rows: np.ndarray) -> np.ndarray:
+        starts = self._start + rows.astype(np.int64) * self._array.strides[0]
+        return np.minimum(starts // BLOCK_BYTES, len(self._unchecked) - 1)
+
+    def _check(self, blocks: np.ndarray) -> None:
+        for block in set(blocks[self._unchecked[blocks]].tolist()):
+            data = self._file[block * BLOCK_BYTES : (block + 1) * BLOCK_BYTES].data
+            if xxh3_64_digest(data) != self._sums[8 * block : 8 * block + 8]:
+                raise DamagedError(self._path, "it does not match its checksum")
+            self._unchecked[block] = False
+
+
 class StageFiles:
     """What one stage wrote. `listed` is by default from its own record, once it is finished."""
 
@@ -113,22 +154,31 @@ class StageFiles:
         shape: Shape = (None,),
         dtype: type = np.integer,
         holds: Callable[[np.ndarray], object] = lambda array: True,
-        in_part: bool = False,
     ) -> np.ndarray:
-        """An array of that shape and type, of which `holds` is true.
+        """An array of that shape and type, of which `holds` is true."""
+        self._verify(f"{unit}/{name}.npy")
+        array = self._shaped(unit, name, shape, dtype)
+        if not holds(array):
+            raise self.damage(unit, name)
+        return array
 
-        One that is read `in_part` is not summed, so it must hold nothing that is used as an index.
-        """
-        if not in_part:
-            self._verify(f"{unit}/{name}.npy")
+    def lazy(
+        self, unit: str, name: str, shape: Shape = (None,), dtype: type = np.integer
+    ) -> LazyArray:
+        """An array of which a question reads little. The reader must test the ids that it takes."""
+        file = f"{unit}/{name}.npy"
+        facts = (self.listed or {}).get(file)
+        if not (sums := facts.blocks if facts else b""):
+            self._verify(file)
+        return LazyArray(self._shaped(unit, name, shape, dtype), self.folder / file, sums)
+
+    def _shaped(self, unit: str, name: str, shape: Shape, dtype: type) -> np.ndarray:
         array = map_array(self.folder / unit, name)
         fits = array.ndim == len(shape) and all(
             wanted in (None, size) for wanted, size in zip(shape, array.shape, strict=True)
         )
         if not (fits and np.issubdtype(array.dtype, dtype) and array.dtype.isnative):
             raise self.damage(unit, name, f"it holds {array.dtype} in the shape {array.shape}")
-        if not holds(array):
-            raise self.damage(unit, name)
         return array
 
     def result(self, step: str, kind: type[Record]) -> Record:
@@ -141,14 +191,14 @@ class StageFiles:
         return DamagedError(self.folder / unit / f"{name}.npy", cause)
 
     @cached_property
-    def _listed(self) -> FileList | None:
+    def listed(self) -> FileList | None:
         record = None if self._given is not None else stage_record(self.folder)
         return record.files if record else self._given
 
     def _verify(self, name: str) -> None:
-        if self._listed is None:
+        if self.listed is None:
             return
-        path, facts = self.folder / name, self._listed.get(name)
+        path, facts = self.folder / name, self.listed.get(name)
         try:
             stat = os.stat(path)
             found = _checksum(path, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)

@@ -5,7 +5,7 @@ Each shard has its own. A sentence's `origin` is its number among those that its
 
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,11 +13,12 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
-from corpora.document import Document
+from corpora.conditions import Test, meeting, parse_condition
 from corpora.errors import InputError
+from corpora.fields import Evidence, FieldType
 from corpora.files.read import zstd_module
 from corpora.text.packed import PackedStrings, offsets_of
-from vectors.store.arrays import StageFiles, are_below, are_offsets, save_arrays
+from vectors.store.arrays import LazyArray, StageFiles, are_below, are_offsets, save_arrays
 from vectors.store.layout import unit_name
 from vectors.store.strings import checked_packed, save_packed
 
@@ -49,10 +50,8 @@ class DocumentWriter:
     def __len__(self) -> int:
         return len(self._origins) - 1
 
-    def add(self, document: Document, sentences: list[str]) -> None:
-        fields, values = document.fields or {}, self._values
-        if document.title:
-            fields = {**fields, "title": document.title}
+    def add(self, fields: Mapping[str, Value], sentences: list[str]) -> None:
+        values = self._values
         for name, value in fields.items():
             self._entries.append(values.setdefault((name, type(value), value), len(values)))
         self._entry_starts.append(len(self._entries))
@@ -63,11 +62,16 @@ class DocumentWriter:
             if self._characters >= _FRAME_CHARACTERS:
                 self._close_frame()
 
+    def evidence(self) -> dict[str, Evidence]:
+        """What this shard shows of each field's type."""
+        columns: dict[str, list[Value]] = {}
+        for name, _, value in self._values:
+            columns.setdefault(name, []).append(value)
+        return {_stored_name(name): Evidence.of(values) for name, values in columns.items()}
+
     def save(self, folder: Path) -> None:
         names = {name: id for id, name in enumerate(dict.fromkeys(key[0] for key in self._values))}
-        # `number` is a document's place in the corpus.
-        shown = ("input_number" if name == "number" else _encodable(name) for name in names)
-        save_packed(folder, "document_fields", PackedStrings.of(shown))
+        save_packed(folder, "document_fields", PackedStrings.of(map(_stored_name, names)))
         values = (_encodable(value) for _, _, value in self._values)
         encoded = (msgspec.json.encode(value).decode() for value in values)
         save_packed(folder, "document_values", PackedStrings.of(encoded))
@@ -93,16 +97,20 @@ class DocumentWriter:
             self._pending, self._characters = [], 0
 
 
+def _stored_name(name: str) -> str:
+    """`number` is a document's place in the corpus."""
+    return "input_number" if name == "number" else _encodable(name)
+
+
 def _encodable(value: Any) -> Any:
     return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
 class Column(NamedTuple):
-    """One field of the documents from `first` on. Each has `values[code]`; -1 is none."""
+    """One field of some documents. Each has `values[code]`, where the last, at -1, is None."""
 
-    first: int
     codes: np.ndarray
-    values: list[Value]
+    values: list[Value | None]
 
 
 class _Fields(NamedTuple):
@@ -114,68 +122,115 @@ class _Fields(NamedTuple):
 
 
 class Documents:
-    """Shard i holds the documents from `starts[i]` on, in the unit of `step`.
+    """Shard i holds the documents from `starts[i]` on, whose rising `numbers` may have gaps.
 
-    `selected` says which of them the space was built from, if not from all.
+    A value is stored as it was written, and read by its field's type.
     """
 
     def __init__(
-        self, files: StageFiles, step: str, starts: list[int], selected: np.ndarray | None
+        self,
+        files: StageFiles,
+        step: str,
+        starts: list[int],
+        numbers: np.ndarray,
+        types: Mapping[str, FieldType],
     ) -> None:
-        self._files, self._step, self._starts, self.selected = files, step, starts, selected
+        self._files, self._step, self._starts = files, step, starts
+        self.numbers, self.types = numbers, types
         self._fields = lru_cache(_SHARDS_HELD)(self._read_fields)
         self._origins = lru_cache(_SHARDS_HELD)(self._read_origins)
         self._frames = lru_cache(_SHARDS_HELD // 2)(self._map_frames)  # each holds a file open
         self._sentences = lru_cache(16)(self._unpack)
 
     def __len__(self) -> int:
-        return self._starts[-1]
+        return len(self.numbers)
 
     def __getitem__(self, number: int) -> dict[str, Value]:
-        shard = bisect_right(self._starts, range(len(self))[number]) - 1
-        fields, place = self._fields(shard), number - self._starts[shard]
-        ids = fields.entries[slice(*fields.entry_starts[place : place + 2])].tolist()
-        own = {fields.names[fields.value_fields[id]]: self._value(shard, id) for id in ids}
+        at = int(self.numbers.searchsorted(number))
+        shard = bisect_right(self._starts, at) - 1
+        written = self._written(shard, at - self._starts[shard])
+        read = {name: self._type(name).read(value) for name, value in written.items()}
+        if self._dated_by in written:
+            read["year"] = self._type(self._dated_by).year(written[self._dated_by])
+        own = {name: value for name, value in read.items() if value is not None}
         return {"number": number, "title": "", **own}
-
-    @cached_property
-    def numbers(self) -> np.ndarray:
-        """Those of the space's own documents."""
-        return np.arange(len(self)) if self.selected is None else np.flatnonzero(self.selected)
 
     def holding(self, shard: int, origins: np.ndarray) -> np.ndarray:
         """The number of the document in which each sentence stands."""
         starts = self._origins(shard)
         if not are_below(origins, int(starts[-1])):
             raise self._files.damage(unit_name(self._step, shard), "document_origins")
-        return starts.searchsorted(origins, "right") + (self._starts[shard] - 1)
+        return self.numbers[starts.searchsorted(origins, "right") + (self._starts[shard] - 1)]
 
-    def field_names(self) -> list[str]:
-        shards = range(len(self._starts) - 1)
-        return list(dict.fromkeys(["number", *(n for i in shards for n in self._names(i))]))
+    def shard_numbers(self, shard: int) -> np.ndarray:
+        return self.numbers[self._starts[shard] : self._starts[shard + 1]]
+
+    @property
+    def shard_count(self) -> int:
+        return len(self._starts) - 1
+
+    @cached_property
+    def field_types(self) -> dict[str, FieldType]:
+        """With the fields that no document stores."""
+        number = Evidence.of([0]).field_type()
+        return {"number": number, **self.types, **({"year": number} if self._dated_by else {})}
+
+    @cached_property
+    def _dated_by(self) -> str:
+        """The field that gives the documents a year, if they have none of their own."""
+        names = {name.casefold(): name for name in self.types}
+        dates = [name for name, type in self.types.items() if type.kind == "date"]
+        return "" if "year" in names else min(dates, key=lambda n: n != names.get("date"), default="")
 
     def require_field(self, name: str) -> str:
         """The field's name as the corpus spells it."""
-        known = self.field_names()
+        known = self.field_types
         found = [name] if name in known else [n for n in known if n.casefold() == name.casefold()]
         if not found:
-            listed = ", ".join(repr(each[:40]) for each in known[:50])
+            listed = ", ".join(repr(each[:40]) for each in list(known)[:50])
             raise InputError(f"No document has the field {name[:60]!r}. Their fields are {listed}.")
         return found[0]
 
     def column(self, name: str) -> Iterator[Column]:
-        """A shard at a time."""
-        for shard, first in enumerate(self._starts[:-1]):
-            size = self._starts[shard + 1] - first
+        """In the documents' order, a shard at a time."""
+        stored = self._dated_by if name == "year" and self._dated_by else name
+        read = self._type(stored).read if stored == name else self._type(stored).year
+        for shard in range(self.shard_count):
             if name == "number":
-                yield Column(first, np.arange(size), list(range(first, first + size)))
-                continue
-            fields, codes = self._fields(shard), np.full(size, -1)
-            wanted = fields.names.index(name) if name in fields.names else -1
-            at = np.flatnonzero(fields.value_fields[fields.entries] == wanted)
-            holders = fields.entry_starts.searchsorted(at, "right") - 1
-            ids, codes[holders] = np.unique(fields.entries[at], return_inverse=True)
-            yield Column(first, codes, [self._value(shard, id) for id in ids.tolist()])
+                numbers = self.shard_numbers(shard).tolist()
+                yield Column(np.arange(len(numbers)), [*numbers, None])
+            else:
+                codes, values = self.written_column(shard, stored)
+                yield Column(codes, [*map(read, values), None])
+
+    def written_column(self, shard: int, name: str) -> tuple[np.ndarray, list[Value]]:
+        """Each document's place among the distinct values, or -1; and those."""
+        fields = self._fields(shard)
+        codes = np.full(len(fields.entry_starts) - 1, -1)
+        wanted = fields.names.index(name) if name in fields.names else -1
+        at = np.flatnonzero(fields.value_fields[fields.entries] == wanted)
+        holders = fields.entry_starts.searchsorted(at, "right") - 1
+        ids, codes[holders] = np.unique(fields.entries[at], return_inverse=True)
+        return codes, [self._value(shard, id) for id in ids.tolist()]
+
+    def meeting(self, condition: str) -> np.ndarray:
+        """Whether each document meets it."""
+        return meeting(parse_condition(condition), self.passing)
+
+    def passing(self, test: Test) -> np.ndarray:
+        field = self.require_field(test.field)
+        try:
+            holds = test.predicate(self.field_types[field])
+            return np.concatenate(
+                [
+                    np.array([value is not None and holds(value) for value in values])[codes]
+                    for codes, values in self.column(field)
+                ]
+            )
+        except InputError:
+            raise
+        except ValueError as problem:
+            raise InputError(f"The field {field[:60]!r} cannot be compared: {problem}") from None
 
     @property
     def has_text(self) -> bool:
@@ -187,6 +242,23 @@ class Documents:
         start, stop = breaks[origin - first : origin - first + 2]
         return text[start + 1 : stop].decode(errors="replace")
 
+    def copy(self, shard: int, kept: np.ndarray, writer: DocumentWriter) -> np.ndarray:
+        """Add the shard's documents that are `kept`. Returns each origin's new number."""
+        starts, has_text = self._origins(shard), self.has_text
+        for place in np.flatnonzero(kept).tolist():
+            origins = range(*starts[place : place + 2])
+            sentences = [self.sentence(shard, origin) if has_text else "" for origin in origins]
+            writer.add(self._written(shard, place), sentences)
+        return np.repeat(kept, np.diff(starts)).cumsum(dtype=np.int32) - 1
+
+    def _type(self, name: str) -> FieldType:
+        return self.types.get(name) or FieldType()
+
+    def _written(self, shard: int, place: int) -> dict[str, Value]:
+        fields = self._fields(shard)
+        ids = fields.entries[slice(*fields.entry_starts[place : place + 2])].tolist()
+        return {fields.names[fields.value_fields[id]]: self._value(shard, id) for id in ids}
+
     def _value(self, shard: int, id: int) -> Value:
         values = self._fields(shard).values
         encoded = values.data[values.offsets[id] : values.offsets[id + 1]].tobytes()
@@ -197,12 +269,12 @@ class Documents:
             raise self._files.damage(unit_name(self._step, shard), "document_values_text") from None
         return "" if value is None else value
 
-    def _names(self, shard: int) -> list[str]:
+    def names(self, shard: int) -> list[str]:
         return checked_packed(self._files, unit_name(self._step, shard), "document_fields").tolist()
 
     def _read_fields(self, shard: int) -> _Fields:
         """Copies, since each mapped array would hold a file open."""
-        files, unit, names = self._files, unit_name(self._step, shard), self._names(shard)
+        files, unit, names = self._files, unit_name(self._step, shard), self.names(shard)
         values = checked_packed(files, unit, "document_values")
         fields = files.array(
             unit, "document_value_fields", (len(values),), holds=lambda a: are_below(a, len(names))
@@ -222,10 +294,10 @@ class Documents:
         unit = unit_name(self._step, shard)
         return self._files.array(unit, "document_origins", shape, np.int32, are_offsets).copy()
 
-    def _map_frames(self, shard: int) -> tuple[np.ndarray, np.ndarray]:
-        """The frames, each of which has its own checksum; and their first bytes and sentences."""
+    def _map_frames(self, shard: int) -> tuple[LazyArray, np.ndarray]:
+        """The frames, and their first bytes and sentences."""
         unit, end = unit_name(TEXT_STEP, shard), int(self._origins(shard)[-1])
-        frames = self._files.array(unit, "frames", dtype=np.uint8, in_part=True)
+        frames = self._files.lazy(unit, "frames", dtype=np.uint8)
         bounds = self._files.array(
             unit,
             "frame_bounds",

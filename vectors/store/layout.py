@@ -19,6 +19,7 @@ STAGE_RECORD = "stage.json"
 UNIT_RECORD = "unit.json"
 EXPORT_RECEIPT = "exported.json"
 SPOOL = "spooled-input"  # holds texts from Python and from pipes until they are tokenised
+RETRIEVAL = "retrieval"
 STAGE_FOLDER = re.compile(r"([a-z]+)-[0-9a-f]{12}")
 TEMPORARY_NAME = re.compile(r"\..+\.[0-9a-f]{12}\.tmp")
 
@@ -37,9 +38,32 @@ def unit_name(step: str, index: int | None = None) -> str:
     return step if index is None else f"{step}/{index:05d}"
 
 
+def retrieval_folder(vocabulary: str) -> str:
+    """It goes with the vocabulary's folder, whose name stands for the corpus and the stop words."""
+    return vocabulary.replace("vocabulary", RETRIEVAL)
+
+
 def temporary_name(path: Path) -> Path:
     """A name beside `path` that no other process, on any host, will choose."""
     return path.with_name(f".{path.name}.{uuid.uuid4().hex[:12]}.tmp")
+
+
+def from_space(root: str, path: str) -> str:
+    """An input's path as a space stores it, which is never absolute."""
+    if not os.path.isabs(path):
+        return path
+    try:
+        relative = Path(os.path.relpath(path, root)).as_posix()
+    except ValueError:  # on another drive
+        return ""
+    return f"./{relative}" if relative.startswith(SPOOL) else relative
+
+
+def outside_space(root: str, stored: str) -> str:
+    """The reverse. A spooled file's path stays as it is."""
+    if not stored or stored.startswith(SPOOL):
+        return stored
+    return os.path.normpath(os.path.join(root, stored))
 
 
 def require_inside(record: Path, names: Iterable[str]) -> None:

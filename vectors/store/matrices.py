@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from vectors.store.arrays import StageFiles, are_below, are_offsets, save_arrays
+from vectors.store.arrays import LazyArray, StageFiles, are_below, are_offsets, save_arrays
 from vectors.store.layout import unit_name
 
 if TYPE_CHECKING:
@@ -142,13 +142,13 @@ class DenseMatrix(_Blocks):
 
     def __init__(self, files: StageFiles, height: int, width: int) -> None:
         super().__init__(files, height, width)
-        self._maps: dict[int, np.ndarray] = {}
+        self._maps: dict[int, LazyArray] = {}
 
-    def _block(self, block: int) -> np.ndarray:
+    def _block(self, block: int) -> LazyArray:
         vectors = self._maps.get(block)
         if vectors is None:
             unit, shape = unit_name("rows", block), (self._size(block), self.width)
-            vectors = self._files.array(unit, "vectors", shape, np.float32, in_part=True)
+            vectors = self._files.lazy(unit, "vectors", shape, np.float32)
             if len(self._maps) < _MOST_KEPT_MAPS:
                 self._maps[block] = vectors
         return vectors
@@ -172,11 +172,11 @@ class DenseMatrix(_Blocks):
     def dots(self, query: np.ndarray) -> np.ndarray:
         query = query.astype(np.float32)
         with np.errstate(all="ignore"):
-            dots = [self._block(block) @ query for block in range(self.block_count)]
+            dots = [self._block(block)[:] @ query for block in range(self.block_count)]
         return np.concatenate([query[:0], *(self._sane(d, at) for at, d in enumerate(dots))])
 
     def _sane(self, values: np.ndarray, block: int) -> np.ndarray:
-        """The vectors are too many to sum for one look-up, but wild values must go no further."""
+        """A checksum finds damage, but a forged value must go no further either."""
         if not (values.min(initial=0) > -_WILD and values.max(initial=0) < _WILD):
             raise self._files.damage(unit_name("rows", block), "vectors")
         return values

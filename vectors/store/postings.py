@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vectors.store.arrays import StageFiles, save_arrays
+from vectors.store.arrays import LazyArray, StageFiles, save_arrays
 from vectors.store.layout import unit_name
 
 POSTINGS_STEP = "postings"
@@ -44,18 +44,16 @@ def write_segment(out: Path, chunks: Iterable[tuple[np.ndarray, np.ndarray]], mo
 
 
 class Postings:
-    """With `in_part`, files are not summed: that would take far longer than a search does."""
-
-    def __init__(self, files: StageFiles, chunk_places: Sequence[int], in_part: bool) -> None:
-        self._files, self._in_part = files, in_part
+    def __init__(self, files: StageFiles, chunk_places: Sequence[int]) -> None:
+        self._files = files
         self._firsts = [chunk_places[chunk] for chunk in segment_bounds(chunk_places)]
         self._segment = lru_cache(128)(self._map)
 
-    def matches(self, lemmas: Sequence[int]) -> Iterator[np.ndarray]:
-        """The first place of each run of these lemma ids, in order: a few, then more."""
+    def matches(self, lemmas: Sequence[Sequence[int]]) -> Iterator[np.ndarray]:
+        """The first place of each run that has one of each of these lemma ids, a few at a time."""
         block = _FIRST_BLOCK
         for segment, (first, end) in enumerate(pairwise(self._firsts)):
-            lists = [self._places(segment, lemma) for lemma in lemmas]
+            lists = [self._merged(segment, choices) for choices in lemmas]
             rarest, *others = sorted(range(len(lists)), key=lambda word: len(lists[word]))
             start = 0
             while start < len(lists[rarest]):
@@ -72,15 +70,17 @@ class Postings:
                     raise self._files.damage(unit_name(POSTINGS_STEP, segment), "places")
                 yield found.astype(np.int64) + first
 
+    def _merged(self, segment: int, lemmas: Sequence[int]) -> np.ndarray:
+        lists = [self._places(segment, lemma) for lemma in lemmas]
+        return lists[0] if len(lists) == 1 else np.sort(np.concatenate(lists), kind="stable")
+
     def _places(self, segment: int, lemma: int) -> np.ndarray:
         places, (lemmas, starts) = self._segment(segment)
         at = int(lemmas.searchsorted(np.uint32(lemma)))
         is_there = at + 1 < len(lemmas) and lemmas[at] == lemma
         return places[starts[at] : starts[at + 1]] if is_there else places[:0]
 
-    def _map(self, segment: int) -> tuple[np.ndarray, np.ndarray]:
-        unit, in_part = unit_name(POSTINGS_STEP, segment), self._in_part
-        return (
-            self._files.array(unit, "places", dtype=np.uint32, in_part=in_part),
-            self._files.array(unit, "table", (2, None), np.uint32, in_part=in_part),
-        )
+    def _map(self, segment: int) -> tuple[LazyArray, np.ndarray]:
+        unit = unit_name(POSTINGS_STEP, segment)
+        table = self._files.array(unit, "table", (2, None), np.uint32)
+        return self._files.lazy(unit, "places", dtype=np.uint32), table

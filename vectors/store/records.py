@@ -1,5 +1,6 @@
 """The JSON files of a space. Each is read into a type, so that no later code meets a surprise."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
+import xxhash
 from msgspec import Meta, Struct
 
 from corpora.errors import DamagedError, InputError, MissingFileError
@@ -20,22 +22,30 @@ from vectors.store.layout import (
     temporary_name,
 )
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAKER = "phrasespace"
+BLOCK_BYTES = 1 << 18
+_SUM = "checksum"
 
 Record = TypeVar("Record")
 Count = Annotated[int, Meta(ge=0)]
 
 
 class FileFacts(Struct, frozen=True, omit_defaults=True):
-    """Scratch files have no checksum."""
+    """Scratch files have no checksum. A large file has one for each block too, end to end."""
 
     size: int
     xxh3_128: str | None = None
+    blocks: bytes = b""
 
     @classmethod
     def of(cls, path: Path) -> "FileFacts":
-        return cls(path.stat().st_size, checksum(path))
+        digest, blocks = xxhash.xxh3_128(), []
+        with open(path, "rb") as file:
+            while block := file.read(BLOCK_BYTES):
+                digest.update(block)
+                blocks.append(xxhash.xxh3_64_digest(block))
+            return cls(file.tell(), digest.hexdigest(), b"".join(blocks) * (len(blocks) > 1))
 
 
 # By path, with forward slashes, from the folder of the record.
@@ -52,13 +62,10 @@ class UnitRecord(Struct, frozen=True):
         return self.files
 
 
-class StageRecord(Struct, frozen=True, omit_defaults=True):
-    """`removed` names the steps whose files `clean` took."""
-
+class StageRecord(Struct, frozen=True):
     seconds: float
     units: int
     files: FileList
-    removed: tuple[str, ...] = ()
 
     @property
     def paths(self) -> Iterable[str]:
@@ -66,7 +73,7 @@ class StageRecord(Struct, frozen=True, omit_defaults=True):
 
 
 class InputFile(Struct, frozen=True, omit_defaults=True):
-    """The path is absolute, or for a spooled file relative to the build directory.
+    """A stored path starts at the space. It is empty once the space has let go of the file.
 
     The two times, in nanoseconds, are of the last change to its content and to its inode.
     `origin` is the run of a Wikipedia that the file is a part of.
@@ -80,26 +87,48 @@ class InputFile(Struct, frozen=True, omit_defaults=True):
     origin: Annotated[str, Meta(pattern=r"(?a)\A(wikipedia:[a-z0-9-]{2,31}@[\d-]{10})?\Z")] = ""
 
 
+class Holding(Struct, frozen=True, omit_defaults=True):
+    """How much of its inputs a space holds: the documents that meet `where`, or no text at all."""
+
+    where: str = ""
+    sealed: bool = False
+
+
 class StoredRequest(Struct, frozen=True, kw_only=True):
-    """What a build was asked for, and the versions of the programs that tokenise for it."""
+    """What a build was asked for, and the folders of its stages.
+
+    `named` are the files, folders and globs that gave the inputs. `home` is the inode of the
+    directory in which they were named, which no copy of the space has.
+    """
 
     made_by: str = MAKER
     format_version: int = FORMAT_VERSION
     given: dict[str, Any]
     inputs: tuple[InputFile, ...]
-    versions: dict[str, str] = {}
+    named: tuple[str, ...] = ()
+    home: int = 0
+    versions: dict[str, str] = {}  # of the programs that tokenise
     sized: bool = False  # whether its preset follows the corpus's size
-    release: str | None = None  # of phrasespace; the first recorded none
+    release: str | None = None  # of phrasespace
+    folders: dict[str, str] = {}
+    holding: Holding = Holding()
 
     def __post_init__(self) -> None:
-        paths = [file.path for file in self.inputs]
-        if any("\0" in path or not (os.path.isabs(path) or SPOOL in path) for path in paths):
+        if any("\0" in path for path in (*self.named, *(file.path for file in self.inputs))):
             raise ValueError("an input has no proper path")
 
     @property
     def paths(self) -> Iterable[str]:
         """An input outside the space is only ever read, and only if its checksum is as stored."""
-        return (file.path for file in self.inputs if not os.path.isabs(file.path))
+        yield from (file.path for file in self.inputs if file.path.startswith(SPOOL))
+        yield from _stage_paths(self.folders)
+
+
+def _stage_paths(folders: Mapping[str, str]) -> Iterator[str]:
+    # A stage in any other folder would let `clean` loose on the user's files there.
+    for stage, folder in folders.items():
+        is_own = (match := STAGE_FOLDER.fullmatch(folder)) and match[1] == stage
+        yield folder if is_own else f"./{folder}"
 
 
 class CorpusStatistics(Struct, frozen=True):
@@ -173,11 +202,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
 
     @property
     def paths(self) -> Iterable[str]:
-        # A stage in any other folder would let `clean` loose on the user's files there.
-        for stage, folder in self.stages.items():
-            is_own = (match := STAGE_FOLDER.fullmatch(folder)) and match[1] == stage
-            yield folder if is_own else f"./{folder}"
-        yield from (*self.files, *self.build.paths)
+        return (*_stage_paths(self.stages), *self.files, *self.build.paths)
 
     @property
     def default_methods(self) -> Methods:
@@ -200,9 +225,17 @@ def read_record(path: Path, kind: type[Record]) -> Record:
         raise DamagedError(path, error) from None
     if kind in (Manifest, StoredRequest):
         _require_readable(path, data)
+    stated = data.pop(_SUM, None) if isinstance(data, dict) else None
     record = typed(data, kind, path)
     require_inside(path, getattr(record, "paths", ()))
+    is_due = isinstance(record, Manifest) and record.format_version == FORMAT_VERSION
+    if (is_due or stated is not None) and stated != _sum_of(data):
+        raise DamagedError(path, "it does not match its checksum")
     return record
+
+
+def _sum_of(data: object) -> str:
+    return xxhash.xxh3_128_hexdigest(json.dumps(data, sort_keys=True).encode())
 
 
 def read_if_whole(path: Path, kind: type[Record]) -> Record | None:
@@ -232,8 +265,10 @@ def _require_readable(path: Path, data: Any) -> None:
 
 
 def as_json(record: object, indent: int | None = 1) -> str:
+    """With its own checksum."""
+    data = msgspec.to_builtins(record, str_keys=True)
     # msgspec's own encoder refuses a file name that is not Unicode.
-    return json.dumps(msgspec.to_builtins(record), indent=indent)
+    return json.dumps({**data, _SUM: _sum_of(data)}, indent=indent)
 
 
 def write_record(path: Path, record: object) -> None:
@@ -275,13 +310,8 @@ def size_faults(folder: Path, files: Mapping[str, FileFacts]) -> Iterator[str]:
 
 
 def checksum(path: Path) -> str:
-    import xxhash
-
-    digest, buffer = xxhash.xxh3_128(), memoryview(bytearray(1 << 20))
     with open(path, "rb", buffering=0) as file:
-        while size := file.readinto(buffer):
-            digest.update(buffer[:size])
-    return digest.hexdigest()
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
 
 
 def gone(path: Path) -> MissingFileError:

@@ -56,7 +56,9 @@ class Passages:
 
 
 def word_spelling(tokens: TokenStore, lemma: int) -> str:
-    return tokens.forms[tokens.lemma_forms[lemma]]
+    """A sealed space may have kept none of its forms."""
+    form = tokens.lemma_forms[lemma]
+    return tokens.forms[form] if form < len(tokens.forms) else tokens.lemmas[lemma]
 
 
 def phrase_spelling(tokens: TokenStore, lemmas: Sequence[int]) -> str | None:

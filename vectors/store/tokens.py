@@ -1,16 +1,18 @@
 """The tokenised corpus: its tokens, by chunk or by place."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Annotated, NamedTuple
 
 import numpy as np
 from msgspec import Meta, Struct
 
 from corpora.errors import InputError
+from corpora.fields import FieldType
 from corpora.text import MAX_SENTENCE_TOKENS, TextRules
 from corpora.text.packed import offsets_of
-from vectors.store.arrays import StageFiles, are_below, are_offsets
+from vectors.store.arrays import LazyArray, StageFiles, are_below, are_offsets, save_arrays
 from vectors.store.documents import TEXT_STEP, Documents
 from vectors.store.layout import unit_name
 from vectors.store.lexicon import StoredLexicon
@@ -19,11 +21,9 @@ from vectors.store.records import CorpusStatistics, Count, gone
 
 STREAM_STEP = "stream"
 INDEX_STEP = "index"
-TOKEN_STEPS = (STREAM_STEP, POSTINGS_STEP, TEXT_STEP)  # each gives the corpus away
+TOKEN_STEPS = (STREAM_STEP, POSTINGS_STEP, TEXT_STEP)
 
 CHUNK_SIZE = 4_000_000  # the most tokens and sentences, together, in a chunk
-# In a larger corpus, a search does not sum the files of which it reads a few bytes.
-_ALWAYS_SUMMED = 2_000_000  # tokens
 _CHUNKS_HELD = 128
 
 
@@ -44,6 +44,13 @@ class Chunk(NamedTuple):
     heads: np.ndarray | None = None
     relations: np.ndarray | None = None
 
+    def save(self, folder: Path, part: int, origins: np.ndarray) -> list[int]:
+        """Its tokens are word ids. Returns the numbers of tokens and of sentences."""
+        arrays = {kind: getattr(self, kind) for kind in ("tokens", "tags", "heads", "relations")}
+        arrays |= {"sentences": self.sentences.astype(np.int32), "origins": origins}
+        save_arrays(folder, **{f"{kind}_{part}": a for kind, a in arrays.items() if a is not None})
+        return [len(self.tokens), len(origins)]
+
 
 class Sites(NamedTuple):
     """Some places of one stored chunk, each as a sentence there and a token of that sentence."""
@@ -62,7 +69,8 @@ class _Sentences(NamedTuple):
 class TokenIndex(Struct):
     """A chunk is its shard, its number there, and the place of its first token in the corpus.
 
-    Format 2 adds each chunk's first place and each shard's first document, and the ends of both.
+    `places` are each chunk's first and `documents` each shard's first, with the ends of both.
+    The documents are `numbered` by an array if their numbers have gaps.
     """
 
     rules: TextRules
@@ -70,6 +78,8 @@ class TokenIndex(Struct):
     chunks: list[tuple[Count, Count, Count]]
     places: list[Annotated[int, Meta(ge=0, lt=1 << 48)]] = []
     documents: list[Annotated[int, Meta(ge=0, lt=1 << 40)]] = []
+    fields: dict[str, FieldType] = {}
+    numbered: bool = False
 
     def __post_init__(self) -> None:
         if self.rules.version > 1 and not (
@@ -81,21 +91,34 @@ class TokenIndex(Struct):
             raise ValueError("its chunks, places and documents do not agree")
 
 
+def list_chunks(
+    shards: Sequence[Sequence[Sequence[int]]],
+) -> tuple[list[tuple[int, int, int]], list[int], int]:
+    """An index's chunks and places, and the tokens, from what each `Chunk.save` returned."""
+    chunks, places, tokens = [], [0], 0
+    for shard, sizes in enumerate(shards):
+        for part, (size, sentences) in enumerate(sizes):
+            chunks.append((shard, part, tokens))
+            tokens += size
+            places.append(places[-1] + size + sentences)
+    return chunks, places, tokens
+
+
 class TokenStore(StoredLexicon):
     """What the `tokenise` stage wrote. Each file is opened when first needed."""
 
     def __init__(self, files: StageFiles) -> None:
         super().__init__(files)
         self._sentences = lru_cache(_CHUNKS_HELD)(self._read_sentences)
-        self._tokens_in_part = lru_cache(_CHUNKS_HELD)(self._map_tokens)
+        self._tokens = lru_cache(_CHUNKS_HELD)(self._map_tokens)
 
     @property
     def statistics(self) -> CorpusStatistics:
-        return self._index.statistics
+        return self.index.statistics
 
     @property
     def chunk_count(self) -> int:
-        return len(self._index.chunks)
+        return len(self.index.chunks)
 
     def chunk(self, index: int, as_words: bool = False) -> Chunk:
         """The chunk's lemma ids, or its word ids."""
@@ -105,16 +128,14 @@ class TokenStore(StoredLexicon):
         """A stored chunk, or `only` these sentences of it, in rising order."""
         self._require_tokens()
         starts, _, origins = self._sentences(chunk)
-        shard, _, first_token = self._index.chunks[chunk]
+        shard, _, first_token = self.index.chunks[chunk]
         at: np.ndarray | slice = slice(None)
-        sentences, is_sparse = starts.astype(np.int64), False
+        sentences = starts.astype(np.int64)
         if only is not None:
             sizes = sentences[only + 1] - sentences[only]
             sentences, origins = offsets_of(sizes), origins[only]
             at = np.repeat(starts[only] - sentences[:-1], sizes) + np.arange(sentences[-1])
-            is_sparse = 16 * len(only) < len(starts)
-        stored = self._tokens_in_part(chunk) if is_sparse else self._map_tokens(chunk, False)
-        tokens = self._checked(chunk, stored[at])
+        tokens = self._checked(chunk, self._map_tokens(chunk)[at])
         if not self.has_documents:  # format 1 stores lemma ids
             return Chunk(tokens.astype(np.int32), sentences, first_token)
         tokens = self._as_words(tokens)
@@ -124,32 +145,30 @@ class TokenStore(StoredLexicon):
             first_token,
             self.documents.holding(shard, origins),
             None if isinstance(at, slice) else at,
-            **self._annotations(chunk, at, is_sparse and self._is_large),
+            **self._annotations(chunk, at),
         )
 
-    def _annotations(
-        self, chunk: int, at: np.ndarray | slice, in_part: bool
-    ) -> dict[str, np.ndarray]:
+    def _annotations(self, chunk: int, at: np.ndarray | slice) -> dict[str, np.ndarray]:
         """A head is tested against its sentence's bounds where it is used."""
         shape, found = (int(self._sentences(chunk).starts[-1]),), {}
         for kind, names in (("tags", self._names.tags), ("relations", self.relations)):
             if len(names) > 1:
-                numbers = self._files.array(*self._name(chunk, kind), shape, in_part=in_part)[at]
+                numbers = self._files.lazy(*self._name(chunk, kind), shape)[at]
                 if not are_below(numbers, len(names)):
                     raise self._files.damage(*self._name(chunk, kind))
                 found[kind] = numbers.astype(np.uint16)
         if "relations" in found:
-            heads = self._files.array(*self._name(chunk, "heads"), shape, np.int16, in_part=in_part)
+            heads = self._files.lazy(*self._name(chunk, "heads"), shape, np.int16)
             found["heads"] = heads[at].copy()
         return found
 
     @property
     def has_documents(self) -> bool:
-        return self._index.rules.version > 1
+        return self.index.rules.version > 1
 
     @property
     def has_tokens(self) -> bool:
-        """False only after `clean`: a space that is gone is an error when it is read."""
+        """False only in a sealed space: one that is gone is an error when it is read."""
         return (self._files.folder / STREAM_STEP).exists() or not self._files.folder.exists()
 
     @property
@@ -167,10 +186,24 @@ class TokenStore(StoredLexicon):
 
     @cached_property
     def documents(self) -> Documents:
-        return Documents(self._files, STREAM_STEP, self._index.documents, self._selected)
+        starts = self.index.documents
+        numbers = np.arange(starts[-1])
+        if self.index.numbered:
+            numbers = self._files.array(
+                INDEX_STEP, "numbers", numbers.shape, holds=lambda n: (n[:-1] < n[1:]).all()
+            )
+        return Documents(self._files, STREAM_STEP, starts, numbers, self._field_types)
+
+    @property
+    def _field_types(self) -> Mapping[str, FieldType]:
+        return self.index.fields
 
     def matches(self, lemmas: Sequence[int]) -> Iterator[np.ndarray]:
         """The places at which these lemma ids follow one another, in order, some at a time."""
+        return self.matches_of_any([[lemma] for lemma in lemmas])
+
+    def matches_of_any(self, lemmas: Sequence[Sequence[int]]) -> Iterator[np.ndarray]:
+        """The same, with a choice of lemmas for each word."""
         return self._postings.matches(lemmas)
 
     def sites(self, places: np.ndarray) -> Iterator[Sites]:
@@ -184,15 +217,21 @@ class TokenStore(StoredLexicon):
 
     def sentence_documents(self, chunk: int, only: np.ndarray | slice = slice(None)) -> np.ndarray:
         origins = self._sentences(chunk).origins[only]
-        return self.documents.holding(self._index.chunks[chunk][0], origins)
+        return self.documents.holding(self.index.chunks[chunk][0], origins)
 
     def sentences_of(self, document: int) -> Iterator[tuple[int, np.ndarray]]:
         """Each stored chunk that holds some of a document, and its sentences there."""
-        firsts = self._index.documents
-        for chunk, (shard, _, _) in enumerate(self._index.chunks):
-            is_near = firsts[shard] <= document < firsts[shard + 1]
+        for chunk, (shard, _, _) in enumerate(self.index.chunks):
+            numbers = self.documents.shard_numbers(shard)
+            is_near = numbers[0] <= document <= numbers[-1]
             if is_near and len(own := np.flatnonzero(self.sentence_documents(chunk) == document)):
                 yield chunk, own
+
+    def chunks_of(self, shard: int) -> list[int]:
+        return [chunk for chunk, (own, _, _) in enumerate(self.index.chunks) if own == shard]
+
+    def origins(self, chunk: int) -> np.ndarray:
+        return self._sentences(chunk).origins
 
     def documents_at(self, places: np.ndarray) -> np.ndarray:
         found = (self.sentence_documents(each.chunk, each.sentences) for each in self.sites(places))
@@ -202,12 +241,15 @@ class TokenStore(StoredLexicon):
         starts = self._sentences(sites.chunk).starts
         return starts[sites.sentences + 1] - starts[sites.sentences]
 
-    def forms_at(self, sites: Sites, length: int) -> np.ndarray:
-        """The form ids of so many tokens from each site on."""
+    def words_at(self, sites: Sites, length: int) -> np.ndarray:
+        """The word ids of so many tokens from each site on."""
         firsts = self._sentences(sites.chunk).starts[sites.sentences] + sites.offsets
-        at = firsts[:, None] + np.arange(length)
-        stored = self._checked(sites.chunk, self._tokens_in_part(sites.chunk).take(at, mode="clip"))
-        return self.word_forms[self._as_words(stored)]
+        stored = self._tokens(sites.chunk)
+        at = (firsts[:, None] + np.arange(length)).clip(0, len(stored) - 1)
+        return self._as_words(self._checked(sites.chunk, stored[at]))
+
+    def forms_at(self, sites: Sites, length: int) -> np.ndarray:
+        return self.word_forms[self.words_at(sites, length)]
 
     def parts_of(self, chunk: int, sentence: int) -> range:
         """The stored sentences that were one with this, before it was cut for its length."""
@@ -217,15 +259,11 @@ class TokenStore(StoredLexicon):
 
     def written(self, chunk: int, sentence: int) -> str:
         origin = int(self._sentences(chunk).origins[sentence])
-        return self.documents.sentence(self._index.chunks[chunk][0], origin)
+        return self.documents.sentence(self.index.chunks[chunk][0], origin)
 
     @property
     def _stored_rules(self) -> TextRules:
-        return self._index.rules
-
-    @property
-    def _selected(self) -> np.ndarray | None:
-        return None
+        return self.index.rules
 
     def _as_words(self, stored: np.ndarray) -> np.ndarray:
         return stored
@@ -236,15 +274,11 @@ class TokenStore(StoredLexicon):
 
     @cached_property
     def _chunk_places(self) -> np.ndarray:
-        return np.array(self._index.places)
+        return np.array(self.index.places)
 
     @cached_property
     def _postings(self) -> Postings:
-        return Postings(self._files, self._index.places, self._is_large)
-
-    @property
-    def _is_large(self) -> bool:
-        return self._index.statistics.tokens > _ALWAYS_SUMMED
+        return Postings(self._files, self.index.places)
 
     def _require_tokens(self) -> None:
         folder = self._files.folder
@@ -252,19 +286,17 @@ class TokenStore(StoredLexicon):
             raise gone(folder)
         if not self.has_tokens:
             raise InputError(
-                f"The tokens in {folder} were removed, and this job needs them. "
-                "Build the space again from its inputs."
+                f"The tokens in {folder.parent} were removed with its text, and this job needs "
+                "them. Build the space again from its inputs, without --no-text."
             )
 
     def _name(self, chunk: int, kind: str) -> tuple[str, str]:
-        shard, part, _ = self._index.chunks[chunk]
+        shard, part, _ = self.index.chunks[chunk]
         return unit_name(STREAM_STEP, shard), f"{kind}_{part}"
 
-    def _map_tokens(self, chunk: int, in_part: bool = True) -> np.ndarray:
+    def _map_tokens(self, chunk: int) -> LazyArray:
         shape = (int(self._sentences(chunk).starts[-1]),)
-        in_part = in_part and self._is_large
-        tokens = self._files.array(*self._name(chunk, "tokens"), shape, in_part=in_part)
-        return tokens if self._is_large else self._checked(chunk, tokens)
+        return self._files.lazy(*self._name(chunk, "tokens"), shape)
 
     def _checked(self, chunk: int, tokens: np.ndarray) -> np.ndarray:
         if not are_below(tokens, self._stored_word_count):
@@ -276,7 +308,7 @@ class TokenStore(StoredLexicon):
         starts = self._files.array(*name, holds=_are_sentences).astype(np.int32)
         places, origins = starts + np.arange(len(starts), dtype=np.int32), starts[:0]
         if self.has_documents:
-            if places[-1] != self._index.places[chunk + 1] - self._index.places[chunk]:
+            if places[-1] != self.index.places[chunk + 1] - self.index.places[chunk]:
                 raise self._files.damage(*name)
             origins = self._files.array(
                 *self._name(chunk, "origins"),
@@ -285,12 +317,12 @@ class TokenStore(StoredLexicon):
                 lambda ids: (ids[:-1] <= ids[1:]).all(),
             )
             self.documents.holding(
-                self._index.chunks[chunk][0], np.append(origins[:1], origins[-1:])
+                self.index.chunks[chunk][0], np.append(origins[:1], origins[-1:])
             )
         return _Sentences(starts, places, origins.copy())
 
     @cached_property
-    def _index(self) -> TokenIndex:
+    def index(self) -> TokenIndex:
         return self._files.result(INDEX_STEP, TokenIndex)
 
 

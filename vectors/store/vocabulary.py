@@ -94,7 +94,10 @@ class Vocabulary:
         return self._files.array(DEPENDENCIES_STEP, "codes", dtype=np.int64, holds=are_known).copy()
 
     def context_names(self) -> list[str]:
-        return self._tokens.lemmas.packed.take(self.contexts).tolist()
+        """A sealed space has no names for its rare words."""
+        lemmas = self._tokens.lemmas
+        ids = self.contexts.tolist()
+        return [lemmas[id] if id < len(lemmas) else f"rare:{id}" for id in ids]
 
     def dependency_names(self) -> list[str]:
         """`nsubj/dog` is a dependant, and `nsubj⁻¹/bark` a head."""

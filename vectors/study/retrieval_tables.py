@@ -1,4 +1,4 @@
-"""What `retrieve` searches: made from the stored tokens at the first query, and then cached.
+"""What `retrieve` searches: made from the stored tokens at the first query, and kept in the space.
 
 A term is a stem, or a stop word. A row is a document's place among the space's own documents.
 """
@@ -13,18 +13,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from xxhash import xxh3_64_intdigest, xxh3_128_hexdigest
+from xxhash import xxh3_64_intdigest
 
-from corpora.datasets import cache_root
 from corpora.errors import InputError
 from corpora.text.languages import NAMES
 from corpora.text.lemmas import snowball
 from corpora.text.rules import lower_case
 from vectors import projection
 from vectors.built_rows import StoredRows
-from vectors.store.arrays import map_array, save_arrays
-from vectors.store.layout import temporary_name
-from vectors.store.records import checksum
+from vectors.store.arrays import StageFiles, are_below, save_arrays
+from vectors.store.layout import STAGE_RECORD, retrieval_folder, temporary_name
+from vectors.store.records import FileFacts, StageRecord, read_record, write_record
 from vectors.store.tokens import TokenStore
 
 if TYPE_CHECKING:
@@ -32,14 +31,13 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("phrasespace")
 
-_VERSION = 1  # raise it when the tables change
 _K1, _B = 1.5, 0.75  # BM25's
 _DIMENSIONS = 150
 _ROUNDS = 6
 # The SVD sees about so many tokens, in so many documents, and their commonest terms.
 _SAMPLE_TOKENS, _SAMPLE_DOCUMENTS, _SAMPLE_TERMS = 4_000_000, (1_000, 50_000), 30_000
-_CACHED_FROM = 100_000  # tokens
-_CHECKSUMS = "checksums.txt"
+_KEPT_FROM = 100_000  # tokens
+_UNIT = "tables1"  # rename it when the tables change
 BLOCK = 1 << 14  # documents whose vectors are in memory together
 
 
@@ -73,66 +71,79 @@ def term_name(key: str, tokens: TokenStore, stop_words: Set[str]) -> str:
 
 
 def tables_of(rows: StoredRows) -> Tables:
-    """A space's folder never changes, so a large corpus's tables go in the user's cache."""
-    if rows.token_count >= _CACHED_FROM:
-        folder = cache_root() / "retrieval" / _fingerprint(rows)
-        with suppress(OSError, InputError):
-            if (folder / _CHECKSUMS).read_bytes() == _checksums(folder):
-                return _mapped(folder)
-        shutil.rmtree(folder, ignore_errors=True)
-        log.info(f"Indexing the documents of {rows.name}, once, into {folder}")
+    """A damaged index is made again. Where the space cannot be written, it is made in memory."""
+    if rows.token_count >= _KEPT_FROM:
+        folder = rows.root / retrieval_folder(rows.manifest.stages["vocabulary"])
+        with suppress(InputError):
+            return _read(folder, rows.tokens)
+        log.info(f"Indexing the documents of {rows.name}.")
         try:
             return _write(rows, folder)
         except OSError as error:
-            if isinstance(error, InputError):  # the space's fault, not the cache's
+            if isinstance(error, InputError):
                 raise
-            log.warning(
-                f"The index cannot be kept ({error.strerror}), so it is made in memory. "
-                "Set PHRASESPACE_CACHE to a folder with room."
-            )
+            log.warning(f"The index cannot be kept there ({error.strerror}), so it is made in memory.")
     return _make(rows, lambda name, zeros: zeros)
 
 
-def _fingerprint(rows: StoredRows) -> str:
-    files = [rows.manifest.files_of(stage) for stage in ("tokenise", "vocabulary")]
-    arrays = [sorted(item for item in each.items() if item[0].endswith(".npy")) for each in files]
-    facts = _VERSION, rows.tokens.rules, sorted(rows.stop_words), arrays
-    return xxh3_128_hexdigest(ascii(facts).encode())
+def _read(folder: Path, tokens: TokenStore) -> Tables:
+    files = StageFiles(folder, read_record(folder / STAGE_RECORD, StageRecord).files)
 
+    def ids(name: str, size: int | None, limit: int) -> np.ndarray:
+        return files.array(_UNIT, name, (size,), holds=lambda array: are_below(array, limit))
 
-def _checksums(folder: Path) -> bytes:
-    return "\n".join(checksum(folder / f"{name}.npy") for name in Tables._fields).encode()
+    def floats(name: str, *shape: int | None) -> np.ndarray:
+        return files.array(_UNIT, name, shape, np.floating)
 
-
-def _mapped(folder: Path) -> Tables:
-    return Tables(*(map_array(folder, name) for name in Tables._fields))
+    idf, axes, size = floats("idf", None), floats("axes", None, None), len(tokens.documents)
+    names, holders, dim = files.array(_UNIT, "names"), ids("holders", None, size), axes.shape[1]
+    return Tables(
+        names,
+        ids("name_terms", len(names), len(idf)),
+        ids("lemma_terms", len(tokens.lemmas), len(idf)),
+        idf,
+        ids("starts", len(idf) + 1, len(holders) + 1),
+        holders,
+        floats("weights", len(holders)),
+        ids("term_axes", len(idf), len(axes)),
+        axes,
+        floats("vectors", size, dim),
+        floats("mean", dim),
+        floats("covariance", dim, dim),
+    )
 
 
 def _write(rows: StoredRows, folder: Path) -> Tables:
     scratch = temporary_name(folder)
+    out = scratch / _UNIT
 
     def on_disk(name: str, zeros: np.ndarray) -> np.ndarray:
         # Written out first: a full disk would kill a process that wrote through a sparse map.
-        save_arrays(scratch, **{name: zeros})
-        return np.load(scratch / f"{name}.npy", mmap_mode="r+")
+        save_arrays(out, **{name: zeros})
+        return np.load(out / f"{name}.npy", mmap_mode="r+")
 
-    scratch.mkdir(0o700, parents=True)  # it gives the corpus's words away
     try:
+        out.mkdir(parents=True)
         made = _make(rows, on_disk)._asdict()
-        save_arrays(scratch, **{n: a for n, a in made.items() if not isinstance(a, np.memmap)})
-        (scratch / _CHECKSUMS).write_bytes(_checksums(scratch))
-        tables = _mapped(scratch)
-        with suppress(OSError):  # another process was first
-            scratch.rename(folder)
-        return tables
+        save_arrays(out, **{n: a for n, a in made.items() if not isinstance(a, np.memmap)})
+        del made  # Windows renames no folder in which a file is mapped
+        files = {f"{_UNIT}/{path.name}": FileFacts.of(path) for path in out.iterdir()}
+        write_record(scratch / STAGE_RECORD, StageRecord(0, 1, files))
+        with suppress(InputError):  # another process may have been first
+            return _read(folder, rows.tokens)
+        shutil.rmtree(folder, ignore_errors=True)
+        scratch.rename(folder)
+        return _read(folder, rows.tokens)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+        if not rows.parts.stages["vocabulary"].folder.exists():  # it was cleaned meanwhile
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _progress(items: Iterable[Any], job: str, total: int | None = None) -> Iterable[Any]:
-    from tqdm import tqdm
+    from tqdm.auto import tqdm
 
-    return tqdm(items, job, total, disable=None, leave=False, delay=1)
+    return tqdm(items, job, total, disable=None, leave=False, delay=0.5)
 
 
 class _Counts:
@@ -183,11 +194,10 @@ class _Counts:
         from scipy.sparse import csr_array
 
         documents, terms, starts = self._tokens.documents, array("i"), array("q", [0])
-        for first, codes, titles in _progress(documents.column("title"), "titles"):
-            if documents.selected is not None:
-                codes = codes[documents.selected[first : first + len(codes)]]
+        columns = documents.column("title")
+        for codes, titles in _progress(columns, "titles", documents.shard_count):
             for code in codes.tolist():
-                for key in self._tokens.analyse([str(titles[code])])[0] if code >= 0 else ():
+                for key in self._tokens.analyse([str(titles[code])])[0] if titles[code] else ():
                     if key not in self._in_titles:
                         self._in_titles[key] = self._term_of(key)
                     terms.append(self._in_titles[key])

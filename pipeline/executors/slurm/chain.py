@@ -11,6 +11,7 @@ from corpora.errors import PhrasespaceError
 from pipeline.engine import directory
 from pipeline.engine.directory import Look, State, state_of
 from pipeline.engine.lock import Lock, live_holders, pauses
+from pipeline.engine.record import saved_record
 from pipeline.engine.runner import Failure
 from pipeline.executors.slurm import queue
 from pipeline.executors.slurm.queue import Wait, holds_everywhere, is_hopeless
@@ -73,8 +74,10 @@ class Chain:
 
     def open_stage(self, root: Path) -> str:
         """The first that is not finished; or the last, whose tasks publish the space."""
-        begun = directory.names_in(root)
-        for stage, name in self.folders.items():
+        # Publishing may put a copy, with something withheld, in a folder's place.
+        begun, record = directory.names_in(root), saved_record(root)
+        for stage, planned in self.folders.items():
+            name = record.folders[stage] if record and planned not in begun else planned
             if name not in begun or state_of(root / name, Look.NAMES) is State.OPEN:
                 return stage
         return list(self.folders)[-1]

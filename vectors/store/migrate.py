@@ -1,0 +1,170 @@
+"""Spaces of formats 1 and 2, read as today's. No other module knows how they differ."""
+
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, reduce
+from operator import add
+from pathlib import Path
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from corpora.datasets import cache_root
+from corpora.fields import Evidence, FieldType
+from vectors.store.arrays import StageFiles, are_below
+from vectors.store.documents import Column, Documents
+from vectors.store.layout import MANIFEST, SPOOL, STAGE_FOLDER
+from vectors.store.lexicon import LEXICON_STEP
+from vectors.store.records import (
+    FORMAT_VERSION,
+    CorpusStatistics,
+    Count,
+    Manifest,
+    StoredRequest,
+    read_if_whole,
+    stage_record,
+)
+from vectors.store.tokens import INDEX_STEP, STREAM_STEP, Chunk, TokenStore
+
+_MATCH_STEP = "match"
+
+
+def current_request(request: StoredRequest, root: Path) -> StoredRequest:
+    """An earlier one named neither its folders nor what gave its inputs."""
+    if request.format_version == FORMAT_VERSION:
+        return request
+    manifest, tokenised = read_if_whole(root / MANIFEST, Manifest), list(root.glob("tokenise-*"))
+    folders: dict[str, str] = {}
+    if manifest and (manifest.build.given, manifest.build.inputs) == (request.given, request.inputs):
+        folders = manifest.stages
+    elif len(tokenised) == 1 and STAGE_FOLDER.fullmatch(tokenised[0].name):
+        folders = {"tokenise": tokenised[0].name} if stage_record(tokenised[0]) else {}
+    is_plain = not any(file.origin or file.path.startswith(SPOOL) for file in request.inputs)
+    return replace(
+        request,
+        folders=folders,
+        named=tuple(file.path for file in request.inputs) if is_plain else (),
+        sized=request.sized and request.given.get("preset") == "best",
+    )
+
+
+def open_tokens(tokenised: StageFiles, vocabulary: StageFiles | None = None) -> TokenStore:
+    """The corpus in the first folder or, once --where has chosen among its documents, those."""
+    if vocabulary and (vocabulary.folder / INDEX_STEP).exists():
+        return TokenStore(vocabulary)
+    if vocabulary and hides_documents(vocabulary.folder):
+        return _Masked(tokenised, vocabulary)
+    return _Tokens(tokenised)
+
+
+def hides_documents(vocabulary: Path) -> bool:
+    """In format 2, --where only masked the documents that it left out."""
+    record = stage_record(vocabulary)
+    return record is not None and f"{_MATCH_STEP}/selected.npy" in record.files
+
+
+def drop_cached_indexes() -> None:
+    """`retrieve` kept those of format 2 outside their spaces. Nothing reads them any more."""
+    shutil.rmtree(cache_root() / "retrieval", ignore_errors=True)
+
+
+class _Tokens(TokenStore):
+    @cached_property
+    def _field_types(self) -> Mapping[str, FieldType]:
+        """Format 2 stored no types."""
+        if self.index.fields or not self.has_tokens:
+            return self.index.fields
+        documents = Documents(self._files, STREAM_STEP, self.index.documents, np.zeros(0), {})
+        found: dict[str, list[Evidence]] = {}
+        for shard in range(documents.shard_count):
+            for name in documents.names(shard):
+                values = documents.written_column(shard, name)[1]
+                found.setdefault(name, []).append(Evidence.of(values))
+        return {name: reduce(add, each).field_type() for name, each in found.items()}
+
+
+class _Mask(Struct):
+    statistics: CorpusStatistics
+    chunks: list[Count]  # those of the whole corpus that hold any of it
+
+
+class _MaskedDocuments:
+    def __init__(self, whole: Documents, kept: np.ndarray) -> None:
+        self._whole, self.kept, self.numbers = whole, kept, np.flatnonzero(kept)
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._whole, name)
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, number: int) -> object:
+        return self._whole[number]
+
+    def column(self, name: str) -> Iterator[Column]:
+        for shard, (codes, values) in enumerate(self._whole.column(name)):
+            yield Column(codes[self.kept[self._whole.shard_numbers(shard)]], values)
+
+    meeting, passing = Documents.meeting, Documents.passing
+
+
+class _Masked(_Tokens):
+    """The whole corpus under a mask, with a lexicon of its own."""
+
+    def __init__(self, files: StageFiles, vocabulary: StageFiles) -> None:
+        super().__init__(files)
+        self._lexicon = vocabulary
+
+    @property
+    def statistics(self) -> CorpusStatistics:
+        return self._mask.statistics
+
+    @property
+    def chunk_count(self) -> int:
+        return len(self._mask.chunks)
+
+    @cached_property
+    def documents(self) -> _MaskedDocuments:  # type: ignore[override]
+        whole = _Tokens(self._files).documents
+        kept = self._lexicon.array(_MATCH_STEP, "selected", (len(whole),), np.bool_)
+        return _MaskedDocuments(whole, kept)
+
+    def chunk(self, index: int, as_words: bool = False) -> Chunk:
+        stored = self._mask.chunks[index]
+        kept = self.documents.kept[self.sentence_documents(stored)]
+        return self.read(stored, np.flatnonzero(kept), as_words)
+
+    def matches_of_any(self, lemmas: Sequence[Sequence[int]]) -> Iterator[np.ndarray]:
+        stored = [self._stored_lemmas[list(choices)].tolist() for choices in lemmas]
+        for places in super().matches_of_any(stored):
+            if len(kept := places[self.documents.kept[self.documents_at(places)]]):
+                yield kept
+
+    def _as_words(self, stored: np.ndarray) -> np.ndarray:
+        return self._words.take(stored, mode="clip")
+
+    @cached_property
+    def _mask(self) -> _Mask:
+        mask = self._lexicon.result(LEXICON_STEP, _Mask)
+        if max(mask.chunks, default=0) >= len(self.index.chunks):
+            raise self._lexicon.damage(LEXICON_STEP, "stored_words", "it is of another corpus")
+        return mask
+
+    @cached_property
+    def _words(self) -> np.ndarray:
+        words = len(self.word_lemmas)
+        return self._lexicon.array(
+            LEXICON_STEP, "stored_words", holds=lambda ids: len(ids) and are_below(ids, words)
+        )
+
+    @property
+    def _stored_word_count(self) -> int:
+        return len(self._words)
+
+    @cached_property
+    def _stored_lemmas(self) -> np.ndarray:
+        shape = self.lemma_counts.shape
+        return self._lexicon.array(
+            LEXICON_STEP, "stored_lemmas", shape, holds=lambda ids: are_below(ids, 1 << 31)
+        )
