@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise, product
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple, TypeGuard, cast
 
 import numpy as np
 
@@ -413,6 +413,11 @@ class StoredRows:
 
         with ThreadPoolExecutor(_SEARCH_THREADS) as pool:
             return np.concatenate([np.zeros(0), *pool.map(of_block, pairwise(counts.bounds))])
+
+
+def is_built(rows: object) -> TypeGuard[StoredRows]:
+    """True of an aligned space too, which stands in for a built one."""
+    return hasattr(rows, "parts")
 
 
 def _check_view(view: str) -> None:

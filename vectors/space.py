@@ -12,7 +12,7 @@ import numpy as np
 
 from corpora.errors import InputError, MissingFileError
 from vectors import composition, explore, formats
-from vectors.built_rows import StoredRows
+from vectors.built_rows import StoredRows, is_built
 from vectors.composition.composer import Composer, segment
 from vectors.composition.explanation import Segment
 from vectors.composition.methods import known_options
@@ -24,6 +24,7 @@ from vectors.study.concordance import Hit, concordance
 from vectors.study.norms import with_norms
 from vectors.study.occurrences import occurrences
 from vectors.study.phrases import compositionality, ranked_phrases
+from vectors.study.queries import Query
 from vectors.study.retrieval import retrieve
 
 if TYPE_CHECKING:
@@ -123,7 +124,7 @@ class Space:
             "ngrams": rows.row_count - rows.word_count,
             "dim": rows.width("projected"),
         }
-        if isinstance(rows, StoredRows):
+        if is_built(rows):
             manifest = rows.manifest
             for name in ("contexts", "documents", "sentences", "tokens", "lemmas"):
                 facts[name] = getattr(manifest.statistics, name)
@@ -142,13 +143,14 @@ class Space:
         return msgspec.to_builtins({**facts, "methods": rows.methods})
 
     def frequency(self, key: str) -> int:
-        """How often a `key`, or any word of the corpus, occurs. `occurrences` counts any phrase.
+        """How many tokens lie behind a `key`'s row. Any other word is counted as by `occurrences`.
 
         >>> space.frequency("New York")
         """
         rows = self._built("frequencies")
-        if key not in self and (rare := rows.frequency(" ".join(rows.analyse([key])[0]))):
-            return rare
+        is_form = rows.find(explore.require_text(key)) is None
+        if is_form and len(query := Query(key, rows.tokens)) == 1:
+            return query.count()
         return rows.frequency(rows.key(explore.require_row(rows, key))) or 0
 
     @overload
@@ -599,9 +601,7 @@ class Space:
         return np.array(found, np.int64)
 
     def _built(self, wanted: str) -> StoredRows:
-        if isinstance(self.rows, explore.AlignedRows):
-            raise InputError(f"An aligned space has no {wanted}. Ask {self.rows.name} itself.")
-        if not isinstance(self.rows, StoredRows):
+        if not is_built(self.rows):
             raise InputError(f"{self.rows.name} is a vector file, with no {wanted}. Build a space.")
         return self.rows
 

@@ -121,6 +121,8 @@ class SentenceVectors(TransformerMixin, BaseEstimator):
     def __getstate__(self) -> dict[str, Any]:
         # Absolute, because a worker or a later process may run in another folder.
         path = self.space
+        if isinstance(path, Space) and hasattr(path.rows, "rotation"):  # it has no path of its own
+            return super().__getstate__()
         if isinstance(path, Space):
             path = getattr(path.rows, "root", path.rows.name)
         return {**super().__getstate__(), "space": os.path.abspath(path)}

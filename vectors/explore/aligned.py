@@ -1,14 +1,16 @@
 """One space in another's coordinates."""
 
 import logging
-from collections.abc import Sequence
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from corpora.errors import InputError
 from vectors.rows import Rows, unit
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _FEWEST_SHARED = 3
 _FEW_SHARED = 100
@@ -68,13 +70,18 @@ def rotation(source: np.ndarray, target: np.ndarray) -> np.ndarray:
 
 
 class AlignedRows:
-    """The keys and meanings of `rows`, with the dimensions and contexts of `target`."""
+    """The keys, meanings and corpus of `rows`, with the dimensions and contexts of `target`.
+
+    It keeps nothing of the target but those, so a pickle does without it.
+    """
 
     def __init__(self, rows: Rows, target: Rows) -> None:
-        self._rows, self._target = rows, target
-        self.name = rows.name
+        self._rows, self.name = rows, rows.name
+        self.contexts = target.contexts if rows.contexts else []
+        self.permutation = target.permutation
+        self._columns = shared_contexts(rows, target)
         anchors = shared_words(rows, target)[0][:, :_MOST_ANCHORS]
-        self._rotation = rotation(
+        self.rotation = rotation(
             unit(rows.matrix(anchors[0], "projected")), unit(target.matrix(anchors[1], "projected"))
         )
 
@@ -83,28 +90,36 @@ class AlignedRows:
             raise AttributeError(name)
         return getattr(self._rows, name)
 
-    @property
-    def contexts(self) -> list[str]:
-        return self._target.contexts if self._rows.contexts else []
-
-    @property
-    def permutation(self) -> np.ndarray:
-        return self._target.permutation
-
     def width(self, view: str) -> int:
-        return self._target.width(view if self._by_context(view) else "projected")
+        return len(self.contexts) if self._by_context(view) else self.rotation.shape[1]
 
     def matrix(self, rows: np.ndarray, view: str) -> np.ndarray:
+        return self._moved(lambda own: self._rows.matrix(rows, own), view)
+
+    def transform(self, counts: "csr_array", view: str) -> np.ndarray:
+        """Of counts in its own contexts, as `count_phrases` gives them."""
+        return self._moved(lambda own: cast(Any, self._rows).transform(counts, own), view)
+
+    def sparse(self, rows: np.ndarray, view: str = "counts") -> "csr_array":
+        from scipy.sparse import csr_array
+
+        own = cast(Any, self._rows).sparse(rows, view)
+        if not self.contexts:
+            return own
+        cells = np.ones(self._columns.shape[1], own.dtype), tuple(self._columns)
+        return own @ csr_array(cells, (own.shape[1], len(self.contexts)))
+
+    def _moved(self, in_view: Callable[[str], np.ndarray], view: str) -> np.ndarray:
         if not self._by_context(view):
-            return self._rows.matrix(rows, "projected") @ self._rotation
-        own = self._rows.matrix(rows, view)
+            return in_view("projected") @ self.rotation
+        own = in_view(view)
         moved = np.zeros((len(own), self.width(view)), own.dtype)
         moved[:, self._columns[1]] = own[:, self._columns[0]]
         return moved
 
     def counted(self, phrases: Sequence[Sequence[str]]) -> tuple[np.ndarray, np.ndarray]:
         frequencies, vectors = self._rows.counted(phrases)
-        return frequencies, vectors @ self._rotation
+        return frequencies, vectors @ self.rotation
 
     def fitted(self, name: str, shape: tuple[int, ...]) -> None:
         return None
@@ -112,7 +127,7 @@ class AlignedRows:
     def cosines(self, query: np.ndarray, among: str) -> np.ndarray:
         view = self._rows.search_view(among)
         if not self._by_context(view):
-            return self._rows.cosines(self._rotation @ query, among)
+            return self._rows.cosines(self.rotation @ query, among)
         own = np.zeros(self._rows.width(view))
         own[self._columns[0]] = query[self._columns[1]]
         return self._rows.cosines(own, among)
@@ -121,10 +136,6 @@ class AlignedRows:
         """Named columns are matched by name. A vector file has none, and one table."""
         self._rows.width(view)  # Refuses a view that there is not.
         return view != "projected" and bool(self.contexts)
-
-    @cached_property
-    def _columns(self) -> np.ndarray:
-        return shared_contexts(self._rows, self._target)
 
 
 def shared_contexts(first: Rows, second: Rows) -> np.ndarray:

@@ -7,7 +7,7 @@ from itertools import compress, islice, product
 import numpy as np
 
 from corpora.errors import InputError, UnknownKeyError
-from vectors.built_rows import StoredRows
+from vectors.built_rows import StoredRows, is_built
 from vectors.composition import Composer, explain
 from vectors.composition.phrases import join_phrases
 from vectors.composition.terms import Lexicon, Options
@@ -81,9 +81,9 @@ def known_keys(rows: Rows, keys: Sequence[str]) -> list[str]:
 
 def warn_of_namesake(rows: Rows, key: str) -> None:
     """Say which was taken, where a key is spelt like a form of another word: found, and find."""
-    if isinstance(rows, StoredRows):
+    if is_built(rows):
         _offer_tags(rows, key)
-    if not isinstance(rows, StoredRows) or " " in key or rows.find(key) is None:
+    if not is_built(rows) or " " in key or rows.find(key) is None:
         return
     if (other := rows.tokens.stored_lemma(key)) not in (None, key):
         logging.getLogger("phrasespace").warning(
@@ -133,7 +133,7 @@ def near_spellings(rows: Rows, words: list[str]) -> list[str]:
     if len(words) > max(rows.max_n, 2):
         return []
     vocabulary = rows.words(_MOST_WORDS_SEARCHED)
-    if len(words) == 1 and isinstance(rows, StoredRows) and (tagging := rows.tokens.tagging):
+    if len(words) == 1 and is_built(rows) and (tagging := rows.tokens.tagging):
         near = _near_words(tagging.plain(words[0]), list(map(tagging.plain, vocabulary)))
         keys = (key for lemma in dict.fromkeys(near) for key in tagging.keys_of(lemma))
         return [key for key in keys if rows.find(key) is not None][:_SUGGESTIONS]

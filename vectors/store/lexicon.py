@@ -35,7 +35,7 @@ class StoredLexicon(ABC):
     """Each file is opened when first needed."""
 
     def __init__(self, files: StageFiles) -> None:
-        self._files = self._lexicon = files  # --where keeps tables of its own elsewhere
+        self._files = self.lexicon_files = files
 
     @property
     @abstractmethod
@@ -44,7 +44,7 @@ class StoredLexicon(ABC):
 
     @cached_property
     def rules(self) -> TextRules:
-        lemmas = tuple((row[0], row[-1]) for row in self._rows("own_lemmas"))
+        lemmas = tuple((row[0], row[-1]) for row in self.pairs("own_lemmas"))
         return replace(self._stored_rules, lemmas=lemmas)
 
     @cached_property
@@ -53,43 +53,52 @@ class StoredLexicon(ABC):
 
     @cached_property
     def forms(self) -> StringTable:
-        """As they are written; in format 1, with their case folded."""
-        return StringTable(self._lexicon, LEXICON_STEP, "forms")
+        """As they are written."""
+        return StringTable(self.lexicon_files, LEXICON_STEP, "forms")
 
     @cached_property
     def lemmas(self) -> StringTable:
         """By falling frequency, ties by code point."""
-        return StringTable(self._lexicon, LEXICON_STEP, "lemmas")
+        return StringTable(self.lexicon_files, LEXICON_STEP, "lemmas")
 
     @cached_property
     def form_counts(self) -> np.ndarray:
-        return self._lexicon.array(LEXICON_STEP, "form_counts", (len(self.forms),))
+        return self.lexicon_files.array(LEXICON_STEP, "form_counts", (len(self.forms),))
 
     @cached_property
     def lemma_counts(self) -> np.ndarray:
-        return self._lexicon.array(LEXICON_STEP, "lemma_counts")
+        """In a sealed space they go on past the lemmas that have names."""
+        return self.lexicon_files.array(
+            LEXICON_STEP, "lemma_counts", holds=lambda counts: len(counts) >= len(self.lemmas)
+        )
 
     @cached_property
     def form_lemmas(self) -> np.ndarray:
         """Each form's commonest lemma id."""
-        return self._lexicon.array(
+        return self.lexicon_files.array(
             LEXICON_STEP, "form_lemmas", (len(self.forms),), holds=self._are_lemmas
         )
 
     @cached_property
     def lemma_forms(self) -> np.ndarray:
-        """Each lemma's commonest form id. Not in format 1."""
-        shape = self.lemma_counts.shape
-        return self._lexicon.array(LEXICON_STEP, "lemma_forms", shape, holds=self._are_forms)
+        """Each lemma's commonest form id. Where none is kept, it is one past the last."""
+        shape, limit = (len(self.lemmas),), len(self.forms) + 1
+        return self.lexicon_files.array(
+            LEXICON_STEP, "lemma_forms", shape, holds=lambda ids: are_below(ids, limit)
+        )
+
+    @cached_property
+    def word_counts(self) -> np.ndarray:
+        return self.lexicon_files.array(LEXICON_STEP, "word_counts", self.word_lemmas.shape)
 
     @cached_property
     def word_forms(self) -> np.ndarray:
         shape = self.word_lemmas.shape
-        return self._lexicon.array(LEXICON_STEP, "word_forms", shape, holds=self._are_forms)
+        return self.lexicon_files.array(LEXICON_STEP, "word_forms", shape, holds=self._are_forms)
 
     @cached_property
     def word_lemmas(self) -> np.ndarray:
-        return self._lexicon.array(LEXICON_STEP, "word_lemmas", (None,), np.int32, self._are_lemmas)
+        return self.lexicon_files.array(LEXICON_STEP, "word_lemmas", (None,), np.int32, self._are_lemmas)
 
     @property
     def tagging(self) -> Tagging | None:
@@ -117,31 +126,29 @@ class StoredLexicon(ABC):
             return None
         return self.lemmas[int(self.form_lemmas[id])], int(self.form_counts[id])
 
+    def words_of(self, form: int) -> dict[int, int]:
+        """The form's word ids, one for each of its lemmas, with their counts."""
+        ids = range(*self.word_forms.searchsorted(np.array([form, form + 1], np.int32)))
+        return {id: int(self.word_counts[id]) for id in ids}
+
     def lemma_frequency(self, lemma: str) -> int:
         return 0 if (id := self.lemmas.find(lemma)) is None else int(self.lemma_counts[id])
 
     @cached_property
     def _names(self) -> _Names:
-        return self._files.result(LEXICON_STEP, _Names) if self._has_tables else _Names()
+        return self._files.result(LEXICON_STEP, _Names)
 
     @cached_property
     def contractions(self) -> dict[str, list[str]]:
         """The words of each form that the source mostly splits."""
-        rows = (row for row in self._rows("contractions") if len(row) == 3 and row[2].isdecimal())
+        rows = (row for row in self.pairs("contractions") if len(row) == 3 and row[2].isdecimal())
         return {form: words.split() for form, words, n in rows if int(n) > self._count(form)}
 
-    @property
-    def _has_tables(self) -> bool:
-        """Format 1 stored no tags, contractions or user's lemmas."""
-        return self._stored_rules.version > 1
-
-    def _rows(self, name: str) -> list[list[str]]:
-        if not self._has_tables:
-            return []
+    def pairs(self, name: str) -> list[list[str]]:
         return [row.split("\t") for row in checked_packed(self._files, LEXICON_STEP, name).tolist()]
 
     def _are_lemmas(self, ids: np.ndarray) -> bool:
-        return are_below(ids, len(self.lemma_counts))
+        return are_below(ids, len(self.lemmas))
 
     def _are_forms(self, ids: np.ndarray) -> bool:
         return are_below(ids, len(self.forms))

@@ -55,7 +55,8 @@ def open_tokens(tokenised: StageFiles, vocabulary: StageFiles | None = None) -> 
         return TokenStore(vocabulary)
     if vocabulary and hides_documents(vocabulary.folder):
         return _Masked(tokenised, vocabulary)
-    return _Tokens(tokenised)
+    is_first = TokenStore(tokenised).index.rules.version == 1
+    return _Lemmas(tokenised) if is_first else _Tokens(tokenised)
 
 
 def hides_documents(vocabulary: Path) -> bool:
@@ -82,6 +83,36 @@ class _Tokens(TokenStore):
                 values = documents.written_column(shard, name)[1]
                 found.setdefault(name, []).append(Evidence.of(values))
         return {name: reduce(add, each).field_type() for name, each in found.items()}
+
+
+class _Lemmas(TokenStore):
+    """Format 1 stored a token as its lemma, and no documents. So each lemma is one word."""
+
+    tags = relations = [""]
+
+    def pairs(self, name: str) -> list[list[str]]:
+        return []
+
+    @cached_property
+    def word_lemmas(self) -> np.ndarray:
+        return np.arange(len(self.lemmas), dtype=np.int32)
+
+    @cached_property
+    def word_counts(self) -> np.ndarray:
+        return self.lemma_counts[: len(self.lemmas)]
+
+    @cached_property
+    def word_forms(self) -> np.ndarray:
+        forms, rising = np.zeros_like(self.word_lemmas), self.form_counts.argsort(kind="stable")
+        forms[self.form_lemmas[rising]] = rising
+        return forms
+
+    @cached_property
+    def lemma_forms(self) -> np.ndarray:
+        return self.word_forms
+
+    def words_of(self, form: int) -> dict[int, int]:
+        return {int(self.form_lemmas[form]): int(self.form_counts[form])}
 
 
 class _Mask(Struct):
@@ -114,7 +145,7 @@ class _Masked(_Tokens):
 
     def __init__(self, files: StageFiles, vocabulary: StageFiles) -> None:
         super().__init__(files)
-        self._lexicon = vocabulary
+        self.lexicon_files = vocabulary
 
     @property
     def statistics(self) -> CorpusStatistics:
@@ -127,7 +158,7 @@ class _Masked(_Tokens):
     @cached_property
     def documents(self) -> _MaskedDocuments:  # type: ignore[override]
         whole = _Tokens(self._files).documents
-        kept = self._lexicon.array(_MATCH_STEP, "selected", (len(whole),), np.bool_)
+        kept = self.lexicon_files.array(_MATCH_STEP, "selected", (len(whole),), np.bool_)
         return _MaskedDocuments(whole, kept)
 
     def chunk(self, index: int, as_words: bool = False) -> Chunk:
@@ -146,15 +177,15 @@ class _Masked(_Tokens):
 
     @cached_property
     def _mask(self) -> _Mask:
-        mask = self._lexicon.result(LEXICON_STEP, _Mask)
+        mask = self.lexicon_files.result(LEXICON_STEP, _Mask)
         if max(mask.chunks, default=0) >= len(self.index.chunks):
-            raise self._lexicon.damage(LEXICON_STEP, "stored_words", "it is of another corpus")
+            raise self.lexicon_files.damage(LEXICON_STEP, "stored_words", "it is of another corpus")
         return mask
 
     @cached_property
     def _words(self) -> np.ndarray:
         words = len(self.word_lemmas)
-        return self._lexicon.array(
+        return self.lexicon_files.array(
             LEXICON_STEP, "stored_words", holds=lambda ids: len(ids) and are_below(ids, words)
         )
 
@@ -165,6 +196,6 @@ class _Masked(_Tokens):
     @cached_property
     def _stored_lemmas(self) -> np.ndarray:
         shape = self.lemma_counts.shape
-        return self._lexicon.array(
+        return self.lexicon_files.array(
             LEXICON_STEP, "stored_lemmas", shape, holds=lambda ids: are_below(ids, 1 << 31)
         )

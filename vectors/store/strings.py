@@ -73,15 +73,31 @@ class StringTable(Sequence[str]):
 
     def find(self, text: str) -> int | None:
         wanted = text.encode(errors="surrogatepass")
+        place = self._place(wanted)
+        if place < len(self) and self._bytes(self._order[place]) == wanted:
+            return self._order[place]
+        return None
+
+    def _place(self, wanted: bytes) -> int:
         low, high = 0, len(self._order)
         self._searches += 1
         if self._searches > _MOST_SIGNPOSTS // 64:  # by then they would have paid for themselves
             passed = bisect_left(self._signposts, wanted) * self._stride
             low, high = max(passed - self._stride + 1, 0), min(passed, high)
-        place = bisect_left(self._order, wanted, min(low, high), high, key=self._bytes)
-        if place < len(self) and self._bytes(self._order[place]) == wanted:
-            return self._order[place]
-        return None
+        return bisect_left(self._order, wanted, min(low, high), high, key=self._bytes)
+
+    def find_any(self, choices: Sequence[Iterable[str]]) -> list[int]:
+        """The strings that are spelt with one of each of these, in turn."""
+        begun = {b""}
+        for letters in choices:
+            endings = [letter.encode(errors="surrogatepass") for letter in letters]
+            begun = set(filter(self._begins_any, (each + end for each in begun for end in endings)))
+        found = (self.find(each.decode()) for each in sorted(begun))
+        return [id for id in found if id is not None]
+
+    def _begins_any(self, prefix: bytes) -> bool:
+        place = self._place(prefix)
+        return place < len(self) and self._bytes(self._order[place]).startswith(prefix)
 
     def tolist(self) -> list[str]:
         return self.packed.tolist()

@@ -270,7 +270,7 @@ class TokenStore(StoredLexicon):
 
     @property
     def _stored_word_count(self) -> int:
-        return len(self.word_lemmas if self.has_documents else self.lemma_counts)
+        return len(self.word_lemmas)
 
     @cached_property
     def _chunk_places(self) -> np.ndarray:

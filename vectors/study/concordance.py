@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from corpora.errors import InputError
-from vectors.explore.lookup import warn_of_namesake
 from vectors.rows import Rows
 from vectors.store.documents import Value
 from vectors.store.spelling import Passages
 from vectors.store.tokens import TokenStore
-from vectors.study.occurrences import indexed, lemmas_of, matches
+from vectors.study.occurrences import asked, indexed
+from vectors.study.queries import Query
 
 
 class Hit(NamedTuple):
@@ -34,13 +34,11 @@ def concordance(rows: Rows, text: str, k: int | None, context: str | None) -> It
             f"A concordance needs the text, which {rows.name} does not hold: it was built with "
             "--no-text, or cleaned. Build it from its inputs again, in a new directory."
         )
-    lemmas = lemmas_of(rows, tokens, text)
-    warn_of_namesake(rows, text)
-    found = matches(tokens, lemmas)
+    query = asked(text, tokens)
+    found = query.places()
     if context is not None:
-        other = lemmas_of(rows, tokens, context)
-        found = _near(tokens, found, len(lemmas), other, _reach(rows)) if other else iter(())
-    return islice(_hits(tokens, found, len(lemmas)), k)
+        found = _near(tokens, found, len(query), asked(context, tokens), _reach(rows))
+    return islice(_hits(tokens, found, len(query)), k)
 
 
 def _reach(rows: Rows) -> int | None:
@@ -52,9 +50,9 @@ def _reach(rows: Rows) -> int | None:
 
 
 def _near(
-    tokens: TokenStore, found: Iterator[np.ndarray], size: int, other: list[int], reach: int | None
+    tokens: TokenStore, found: Iterator[np.ndarray], size: int, other: Query, reach: int | None
 ) -> Iterator[np.ndarray]:
-    others = np.concatenate([np.zeros(0, np.int64), *tokens.matches(other)])
+    others = np.concatenate([np.zeros(0, np.int64), *other.places()])
 
     def any_within(first: np.ndarray, stop: np.ndarray) -> np.ndarray:
         return others.searchsorted(stop - len(other), "right") > others.searchsorted(first)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vectors.built_rows import StoredRows
+from vectors.built_rows import StoredRows, is_built
 from vectors.rows import Rows, unit
 
 
@@ -30,7 +30,7 @@ class Items:
             elif any(rows.frequency(word) == 0 for word in key.split(" ")):
                 items.frequencies[key] = 0
         rare = [key for key, n in items.frequencies.items() if n != 0 and key not in items.stored]
-        if rare and isinstance(rows, StoredRows):
+        if rare and is_built(rows) and rows.tokens.has_tokens:
             found, items.counts = rows.count_phrases([key.split(" ") for key in rare])
             items.frequencies.update(zip(rare, map(int, found), strict=True))
             has_context = np.diff(items.counts.indptr) > 0
@@ -47,7 +47,7 @@ class Items:
                 np.array([self.stored[keys[p]] for p in stored]), view
             )
         if counted := [place for place, key in enumerate(keys) if key in self.counted]:
-            assert isinstance(self.rows, StoredRows)
+            assert is_built(self.rows)
             counts = self.counts[[self.counted[keys[place]] for place in counted]]
             vectors[counted] = self.rows.transform(counts, view)
         return unit(vectors, out=vectors)
@@ -57,10 +57,12 @@ class Items:
         if not key:
             return "no word in it" if text.strip() else "empty"
         frequency = self.frequencies[key]
-        if not isinstance(self.rows, StoredRows):
+        if not is_built(self.rows):
             if key not in self.stored:
                 return "not in the vector file"
             return "" if frequency else "the vector file has no frequencies"
+        if key not in self.stored and not self.rows.tokens.has_tokens:
+            return "no row, and the space holds no tokens to count"
         if frequency == 0:
             unseen = [word for word in key.split(" ") if self.rows.frequency(word) == 0]
             detail = f": {', '.join(dict.fromkeys(unseen))}" if unseen else " as a phrase"

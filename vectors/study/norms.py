@@ -12,14 +12,15 @@ import numpy as np
 from corpora.errors import InputError
 from corpora.printable import one_line
 from corpora.version import __version__
-from vectors.built_rows import StoredRows
+from vectors.built_rows import StoredRows, is_built
 from vectors.composition import coverage, default_method, explain, similarities
 from vectors.composition.composer import checked_texts
 from vectors.composition.terms import OPTION_DEFAULTS
 from vectors.rows import Rows
 from vectors.study.items import Items
 from vectors.study.neighbourhoods import Neighbourhoods
-from vectors.study.occurrences import documents_holding, written_frequency
+from vectors.study.occurrences import documents_holding, frequency_of, written_frequency
+from vectors.study.queries import Query
 
 # Every two columns get their own columns of similarities.
 _MOST_COLUMNS = 50
@@ -74,9 +75,11 @@ def norms(
     # A wrong method or option should fail before the corpus is read.
     similarities(rows, [], method, **options)
     items = Items.gather(rows, chain(*keys.values()))
+    texts = dict.fromkeys(chain(*columns.values()))
+    queries = {text: Query(text, rows.tokens) for text in texts} if is_built(rows) else {}
     added: list[tuple[str, Column]] = []
     for name in columns:
-        for title, cells in _item_columns(items, columns[name], keys[name]).items():
+        for title, cells in _item_columns(items, columns[name], keys[name], queries).items():
             added.append((f"{name}_{title}", cells))
     for first, second in combinations(columns, 2):
         cosines = _own_cosines(items, list(zip(keys[first], keys[second], strict=True)))
@@ -91,7 +94,7 @@ def norms(
             scores = _composed(rows, sides, notes, method, options)
             added.append((f"{first}_{second}_composed", scores))
         added.append((f"{first}_{second}_note", ["; ".join(reasons) for reasons in notes]))
-    added += _usage_and_neighbourhoods(items, columns, keys)
+    added += _usage_and_neighbourhoods(items, columns, keys, queries)
     length = len(next(iter(columns.values())))
     added.append(("made_with", [_record(rows, method if composing else None, options)] * length))
     titles, new_columns = zip(*added, strict=True)
@@ -108,8 +111,18 @@ def distinct_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]
     return distinct
 
 
-def _item_columns(items: Items, texts: Sequence[str], keys: list[str]) -> dict[str, Column]:
-    counts = [items.frequencies.get(key) or None for key in keys]
+def _item_columns(
+    items: Items, texts: Sequence[str], keys: list[str], queries: Mapping[str, Query]
+) -> dict[str, Column]:
+    def frequency(text: str, key: str) -> int | None:
+        """Without an index, a phrase can only be counted by its lemmas."""
+        query = queries.get(text)
+        if query is None or (len(query) > 1 and not query.tokens.has_index):
+            return items.frequencies.get(key)
+        return frequency_of(query, items.rows)
+
+    found = {item: frequency(*item) or None for item in set(zip(texts, keys, strict=True))}
+    counts = [found[item] for item in zip(texts, keys, strict=True)]
     tokens = items.rows.token_count
     rates = [n * 1e6 / tokens if n and tokens else None for n in counts]
     return {
@@ -123,7 +136,7 @@ def _item_columns(items: Items, texts: Sequence[str], keys: list[str]) -> dict[s
 
 
 def _usage_and_neighbourhoods(
-    items: Items, columns: Mapping[str, Sequence[str]], keys: Mapping[str, list[str]]
+    items: Items, columns: Mapping[str, Sequence[str]], keys: Mapping[str, list[str]], queries: Mapping[str, Query]
 ) -> Iterator[tuple[str, Column]]:
     pairs = {
         (first, second): list(zip(keys[first], keys[second], strict=True))
@@ -133,28 +146,23 @@ def _usage_and_neighbourhoods(
     near = Neighbourhoods.measure(items, chain(*pairs.values()))
     for name, texts in columns.items():
         if indexed:
-            attested = {key for key in keys[name] if items.frequencies.get(key)}
-            spelt = {text for text, key in zip(texts, keys[name], strict=True) if key in attested}
-            written = {text: written_frequency(indexed, text) for text in spelt}
+            held_by = {text: documents_holding(queries[text]) for text in set(texts)}
+            attested = [text for text, documents in held_by.items() if documents]
+            written = {text: written_frequency(indexed, text) for text in attested}
+            forms = {text: queries[text].forms() for text in attested}
             yield f"{name}_form_frequency", [written.get(text) for text in texts]
-            documents = {key: _diversity(indexed, key) for key in attested}
-            yield f"{name}_diversity", [documents.get(key) for key in keys[name]]
+            yield f"{name}_diversity", [held_by[text] or None for text in texts]
+            yield f"{name}_forms", [forms.get(text) for text in texts]
         yield f"{name}_density", [near.densities.get(key) for key in keys[name]]
     for (first, second), both in pairs.items():
         yield f"{first}_{second}_rank", [near.ranks.get(pair) for pair in both]
 
 
-def _diversity(rows: StoredRows, key: str) -> int:
-    """Of just the lemmas whose frequency is given: a look-up might read the key anew."""
-    ids = map(rows.tokens.lemmas.find, key.split(" "))
-    return documents_holding(rows.tokens, [id for id in ids if id is not None])
-
-
 def _with_index(rows: Rows) -> StoredRows | None:
     """The space, if it can count forms and documents. If not, the log says why."""
-    if isinstance(rows, StoredRows) and rows.tokens.has_index:
+    if is_built(rows) and rows.tokens.has_index:
         return rows
-    if not isinstance(rows, StoredRows):
+    if not is_built(rows):
         reason = "is a vector file, with no corpus. For those, build a space."
     else:
         lack = "no index of its tokens" if rows.tokens.has_documents else "its corpus in format 1"
@@ -169,7 +177,7 @@ def _record(rows: Rows, method: str | None, options: Mapping[str, Any]) -> str:
     """It is a column, so that it stays with its rows in any format, and when tables are joined."""
     name, facts = Path(rows.name).resolve().name, [f"phrasespace {__version__}"]
     size = f"{rows.word_count} words, {rows.width('projected')} dimensions"
-    if isinstance(rows, StoredRows):
+    if is_built(rows):
         manifest = rows.manifest
         fingerprint = manifest.stages["export"].rpartition("-")[2]
         facts.append(

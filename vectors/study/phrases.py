@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from corpora.errors import DamagedError, InputError
-from vectors.built_rows import StoredRows
+from vectors.built_rows import StoredRows, is_built
 from vectors.composition.composer import checked_texts
 from vectors.composition.terms import require_count
 from vectors.rows import Rows, resolve
@@ -109,7 +109,7 @@ def compositionality(rows: Rows, texts: Iterable[str]) -> np.ndarray:
 
 
 def _with_corpus(rows: Rows) -> StoredRows:
-    if not isinstance(rows, StoredRows):
+    if not is_built(rows):
         raise InputError(
             f"{rows.name} is a vector file, with no corpus to count phrases in. Build a space."
         )
