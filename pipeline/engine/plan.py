@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
-from corpora.conditions import implies, is_veiled, parse_condition, veiled_like
+from corpora.conditions import implies, parse_condition
+from corpora.veiling import is_veiled, veiled_like
 from corpora.errors import InputError, MissingFileError
 from corpora.readers.inputs import find_inputs, names_wikipedia
 from pipeline.console import log

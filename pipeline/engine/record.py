@@ -11,7 +11,7 @@ from typing import Any
 
 from msgspec import structs
 
-from corpora.conditions import veiled_like
+from corpora.veiling import veiled_like
 from corpora.errors import DamagedError, InputError, MissingFileError
 from corpora.version import __version__
 from pipeline.options import left_to_size, names_a_file, resolve_settings

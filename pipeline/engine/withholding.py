@@ -12,7 +12,8 @@ from pathlib import Path
 
 from msgspec import structs
 
-from corpora.conditions import Test, veiled, veiled_like
+from corpora.conditions import Test
+from corpora.veiling import veiled, veiled_like
 from pipeline.engine import directory
 from pipeline.engine.record import BuildRecord, fingerprint
 from pipeline.stages import PIPELINE, selection

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from corpora.conditions import parse_condition, tests_in
+from corpora.conditions import Test, meeting, parse_condition
 from corpora.errors import InputError
 from corpora.text.packed import offsets_of
 from pipeline.stages.base import MB, Job, Result, Step
@@ -34,12 +34,17 @@ def _match(job: Job, _: int, out: Path) -> Result:
     tokens, condition = _whole(job), job.settings.where or ""
     tokens.require_documents("--where")
     documents = tokens.documents
-    chosen = documents.numbers[documents.meeting(condition)]
+    fields: dict[str, None] = {}
+
+    def passing(test: Test) -> np.ndarray:
+        fields[documents.require_field(test.field)] = None
+        return documents.passing(test)
+
+    chosen = documents.numbers[meeting(parse_condition(condition), passing)]
     if not len(chosen):
         seen = []
-        for field in dict.fromkeys(test.field for test in tests_in(parse_condition(condition))):
-            columns = documents.column(documents.require_field(field))
-            values = next((each.values[:-1] for each in columns if each.values[:-1]), [])
+        for field in fields:
+            values = next(filter(None, (each.values[:-1] for each in documents.column(field))), [])
             listed = ", ".join(f"{value!r:.40}" for value in values[:_EXAMPLES])
             seen.append(f"Among the values of {field} are {listed}.")
         raise InputError(f"No document meets --where {condition[:200]!r}. {' '.join(seen)}")

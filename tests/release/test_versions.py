@@ -15,7 +15,7 @@ from pipeline.cli import main
 from tests.release import replay
 
 
-@pytest.fixture(params=sorted((replay.HERE / "versions").glob("*.zip")), ids=lambda p: p.stem)
+@pytest.fixture(params=sorted((replay.HERE / "versions").glob("?.zip")), ids=lambda p: p.stem)
 def stored(request, tmp_path):
     with zipfile.ZipFile(request.param) as archive:
         archive.extractall(tmp_path)

@@ -13,16 +13,14 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
-from corpora.conditions import Test, meeting, parse_condition
+from corpora.conditions import Test
 from corpora.errors import InputError
-from corpora.fields import Evidence, FieldType
+from corpora.fields import Evidence, FieldType, Value
 from corpora.files.read import zstd_module
 from corpora.text.packed import PackedStrings, offsets_of
 from vectors.store.arrays import LazyArray, StageFiles, are_below, are_offsets, save_arrays
 from vectors.store.layout import unit_name
 from vectors.store.strings import checked_packed, save_packed
-
-Value = str | int | float | bool
 
 TEXT_STEP = "text"
 # The first letters of the files that a `DocumentWriter` saves.
@@ -172,7 +170,7 @@ class Documents:
     @cached_property
     def field_types(self) -> dict[str, FieldType]:
         """With the fields that no document stores."""
-        number = Evidence.of([0]).field_type()
+        number = FieldType("number")
         return {"number": number, **self.types, **({"year": number} if self._dated_by else {})}
 
     @cached_property
@@ -213,24 +211,14 @@ class Documents:
         ids, codes[holders] = np.unique(fields.entries[at], return_inverse=True)
         return codes, [self._value(shard, id) for id in ids.tolist()]
 
-    def meeting(self, condition: str) -> np.ndarray:
-        """Whether each document meets it."""
-        return meeting(parse_condition(condition), self.passing)
-
     def passing(self, test: Test) -> np.ndarray:
+        """Whether each document passes it."""
         field = self.require_field(test.field)
-        try:
-            holds = test.predicate(self.field_types[field])
-            return np.concatenate(
-                [
-                    np.array([value is not None and holds(value) for value in values])[codes]
-                    for codes, values in self.column(field)
-                ]
-            )
-        except InputError:
-            raise
-        except ValueError as problem:
-            raise InputError(f"The field {field[:60]!r} cannot be compared: {problem}") from None
+        # A date says so where its year is in doubt.
+        field = self._dated_by if field == "year" and self._dated_by and test.sign != "~" else field
+        holds = test.predicate(self.field_types[field])
+        columns = self.column(field)
+        return np.concatenate([np.array([*map(holds, own)], bool)[at] for at, own in columns])
 
     @property
     def has_text(self) -> bool:

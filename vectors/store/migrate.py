@@ -137,7 +137,7 @@ class _MaskedDocuments:
         for shard, (codes, values) in enumerate(self._whole.column(name)):
             yield Column(codes[self.kept[self._whole.shard_numbers(shard)]], values)
 
-    meeting, passing = Documents.meeting, Documents.passing
+    passing = Documents.passing
 
 
 class _Masked(_Tokens):

@@ -7,7 +7,7 @@ import pytest
 from phrasespace import build
 from pipeline.stages import STAGES
 from tests import slow
-from tests.pipeline.builds import Corpus, finish, stamps, start
+from tests.pipeline.builds import Corpus, assert_one_message, finish, run, stamps, start
 
 SETTINGS = {**slow.SMALL, "pretokenised": True, "jobs": 1}
 
@@ -91,7 +91,7 @@ def test_the_scratch_of_another_release_is_not_read(tmp_path, until, stage, flag
         listing = path.with_name("unit.json")
         listing.write_text(listing.read_text().replace(path.name, f"other-{path.name}"))
     record = json.loads((out / "build.json").read_text())
-    del record["release"]
+    del record["release"], record["checksum"]
     (out / "build.json").write_text(json.dumps(record))
 
     code, said = finish(start(stage, "-o", out, *flags))
@@ -99,3 +99,28 @@ def test_the_scratch_of_another_release_is_not_read(tmp_path, until, stage, flag
     assert corpus.build(out, "--jobs", 1) == 0
     corpus.check(out)
     assert stamps(out).items() >= finished.items()
+
+
+def test_a_change_in_an_input_folder_is_noticed(tmp_path, stages_run):
+    folder, out = tmp_path / "project" / "inputs", tmp_path / "project" / "space"
+    folder.mkdir(parents=True)
+    for seed in range(2):
+        slow.write_corpus(folder / f"{seed}.txt", slow.random_sentences(seed))
+    stages_run(folder, out, **SETTINGS)
+    assert stages_run(out=out) == ""
+    for change in (
+        lambda: slow.write_corpus(folder / "2.txt", slow.random_sentences(2)),
+        lambda: slow.write_corpus(folder / "2.txt", slow.random_sentences(3)),
+        (folder / "0.txt").unlink,
+    ):
+        change()
+        slow.assert_same_space(build(out=out, jobs=1), build(folder, tmp_path / "new", **SETTINGS))
+
+    # The paths of a space that was built elsewhere are not followed.
+    copy = shutil.copytree(out.parent, tmp_path / "copy")
+    assert stages_run(out=copy / "space") == ""
+    (copy / "inputs" / "1.txt").unlink()
+    assert_one_message(*run("build", "-o", copy / "space"), "have changed", "--from")
+    assert stages_run(out=copy / "space", source=copy / "space") == ""
+    shutil.rmtree(folder)
+    assert stages_run(out=out, dim=8, jobs=1) == "project export"
