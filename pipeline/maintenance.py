@@ -128,6 +128,10 @@ def verify(space: AnyPath) -> Verdict:
             StoredRows(root)
     except DamagedError as error:
         found = {MANIFEST: f"{error.args[0]} is damaged ({error.args[1]})"}
+    except InputError as error:
+        if not str(error).startswith(str(root / MANIFEST)):
+            raise
+        found = {MANIFEST: str(error)}
     for folder in {name.partition("/")[0] for name in found}:
         cast_doubt(root / folder)
     return Verdict(not found, len(files), sum(facts.size for facts in files.values()), found)

@@ -18,8 +18,8 @@ from vectors.rows import VIEWS
 from vectors.store.arrays import StageFiles, are_below
 from vectors.store.layout import MANIFEST
 from vectors.store.matrices import CountMatrix, DenseMatrix
-from vectors.store.records import read_manifest, size_faults, typed
 from vectors.store.migrate import open_tokens
+from vectors.store.records import read_manifest, size_faults, typed
 from vectors.store.spelling import phrase_spelling, word_spelling
 from vectors.store.tokens import TokenStore
 from vectors.store.vocabulary import Vocabulary

@@ -9,9 +9,9 @@ from itertools import product
 from pathlib import Path
 
 from corpora.conditions import implies, parse_condition
-from corpora.veiling import is_veiled, veiled_like
 from corpora.errors import InputError, MissingFileError
 from corpora.readers.inputs import find_inputs, names_wikipedia
+from corpora.veiling import is_veiled, veiled_like
 from pipeline.console import log
 from pipeline.engine import directory
 from pipeline.engine.directory import Look, State, state_of
@@ -30,7 +30,12 @@ from pipeline.options import overruled, resolve_settings
 from pipeline.request import Request
 from pipeline.stages import PIPELINE
 from pipeline.stages.base import Job, Stage
-from pipeline.stages.sources import are_as_described, check_unchanged, gather_inputs, installed_versions
+from pipeline.stages.sources import (
+    are_as_described,
+    check_unchanged,
+    gather_inputs,
+    installed_versions,
+)
 from vectors.store.arrays import StageFiles
 from vectors.store.layout import require_no_links
 from vectors.store.migrate import hides_documents, open_tokens
@@ -48,7 +53,9 @@ def with_current_inputs(request: Request) -> Request:
     last = last_record(root) if goes_on and request.stages[0].reads_inputs else None
     if last is None or not last.named:
         return request
-    present = [each for each in last.named if os.path.exists(each) or glob.glob(each, recursive=True)]
+    present = [
+        each for each in last.named if os.path.exists(each) or glob.glob(each, recursive=True)
+    ]
     if not present:
         if not options.quiet:
             log.info("The inputs are gone, so this goes on from the stored corpus.")
@@ -124,7 +131,8 @@ def _going_on(request: Request, record: BuildRecord, earlier: BuildRecord | None
     narrower = f" To choose among those, give --where {shlex.quote(f'({held}) and ({asked})')}."
     raise InputError(
         f"{place} holds only the documents that meet {held!r}, and --where {asked[:200]!r} asks "
-        f"for others too. Build from the inputs, or --from a space of all of them.{narrower * bool(asked)}"
+        "for others too. Build from the inputs, or --from a space of all the documents."
+        f"{narrower * bool(asked)}"
     )
 
 

@@ -131,7 +131,11 @@ def _write_vector_file(request: Request, record: BuildRecord) -> None:
 
 
 def _inputs(request: Request, record: BuildRecord) -> list[str]:
-    return [*request.inputs, *request.setting_files, *(file.path for file in record.inputs if file.path)]
+    return [
+        *request.inputs,
+        *request.setting_files,
+        *(file.path for file in record.inputs if file.path),
+    ]
 
 
 def _may_replace(request: Request, paths: Iterable[Path]) -> bool:

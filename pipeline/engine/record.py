@@ -11,8 +11,8 @@ from typing import Any
 
 from msgspec import structs
 
-from corpora.veiling import veiled_like
 from corpora.errors import DamagedError, InputError, MissingFileError
+from corpora.veiling import veiled_like
 from corpora.version import __version__
 from pipeline.options import left_to_size, names_a_file, resolve_settings
 from pipeline.settings import BySize, Settings

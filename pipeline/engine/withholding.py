@@ -18,6 +18,7 @@ from pipeline.engine import directory
 from pipeline.engine.record import BuildRecord, fingerprint
 from pipeline.stages import PIPELINE, selection
 from pipeline.stages.base import Job
+from vectors.sealing import FEWEST_OCCURRENCES, Revision, revisions
 from vectors.store.layout import STAGE_RECORD, UNIT_RECORD, temporary_name
 from vectors.store.migrate import hides_documents
 from vectors.store.records import (
@@ -30,12 +31,11 @@ from vectors.store.records import (
     read_record,
     write_record,
 )
-from vectors.sealing import FEWEST_OCCURRENCES, Revision, revisions
 
 WITHOUT_TEXT = (
     "The space holds no text, tokens, fields or paths, and names no word below its threshold.\n"
-    "So concordance, retrieve, --where, baseline and counting with other settings stop working,\n"
-    "and words and phrases with no row lose their own counts. Build from the inputs to get them back."
+    "So concordance, occurrences, retrieve, baseline, --where and new counting stop working,\n"
+    "and words and phrases with no row lose their own counts. Only the inputs bring those back."
 )
 
 
@@ -70,7 +70,7 @@ def _selected(job: Job, record: BuildRecord) -> BuildRecord:
         """A value that no chosen document has may be that of one which is left out."""
         asking = test._replace(sign="=") if test.sign == "!=" else test
         is_known = any(name.casefold() == test.field.casefold() for name in documents.field_types)
-        return test.sign[0] in "<>" or (is_known and documents.passing(asking).any())
+        return test.sign[0] in "<>" or (is_known and bool(documents.passing(asking).any()))
 
     source = job.folder("vocabulary")
     folders = {

@@ -15,8 +15,8 @@ from vectors.built_rows import Parts
 from vectors.store.arrays import StageFiles, map_array, save_arrays
 from vectors.store.layout import UNIT_RECORD, unit_name
 from vectors.store.matrices import split_rows
-from vectors.store.records import InputFile, UnitRecord, gone, read_record
 from vectors.store.migrate import open_tokens
+from vectors.store.records import InputFile, UnitRecord, gone, read_record
 
 MB = 2**20
 

@@ -49,7 +49,9 @@ def _match(job: Job, _: int, out: Path) -> Result:
             seen.append(f"Among the values of {field} are {listed}.")
         raise InputError(f"No document meets --where {condition[:200]!r}. {' '.join(seen)}")
     save_arrays(out, numbers=chosen)
-    starts = np.searchsorted(tokens.index.documents, documents.numbers.searchsorted(chosen), "right")
+    starts = np.searchsorted(
+        tokens.index.documents, documents.numbers.searchsorted(chosen), "right"
+    )
     return {"shards": np.unique(starts - 1).tolist()}
 
 
@@ -101,11 +103,15 @@ def _lexicon(job: Job, _: int, out: Path) -> Result:
     whole, room = _whole(job), Room(job.folder())
     met, counts = (map_array(job.output("tally"), name) for name in ("words", "counts"))
     forms, lemmas = room.picked(whole.word_forms, met), room.picked(whole.word_lemmas, met)
-    save_lexicon(out, number_words(whole.forms.packed, forms, whole.lemmas.packed, lemmas, counts, room))
+    save_lexicon(
+        out, number_words(whole.forms.packed, forms, whole.lemmas.packed, lemmas, counts, room)
+    )
     save_pairs(out, "own_lemmas", whole.rules.lemmas)
 
     def is_met(form: str) -> bool:
-        return (id := whole.forms.find(form)) is not None and id in forms[forms.searchsorted(id) :][:1]
+        return (id := whole.forms.find(form)) is not None and id in forms[forms.searchsorted(id) :][
+            :1
+        ]
 
     contractions = (row for row in whole.pairs("contractions") if all(map(is_met, row[1].split())))
     save_pairs(out, "contractions", contractions)

@@ -73,10 +73,10 @@ def check_unchanged(inputs: Iterable[InputFile]) -> None:
     for file in inputs:
         if not _is_as_described(file, _stamp(file.path)):
             why = f"the input {file.path} has changed or is gone"
+            why = why if file.path else "the space did not keep the paths of its inputs"
             origin = f" That one is a part of {file.origin}." if file.origin else ""
             raise InputError(
-                f"The corpus must be tokenised, but {why if file.path else 'its paths were not kept'}. "
-                f"Name the inputs in the command.{origin}"
+                f"The corpus must be tokenised, but {why}. Name the inputs in the command.{origin}"
             )
 
 

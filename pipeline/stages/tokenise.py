@@ -432,7 +432,7 @@ def _index(job: Job, index: int, out: Path) -> Result:
 
     fields = _field_types(job)
     notes = _without_folders(report.notes(), job.inputs) + _language_warning(job, tokens)
-    notes += [f"warning: in the field {name!r}, {it.doubt}" for name, it in fields.items() if it.doubt]
+    notes += [f"warning: the field {name!r}: {it.doubt}" for name, it in fields.items() if it.doubt]
     if cut := sum(stream["cut_sentences"] for stream in streams):
         notes.append(f"Sentences cut into parts of {MAX_SENTENCE_TOKENS:,} tokens: {cut:,}.")
     repeated = 0

@@ -66,7 +66,15 @@ def _steps(settings: Settings) -> list[Step]:
 STAGE = Stage(
     name="vocabulary",
     version=2,
-    settings=("where", "min_count", "contexts", "skip_top", "stopwords", "stop_contexts", "counts_dependencies"),
+    settings=(
+        "where",
+        "min_count",
+        "contexts",
+        "skip_top",
+        "stopwords",
+        "stop_contexts",
+        "counts_dependencies",
+    ),
     needs=("tokenise",),
     steps=_steps,
     reads_tokens=True,

@@ -97,7 +97,9 @@ def test_from_may_narrow_a_condition_and_refuses_to_widen_it(corpus, tmp_path, w
     said = run("build", corpus, "-o", early, "--where", where, "--dim", 16)[1]
     assert said.count("reused") == 7
     for wider in ("", "year >= 1910", "year < 2000", "case > 3"):
-        assert_one_message(*run("build", "--from", early, "-o", out, "--where", wider), "holds only")
+        assert_one_message(
+            *run("build", "--from", early, "-o", out, "--where", wider), "holds only"
+        )
     assert build(source=early, out=out, window=2, jobs=1).info()["documents"] == size
     narrower = build(source=early, out=out, where=f"{where} and year < 1905", jobs=1)
     assert list(narrower.occurrences("w1", by="year")) == [1900, 1901, 1902, 1903, 1904]
@@ -108,7 +110,9 @@ def test_from_may_narrow_a_condition_and_refuses_to_widen_it(corpus, tmp_path, w
 @pytest.mark.parametrize("preset", ["paper", "best"])
 @pytest.mark.parametrize("threshold", [{}, {"min_count": 5}], ids=["sized", "named"])
 @pytest.mark.parametrize("way", ["--no-text", "--text", "--tokens"])
-def test_without_its_text_a_space_gives_no_word_or_field_away(corpus, tmp_path, preset, threshold, way):
+def test_without_its_text_a_space_gives_no_word_or_field_away(
+    corpus, tmp_path, preset, threshold, way
+):
     out, settings = tmp_path / "space", {"preset": preset, **threshold, **QUICK}
     whole = build(corpus, tmp_path / "whole", **settings)
     if way == "--no-text":
@@ -124,7 +128,7 @@ def test_without_its_text_a_space_gives_no_word_or_field_away(corpus, tmp_path, 
 
     space = Space.load(out)
     least = threshold.get("min_count", 3)
-    assert space.keys == [key for key in whole.keys if whole.frequency(key) >= least]
+    assert space.keys == [key for key in whole.keys if " " in key or whole.frequency(key) >= least]
     slow.assert_rows_close(space.vectors(space.keys), whole.vectors(space.keys))
     among = [[key for key, _ in each.neighbours("w1", 300, "ngrams")] for each in (space, whole)]
     assert among[0] == among[1]
@@ -169,7 +173,9 @@ def test_a_space_holds_no_absolute_path(corpus, tmp_path):
 
 @pytest.mark.parametrize("name", ["where", "where-without-tokens"])
 def test_clean_takes_the_hidden_documents_out_of_a_space_of_format_2(tmp_path, name):
-    with zipfile.ZipFile(Path(__file__).parents[1] / "release" / "versions" / "2-where.zip") as stored:
+    with zipfile.ZipFile(
+        Path(__file__).parents[1] / "release" / "versions" / "2-where.zip"
+    ) as stored:
         stored.extractall(tmp_path)
     out, cached = tmp_path / name, tmp_path / "cache" / "retrieval" / "0" / "names.npy"
     cached.parent.mkdir(parents=True)

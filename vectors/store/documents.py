@@ -134,7 +134,9 @@ class Documents:
         types: Mapping[str, FieldType],
     ) -> None:
         self._files, self._step, self._starts = files, step, starts
-        self.numbers, self.types = numbers, types
+        self.numbers = numbers
+        # A novel called 1984 is no number.
+        self.types = {n: FieldType() if n in ("title", "file") else it for n, it in types.items()}
         self._fields = lru_cache(_SHARDS_HELD)(self._read_fields)
         self._origins = lru_cache(_SHARDS_HELD)(self._read_origins)
         self._frames = lru_cache(_SHARDS_HELD // 2)(self._map_frames)  # each holds a file open
@@ -178,7 +180,9 @@ class Documents:
         """The field that gives the documents a year, if they have none of their own."""
         names = {name.casefold(): name for name in self.types}
         dates = [name for name, type in self.types.items() if type.kind == "date"]
-        return "" if "year" in names else min(dates, key=lambda n: n != names.get("date"), default="")
+        return (
+            "" if "year" in names else min(dates, key=lambda n: n != names.get("date"), default="")
+        )
 
     def require_field(self, name: str) -> str:
         """The field's name as the corpus spells it."""

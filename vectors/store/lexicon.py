@@ -98,7 +98,9 @@ class StoredLexicon(ABC):
 
     @cached_property
     def word_lemmas(self) -> np.ndarray:
-        return self.lexicon_files.array(LEXICON_STEP, "word_lemmas", (None,), np.int32, self._are_lemmas)
+        return self.lexicon_files.array(
+            LEXICON_STEP, "word_lemmas", (None,), np.int32, self._are_lemmas
+        )
 
     @property
     def tagging(self) -> Tagging | None:

@@ -36,7 +36,10 @@ def current_request(request: StoredRequest, root: Path) -> StoredRequest:
         return request
     manifest, tokenised = read_if_whole(root / MANIFEST, Manifest), list(root.glob("tokenise-*"))
     folders: dict[str, str] = {}
-    if manifest and (manifest.build.given, manifest.build.inputs) == (request.given, request.inputs):
+    if manifest and (manifest.build.given, manifest.build.inputs) == (
+        request.given,
+        request.inputs,
+    ):
         folders = manifest.stages
     elif len(tokenised) == 1 and STAGE_FOLDER.fullmatch(tokenised[0].name):
         folders = {"tokenise": tokenised[0].name} if stage_record(tokenised[0]) else {}

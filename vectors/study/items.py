@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vectors.built_rows import StoredRows, is_built
+from vectors.built_rows import is_built
 from vectors.rows import Rows, unit
 
 

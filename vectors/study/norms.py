@@ -136,7 +136,10 @@ def _item_columns(
 
 
 def _usage_and_neighbourhoods(
-    items: Items, columns: Mapping[str, Sequence[str]], keys: Mapping[str, list[str]], queries: Mapping[str, Query]
+    items: Items,
+    columns: Mapping[str, Sequence[str]],
+    keys: Mapping[str, list[str]],
+    queries: Mapping[str, Query],
 ) -> Iterator[tuple[str, Column]]:
     pairs = {
         (first, second): list(zip(keys[first], keys[second], strict=True))

@@ -38,7 +38,9 @@ class Query:
     def key(self) -> str | None:
         """The lemmas, if it finds just their tokens."""
         is_plain = not any(term.others for term in self._terms)
-        return " ".join(self.tokens.lemmas[term.lemma] for term in self._terms) if is_plain else None
+        return (
+            " ".join(self.tokens.lemmas[term.lemma] for term in self._terms) if is_plain else None
+        )
 
     def count(self) -> int:
         if len(self) == 1:
@@ -49,10 +51,14 @@ class Query:
     def places(self) -> Iterator[np.ndarray]:
         """Where each hit starts, in order, some at a time."""
         tokens, terms = self.tokens, self._terms
-        choices = [sorted({lemma, *tokens.word_lemmas[list(more)].tolist()}) for lemma, more in terms]
+        choices = [
+            sorted({lemma, *tokens.word_lemmas[list(more)].tolist()}) for lemma, more in terms
+        ]
         for places in tokens.matches_of_any(choices) if terms else ():
             if any(term.others for term in terms):
-                words = np.concatenate([tokens.words_at(at, len(self)) for at in tokens.sites(places)])
+                words = np.concatenate(
+                    [tokens.words_at(at, len(self)) for at in tokens.sites(places)]
+                )
                 fits = [
                     (tokens.word_lemmas[own] == lemma) | np.isin(own, list(others))
                     for own, (lemma, others) in zip(words.T, terms, strict=True)
@@ -73,7 +79,9 @@ class Query:
         tokens, counts = self.tokens, Counter[str]()
         for word in [*np.flatnonzero(tokens.word_lemmas == term.lemma), *term.others]:
             form = tokens.forms[tokens.word_forms[word]]
-            counts[form if tokens.rules.keep_case else self._small(form)] += tokens.word_counts[word]
+            counts[form if tokens.rules.keep_case else self._small(form)] += tokens.word_counts[
+                word
+            ]
         named = [form for form, _ in counts.most_common(_FORMS_NAMED)]
         return "|".join(named + ["…"] * (len(counts) > len(named)))
 
@@ -97,7 +105,9 @@ class Query:
             by_lemma[int(tokens.word_lemmas[id])] += count
         if by_lemma:
             lemma = min(by_lemma, key=lambda id: (-by_lemma[id], id))
-            return _Term(lemma, {id: n for id, n in words.items() if tokens.word_lemmas[id] != lemma})
+            return _Term(
+                lemma, {id: n for id, n in words.items() if tokens.word_lemmas[id] != lemma}
+            )
         found = (tokens.lemmas.find(key) for key in (word, tokens.analyser.key(word)))
         return next((_Term(id, {}) for id in found if id is not None), None)
 

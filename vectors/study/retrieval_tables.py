@@ -82,7 +82,9 @@ def tables_of(rows: StoredRows) -> Tables:
         except OSError as error:
             if isinstance(error, InputError):
                 raise
-            log.warning(f"The index cannot be kept there ({error.strerror}), so it is made in memory.")
+            log.warning(
+                f"The index cannot be kept there ({error.strerror}), so it is made in memory."
+            )
     return _make(rows, lambda name, zeros: zeros)
 
 

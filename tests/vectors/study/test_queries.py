@@ -31,7 +31,7 @@ WORDS = [
 def tagged(tmp_path_factory):
     """Documents of sentences of (form, lemma), and their space."""
     rng, folder = random.Random(0), tmp_path_factory.mktemp("tagged")
-    documents = [[rng.choices(WORDS, k=rng.randint(1, 9)) for _ in range(5)] for _ in range(40)]
+    documents = [[rng.choices(WORDS, k=rng.randint(1, 9))] for _ in range(300)]
     with open(folder / "corpus.conllu", "w", encoding="utf-8") as file:
         for sentences in documents:
             print("# newdoc", file=file)
@@ -78,8 +78,15 @@ def test_every_command_counts_by_one_rule(tagged, query):
 @pytest.mark.parametrize("command", ["occurrences", "concordance"])
 def test_a_command_says_which_forms_it_counted(tagged, command):
     space = tagged[1]
-    assert set(space.norms({"a": ["saw"]}, ["a"])["a_forms"][0].split("|")) == {"saw", "see", "seen"}
-    assert "Counted as 'better it': better|good it" in run(command, space.info()["path"], "better it")[1]
+    assert set(space.norms({"a": ["saw"]}, ["a"])["a_forms"][0].split("|")) == {
+        "saw",
+        "see",
+        "seen",
+    }
+    assert (
+        "Counted as 'better it': better|good it"
+        in run(command, space.info()["path"], "better it")[1]
+    )
 
 
 def test_an_aligned_space_keeps_its_corpus_and_its_alignment(tmp_path):
