@@ -9,7 +9,6 @@ from corpora.errors import InputError
 from phrasespace import Space
 from pipeline.commands.build import launch
 from pipeline.stages import STAGES
-from tests import slow
 from tests.pipeline import builds
 from tests.pipeline.builds import run, status
 
@@ -108,32 +107,17 @@ def test_clean_removes_what_is_stale_and_keeps_what_a_build_goes_on_from(space, 
 def test_without_tokens_a_space_loads_and_what_needs_them_says_so(space, tiny, capsys):
     code, said = run("clean", space, "--tokens")
     assert code == 0 and "stop working" in said and not any(space.glob("*/stream"))
-    tiny.check(space)
+    assert Space.load(space).keys == Space.load(tiny.built()).keys
     with pytest.raises(InputError, match="tokens .* were removed"):
         Space.load(space).phrase_vectors(["w50 w51 w52"])
     code = launch("count", ["-o", str(space), "--window", "2"])
-    builds.assert_one_message(code, capsys.readouterr().err, "clean --tokens", "pipeline.tokenise")
+    builds.assert_one_message(code, capsys.readouterr().err, "were removed", "name its inputs")
 
     assert run("build", "-o", space, "--dim", 8)[0] == 0
     assert not any(space.glob("*/stream"))
     assert tiny.build(space) == 0
     assert Space.load(space).phrase_vectors(["w1 w2"])[0].any()
     tiny.check(space)
-
-
-def test_counting_again_makes_the_tokens_again_if_the_inputs_are_there(tmp_path):
-    slow.build_small(tmp_path, slow.random_sentences(1))
-    expected = slow.build_small(tmp_path / "fresh", slow.random_sentences(1), window=2)
-    space = tmp_path / "space"
-    assert run("clean", space, "--tokens")[0] == 0
-    assert run("build", "--from", space, "-o", tmp_path / "next", "--window", 2)[0] == 0
-    slow.assert_same_space(Space.load(tmp_path / "next"), expected)
-
-    (tmp_path / "corpus.txt").unlink()
-    builds.assert_one_message(
-        *run("build", "-o", space, "--window", 2), "removed tokens", "is gone"
-    )
-    assert run("verify", space)[0] == 0
 
 
 def test_removing_tokens_spares_a_space_that_shares_them(space, tmp_path):

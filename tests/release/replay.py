@@ -16,7 +16,6 @@ HERE = Path(__file__).resolve().parent
 ARCHIVE = HERE / "2c2496a.zip"
 INTERFACE = HERE / "2c2496a.json"
 TOLERANCE = 2e-5
-_RANKINGS = ("neighbours", "analogy", "top_contexts")
 
 
 def recorded(name):
@@ -52,12 +51,7 @@ def assert_answers(space, questions):
     assert questions
     for member, arguments, keywords, then in questions:
         now, place = ask(space, member, arguments, keywords), f"{member} {arguments} {keywords}"
-        if member in _RANKINGS:
-            assert_same_ranking(now, then, place)
-        elif member == "compose" and "subspace" in arguments:
-            assert_same(_signed_as(now, then), then, place)
-        else:
-            assert_same(now, then, place)
+        assert_same(now, then, place)
 
 
 def assert_same(now, then, place=""):
@@ -85,21 +79,6 @@ def assert_rows_close(now, then, place=""):
     allowed = 0 if then.dtype.kind == "i" else TOLERANCE * np.linalg.norm(then, axis=-1)
     gaps = np.linalg.norm(now - then, axis=-1)
     assert np.all(gaps <= allowed), f"{place}: off by {gaps.max()}"
-
-
-def assert_same_ranking(now, then, place=""):
-    """Keys that tie may change places, with each other or with one past the end."""
-    assert_same([score for _, score in now], [score for _, score in then], place)
-    assert len(dict(now)) == len(dict(then)), place
-    for key, score in now:
-        assert_same(score, dict(then).get(key, then[-1][1]), f"{place}: {key}")
-    assert dict(now).keys() & dict(then).keys() or not then, place
-
-
-def _signed_as(now, then):
-    """LAPACK chooses the sign of a principal direction."""
-    new, old = np.array(now["array"]), np.array(then["array"])
-    return {**now, "array": new * np.where((new * old).sum(-1, keepdims=True) < 0, -1, 1)}
 
 
 def output_of(arguments):
@@ -144,17 +123,6 @@ def key_paths(value, above=""):
         below = (key_paths(each, f"{above}/{key}") for key, each in value.items())
         return {f"{above}/{key}" for key in value}.union(*below)
     return set()
-
-
-def as_flags(settings):
-    flags = []
-    for name, value in settings.items():
-        name = name.replace("_", "-")
-        if isinstance(value, bool):
-            flags.append(f"--{name}" if value else f"--no-{name}")
-        else:
-            flags += [f"--{name}={each}" for each in (value if type(value) is list else [value])]
-    return flags
 
 
 def as_toml(settings):

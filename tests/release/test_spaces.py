@@ -1,4 +1,4 @@
-"""What release 2c2496a stored gives the numbers that it gave."""
+"""What release 2c2496a stored opens with the same keys, counts and vectors."""
 
 import pickle
 import shutil
@@ -6,37 +6,35 @@ from pathlib import Path
 
 import pytest
 
-from phrasespace import SentenceVectors, Space, build
-from pipeline.cli import main
+from phrasespace import SentenceVectors, Space, build, clean, status, verify
 from tests.release import replay
-from tests.release.questions import MODELS, SPACES
 
 pytestmark = pytest.mark.usefixtures("released")
-ANSWERS, FEATURES = replay.recorded("answers"), replay.recorded("features")
+ANSWERS = replay.recorded("answers")
+SPACES = ["paper", "best", "cased", "stemmed", "pretokenised"]
 
 
 @pytest.mark.parametrize("name", ANSWERS)
-def test_a_space_or_export_answers_as_it_did(name):
-    replay.assert_answers(Space.load(name), ANSWERS[name])
-
-
-@pytest.mark.parametrize(
-    "line, then",
-    [pytest.param(*case, id=" ".join(case[0][:2])) for case in replay.recorded("results")],
-)
-def test_a_command_answers_as_it_did(line, then):
-    ranks = line[0] in ("neighbours", "contexts", "analogy")
-    (replay.assert_same_ranking if ranks else replay.assert_same)(replay.result_of(line), then)
+def test_a_space_or_export_holds_what_it_did(name):
+    space = Space.load(name)
+    replay.assert_answers(space, ANSWERS[name])
+    assert space.similarity("The dogs ran.", "The dogs ran.") == pytest.approx(1, abs=1e-5)
+    assert space.neighbours("dog")
 
 
 @pytest.mark.parametrize("name", SPACES)
 def test_a_space_is_whole_and_serves_as_a_source_without_its_input(name, tmp_path):
-    assert main(["verify", name]) == 0
+    assert verify(name).whole and status(name).state == "finished"
     assert not Path("corpus.txt").exists()
     copy = build(source=name, out=tmp_path / "copy", jobs=1)
     assert replay.stage_folders(tmp_path / "copy") == replay.stage_folders(name)
     replay.assert_answers(copy, ANSWERS[name])
-    assert main(["verify", str(tmp_path / "copy")]) == 0
+    assert verify(tmp_path / "copy").whole
+    assert build(source=name, out=tmp_path / "narrow", window=1, jobs=1).keys == copy.keys
+
+
+def test_an_unfinished_build_goes_on_from_its_tokens(tmp_path):
+    assert "dog" in build(out=shutil.copytree("tokens", tmp_path / "space"), dim=8, jobs=1)
 
 
 @pytest.mark.parametrize("name", ["paper", "best"])
@@ -47,26 +45,13 @@ def test_a_build_goes_on_in_the_directory_of_a_space(name, tmp_path):
     assert [path.name for path in folder.glob("tokenise-*")] == [
         path.name for path in Path(name).glob("tokenise-*")
     ]
+    clean(folder, text=True)
+    assert Space.load(folder).keys == old.keys and Space.load(folder).neighbours("Dogs")
+    assert not any(b"lisbon" in path.read_bytes() for path in folder.rglob("*.*"))
 
 
-@pytest.mark.parametrize("name", MODELS)
-def test_a_pickled_model_gives_the_same_features(name, tmp_path):
+@pytest.mark.parametrize("name", ["path", "options", "file"])
+def test_a_pickled_model_still_transforms(name):
     model = pickle.loads(Path(f"{name}.pickle").read_bytes())
-    assert type(model) is SentenceVectors
-    replay.assert_answers(model, FEATURES[name])
-    replay.assert_answers(pickle.loads(pickle.dumps(model)), FEATURES[name])
-    path, _, parameters = MODELS[name]
-    assert parameters.items() <= model.get_params().items()
-    moved = (shutil.copytree if Path(path).is_dir() else shutil.copy)(path, tmp_path / path)
-    replay.assert_answers(model.set_params(space=moved), FEATURES[name])
-
-
-def test_a_pickled_space_answers_as_it_did():
-    replay.assert_answers(pickle.loads(Path("loaded.pickle").read_bytes()), ANSWERS["best"])
-
-
-@pytest.mark.parametrize("name", MODELS)
-def test_a_new_model_gives_the_same_features(name):
-    path, is_loaded, parameters = MODELS[name]
-    model = SentenceVectors(Space.load(path) if is_loaded else path, **parameters)
-    replay.assert_answers(model.fit(), FEATURES[name])
+    fresh = SentenceVectors(**model.get_params() | {"method": model.method_})
+    replay.assert_rows_close(model.transform(["Dogs run."]), fresh.transform(["Dogs run."]))

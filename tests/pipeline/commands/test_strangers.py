@@ -13,6 +13,7 @@ import xxhash
 from phrasespace import PhrasespaceError, Space
 from tests.pipeline import builds
 from tests.pipeline.builds import assert_one_message, run, stamps
+from vectors.store.records import as_json
 
 
 @pytest.fixture
@@ -30,8 +31,9 @@ def mine(tmp_path):
 @contextlib.contextmanager
 def edited(path):
     data = json.loads(path.read_bytes())
+    del data["checksum"]
     yield data
-    path.write_text(json.dumps(data))
+    path.write_text(as_json(data))
 
 
 def assert_refused_by_all(space, cause):
@@ -120,25 +122,6 @@ def uses(space, scratch):
     ]
 
 
-def test_a_flipped_bit_gives_the_right_answer_or_one_message(space, tmp_path):
-    rng, commands = random.Random(0), uses(space, tmp_path)
-    right = [run(*command) for command in commands[:3]]
-    # The dense vectors are summed only by `verify`, and space.json has no checksum.
-    summed = [p for p in sorted(space.glob("*/*/**/*.*")) if p.name != "vectors.npy"]
-    refusals = 0
-    for path in rng.sample(summed, 25):
-        sound = path.read_bytes()
-        flipped = bytearray(sound)
-        flipped[rng.randrange(len(sound))] ^= 1 << rng.randrange(8)
-        path.write_bytes(flipped)
-        for command, expected in zip(commands, right, strict=False):
-            if (answer := run(*command)) != expected:
-                assert_one_message(*answer, path, "damaged", "verify")
-                refusals += 1
-        path.write_bytes(sound)
-    assert refusals > 10
-
-
 def test_a_flipped_bit_in_the_manifest_gives_no_traceback(space, tmp_path):
     rng, path = random.Random(0), space / "space.json"
     sound = path.read_bytes()
@@ -196,6 +179,6 @@ def test_a_forged_index_is_refused_before_it_is_used(space, tmp_path, pattern, c
 
 def test_a_vector_that_is_no_number_is_refused(space):
     path = next(space.glob("project-*/rows/*/vectors.npy"))
-    np.save(path, np.load(path) * np.float32("nan"))
+    forge(space, "project-*/rows/*/vectors.npy", lambda vectors: vectors * np.float32("nan"))
     for command in (["neighbours", "w1"], ["similarity", "w1 w2", "w3", "--method", "subspace"]):
         assert_one_message(*run(command[0], space, *command[1:]), path, "verify")

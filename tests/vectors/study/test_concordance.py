@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from phrasespace import PhrasespaceError, Space, build, clean
+from phrasespace import PhrasespaceError, Space, build
 from pipeline.cli import main
 from vectors.counting.spellings import spell_all
-from vectors.study.occurrences import documents_holding, lemmas_of, written_frequency
+from vectors.study.occurrences import documents_holding, written_frequency
+from vectors.study.queries import Query
 
 WORDS = ["Rolling", "rolling", "Stone", "stone", "café", *(f"w{i}" for i in range(12))]
 MARKS = [" "] * 8 + [", ", "-", " (ﬁ) ", " — ", "\xa0", " https://a.org/x "]
@@ -81,8 +82,7 @@ def test_hits_and_counts_are_those_of_a_slow_search(space, phrase):
         ]
     assert space.concordance(phrase, k=2) == hits[:2]
     assert space.occurrences(phrase) == len(slow)
-    lemmas = lemmas_of(space.rows, space.rows.tokens, phrase)
-    assert documents_holding(space.rows.tokens, lemmas) == len({hit[0] for hit in slow})
+    assert documents_holding(Query(phrase, space.rows.tokens)) == len({hit[0] for hit in slow})
     parties = Counter(RECORDS[hit[0]].get("party") for hit in slow)
     assert space.occurrences(phrase, by="Party") == {
         party: parties[party] for party in (None, "Whig", "Free Soil")
@@ -172,20 +172,31 @@ def test_cut_repeated_and_annotated_sentences_keep_their_text(tmp_path):
     assert space.concordance("nordtor")[0][:3] == ("Er zum ", "Nord-Tor", ".")
 
 
-def test_the_text_can_be_left_out_or_dropped(root, tmp_path):
-    bare = build(texts=RECORDS, out=tmp_path / "bare", no_text=True, **SMALL)
-    build(source=root / "all", out=tmp_path / "copy", quiet=True, jobs=1)
-    assert clean(tmp_path / "copy", text=True).paths
-    for space in bare, Space.load(tmp_path / "copy"):
-        assert not list(space.rows.root.rglob("frames.npy"))
-        assert space.occurrences("w0 w1") == len(list(slow_hits("w0 w1")))
-        with pytest.raises(PhrasespaceError, match="--no-text"):
-            space.concordance("w0")
-    assert main(["verify", str(tmp_path / "copy")]) == 0
-    clean(tmp_path / "copy", tokens=True)
-    kept = b"".join(path.read_bytes() for path in (tmp_path / "copy").rglob("*.npy"))
-    assert b"Speech" not in kept
-    assert Space.load(tmp_path / "copy").label("then w0") == "Then w0"
+def test_fields_have_their_types(tmp_path):
+    rows = [("31/01/1850", "1,200.50"), ("02/03/1899", "99"), ("01/08/1914", "1914.0")]
+    table = pd.DataFrame(rows, columns=["date", "price"]).assign(text="a b c a b c")
+    table.to_csv(tmp_path / "a.csv", index=False)
+    space = build(tmp_path / "a.csv", tmp_path / "all", **SMALL | {"min_count": 1})
+    assert space.occurrences("a", by="year") == {1850: 2, 1899: 2, 1914: 2}
+    assert space.occurrences("a", by="price") == {1200.5: 2, 99: 2, 1914: 2}
+    assert {"date": "1914-08-01", "year": 1914}.items() < space.concordance("a")[
+        -1
+    ].document.items()
+    for where, dates in {
+        "date >= 1914-01-01": ["1914-08-01"],
+        "price > 100": ["1850-01-31", "1914-08-01"],
+        "year = 1899": ["1899-03-02"],  # alone, its day and month could not be told apart
+    }.items():
+        part = build(source=tmp_path / "all", out=tmp_path / "part", where=where, jobs=1)
+        assert list(part.occurrences("a", by="date")) == dates
+
+
+def test_dates_in_doubt_are_said_to_be(tmp_path, caplog):
+    texts = [{"text": "a b c", "date": date} for date in ("01/02/1850", "03/04/1914")]
+    build(texts=texts, out=tmp_path / "all", **SMALL | {"min_count": 1})
+    assert "Day and month cannot be told apart" in caplog.text
+    with pytest.raises(PhrasespaceError, match="Day and month"):
+        build(source=tmp_path / "all", out=tmp_path / "part", where="date < 1914-04-01", jobs=1)
 
 
 def test_the_commands(root, space, capsys):

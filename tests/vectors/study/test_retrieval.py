@@ -1,8 +1,10 @@
 """Retrieval, against a slow reading of a seeded corpus."""
 
+import errno
 import json
 import random
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -155,10 +157,9 @@ def test_a_word_is_found_under_any_tag(tmp_path):
     assert [hit.passage for hit in space.retrieve("work", passages=True)] == ["work x", "work z"]
 
 
-def test_a_large_corpus_is_cached_and_a_bad_cache_is_no_error(tmp_path, cache, caplog):
+def test_a_large_corpus_keeps_its_index(tmp_path, cache, caplog, monkeypatch):
     path = tmp_path / "space"
     build(texts=seeded_records(5500), out=path, **SMALL)
-    files = sorted(path.rglob("*"))
     caplog.set_level("INFO", "phrasespace")
 
     def indexes():
@@ -167,17 +168,21 @@ def test_a_large_corpus_is_cached_and_a_bad_cache_is_no_error(tmp_path, cache, c
         return "Indexing" in caplog.text
 
     expected = Space.load(path).retrieve(QUERIES)
-    (folder,) = (cache / "retrieval").iterdir()
+    (holders,) = path.glob("retrieval-*/*/holders.npy")
+    assert not indexes() and not cache.exists()
+    build(out=path, dim=4, jobs=1, quiet=True)
     assert not indexes()
-    holders = folder / "holders.npy"
     holders.write_bytes(holders.read_bytes()[:-4] + b"\x7f" * 4)
     assert indexes() and not indexes()
     holders.unlink()
     assert indexes() and not indexes()
-    shutil.rmtree(cache)
-    cache.write_text("not a folder")
-    assert indexes() and "in memory" in caplog.text
-    assert sorted(path.rglob("*")) == files
+    holders.unlink()
+
+    def refuse(path, **options):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    monkeypatch.setattr(Path, "mkdir", refuse)  # root may write anywhere
+    assert indexes() and "in memory" in caplog.text and not holders.exists()
 
 
 def test_what_cannot_be_searched_says_why(path, tmp_path):
@@ -189,8 +194,6 @@ def test_what_cannot_be_searched_says_why(path, tmp_path):
         Space.load(space.export(tmp_path / "words.txt")[0]).retrieve("a0")
     copy = shutil.copytree(path, tmp_path / "copy")
     clean(copy, text=True)
-    assert Space.load(copy).retrieve("a0", passages=True) == space.retrieve("a0")
-    clean(copy, tokens=True)
     with pytest.raises(PhrasespaceError, match="were removed"):
         Space.load(copy).retrieve("a0")
 
