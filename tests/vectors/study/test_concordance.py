@@ -179,9 +179,8 @@ def test_fields_have_their_types(tmp_path):
     space = build(tmp_path / "a.csv", tmp_path / "all", **SMALL | {"min_count": 1})
     assert space.occurrences("a", by="year") == {1850: 2, 1899: 2, 1914: 2}
     assert space.occurrences("a", by="price") == {1200.5: 2, 99: 2, 1914: 2}
-    assert {"date": "1914-08-01", "year": 1914}.items() < space.concordance("a")[
-        -1
-    ].document.items()
+    last = space.concordance("a")[-1].document
+    assert (last["date"], last["year"], last["price"]) == ("1914-08-01", 1914, 1914)
     for where, dates in {
         "date >= 1914-01-01": ["1914-08-01"],
         "price > 100": ["1850-01-31", "1914-08-01"],
