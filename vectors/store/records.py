@@ -1,6 +1,5 @@
 """The JSON files of a space. Each is read into a type, so that no later code meets a surprise."""
 
-import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -310,8 +309,11 @@ def size_faults(folder: Path, files: Mapping[str, FileFacts]) -> Iterator[str]:
 
 
 def checksum(path: Path) -> str:
+    digest, buffer = xxhash.xxh3_128(), memoryview(bytearray(1 << 20))
     with open(path, "rb", buffering=0) as file:
-        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
+        while size := file.readinto(buffer):
+            digest.update(buffer[:size])
+    return digest.hexdigest()
 
 
 def gone(path: Path) -> MissingFileError:
