@@ -16,6 +16,7 @@ from pipeline.engine.withholding import withhold
 from pipeline.request import Request
 from pipeline.settings import PRESETS, Settings
 from pipeline.stages import PIPELINE
+from pipeline.stages.sources import are_as_described
 from vectors.built_rows import StoredRows
 from vectors.formats import Export
 from vectors.store.layout import EXPORT_RECEIPT, MANIFEST, SPOOL, STAGE_RECORD, require_harmless
@@ -117,7 +118,9 @@ def check_vector_file(request: Request, record: BuildRecord) -> None:
         return
     if os.path.isdir(path):
         raise InputError(f"--export {path} is a folder. Name a file to write.")
-    require_harmless([path], _inputs(request, record), building=request.root)
+    # The space may have moved away from its inputs, or have let go of their paths.
+    copies = [path for file in record.inputs if are_as_described([path], [file])]
+    require_harmless([path], [*_inputs(request, record), *copies], building=request.root)
     if not _may_replace(request, [Path(path)]):
         raise InputError(f"{path} exists. Choose another name, or add --force to replace it.")
 

@@ -15,6 +15,7 @@ from tests.pipeline.builds import run, status
 
 @pytest.fixture
 def space(tmp_path, tiny):
+    shutil.copy(tiny.path, tmp_path)
     return shutil.copytree(tiny.built(), tmp_path / "space")
 
 
