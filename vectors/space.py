@@ -148,7 +148,9 @@ class Space:
         >>> space.frequency("New York")
         """
         rows = self._built("frequencies")
-        is_form = rows.find(explore.require_text(key)) is None
+        is_form = rows.find(explore.require_text(key)) is None and not (
+            rows.tokens.tagging and key in self
+        )
         if is_form and len(query := Query(key, rows.tokens)) == 1:
             return query.count()
         return rows.frequency(rows.key(explore.require_row(rows, key))) or 0

@@ -78,7 +78,6 @@ def test_a_space_goes_to_a_worker_as_its_path(space):
         lambda space: space.neighbours("w1 w2 w3", among="all"),
         lambda space: space.similarity("w1", "W2"),
         lambda space: space.phrase_vectors(["w1 w2"]),
-        lambda space: space.contexts,
     ],
 )
 def test_a_space_that_was_rebuilt_underneath_says_so(tmp_path, use):

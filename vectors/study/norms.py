@@ -145,20 +145,21 @@ def _usage_and_neighbourhoods(
         (first, second): list(zip(keys[first], keys[second], strict=True))
         for first, second in combinations(columns, 2)
     }
-    indexed = _with_index(items.rows)
+    indexed, forms = _with_index(items.rows), dict[str, str]()
     near = Neighbourhoods.measure(items, chain(*pairs.values()))
     for name, texts in columns.items():
         if indexed:
             held_by = {text: documents_holding(queries[text]) for text in set(texts)}
             attested = [text for text, documents in held_by.items() if documents]
             written = {text: written_frequency(indexed, text) for text in attested}
-            forms = {text: queries[text].forms() for text in attested}
+            forms |= {text: queries[text].forms() for text in attested}
             yield f"{name}_form_frequency", [written.get(text) for text in texts]
             yield f"{name}_diversity", [held_by[text] or None for text in texts]
-            yield f"{name}_forms", [forms.get(text) for text in texts]
         yield f"{name}_density", [near.densities.get(key) for key in keys[name]]
     for (first, second), both in pairs.items():
         yield f"{first}_{second}_rank", [near.ranks.get(pair) for pair in both]
+    for name, texts in columns.items() if indexed else ():
+        yield f"{name}_forms", [forms.get(text) for text in texts]
 
 
 def _with_index(rows: Rows) -> StoredRows | None:

@@ -107,7 +107,9 @@ def test_a_plan_reads_only_the_builds_inputs(tmp_path, tiny, mine):
     from_hand = tiny.arguments(out, "--task", 1, "--tasks", 2)
     assert builds.finish(builds.start("tokenise", *from_hand))[0] == 0
     plan = next(out.glob("tokenise-*/plan/unit.json"))
-    plan.write_text(plan.read_text().replace(str(tiny.path), str(mine / "stream" / "thesis.txt")))
+    with edited(plan) as unit:
+        spelt = json.dumps(unit["result"])
+        unit["result"] = json.loads(spelt.replace(str(tiny.path), str(mine / "stream/thesis.txt")))
     assert_one_message(*run("build", "-o", out), "not this build's inputs")
 
 
@@ -170,11 +172,9 @@ def wild(array):
 )
 def test_a_forged_index_is_refused_before_it_is_used(space, tmp_path, pattern, change):
     forge(space, pattern, change)
-    answers = [run(*command) for command in uses(space, tmp_path)[:3]]
-    refused = [answer for answer in answers if answer[0]]
-    assert refused
-    for answer in refused:
-        assert_one_message(*answer, os.path.basename(pattern), "damaged")
+    answers = (run(*command) for command in uses(space, tmp_path))
+    refused = next(answer for answer in answers if answer[0])
+    assert_one_message(*refused, os.path.basename(pattern), "damaged")
 
 
 def test_a_vector_that_is_no_number_is_refused(space):

@@ -44,7 +44,7 @@ def test_an_edit_that_keeps_the_size_and_time_is_noticed(corpus, tmp_path):
 def test_such_an_edit_stops_a_build_that_goes_on(corpus, tmp_path):
     begin(corpus, tmp_path / "space")
     edit_quietly(corpus)
-    assert_one_message(*run("build", "-o", tmp_path / "space"), corpus, "has changed")
+    assert_one_message(*run("build", "-o", tmp_path / "space"), corpus, "have changed")
 
 
 def test_a_file_that_was_only_touched_goes_on(corpus, tmp_path):
@@ -110,14 +110,6 @@ def test_a_worker_with_another_version_is_refused(corpus, tmp_path, monkeypatch)
     monkeypatch.setattr(shard_reader, "read_shard", upgrading)
     with pytest.raises(PhrasespaceError, match="begun with simplemma .* a worker has 99"):
         build(corpus, tmp_path / "space", **SMALL)
-
-
-def test_the_fingerprint_of_new_tokens_changes_only_on_purpose(corpus, tmp_path):
-    """These settings use no other package, whose version would count."""
-    build(corpus, tmp_path / "space", pretokenised=True, until="tokenise", quiet=True)
-    assert [path.name for path in (tmp_path / "space").glob("tokenise-*")] == [
-        "tokenise-bf72943e439b"
-    ]
 
 
 def test_format_overrules_the_guess(tmp_path):

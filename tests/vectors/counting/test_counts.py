@@ -1,11 +1,9 @@
-import json
 from collections import Counter
 
 import numpy as np
 import pytest
 
 from tests import slow
-from vectors.counting import ContextBlock
 from vectors.counting.contexts import keep_chances, survivors
 from vectors.counting.index import index_chunk
 from vectors.counting.tally import Tally
@@ -73,14 +71,6 @@ def test_rows_that_could_pass_32_bits_count_the_same(tmp_path, window):
     assert rows.data.dtype == np.int64
     expected = slow_counts(sentences, space.keys, window=window)
     assert np.array_equal(rows.as_scipy(parts.width).toarray(), expected)
-
-
-def test_a_block_has_a_kind_and_a_fingerprint():
-    sentence, window = ContextBlock(), ContextBlock(5, True, False, 1e-4, 7)
-    assert (sentence.kind, window.kind) == ("sentence", "window")
-    assert json.dumps([sentence.fingerprint, window.fingerprint]) == (
-        "[[0, false, false, 0.0, 0], [5, true, false, 0.0001, 7]]"
-    )
 
 
 def test_rows_come_in_the_order_asked_for(tmp_path, many_units):

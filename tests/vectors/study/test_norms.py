@@ -93,7 +93,7 @@ def test_the_first_columns_keep_their_places_and_a_record_comes_last(rows):
         *(f"{name}_{title}" for name in "ab" for title in first),
         *("a_b_similarity", "a_b_composed", "a_b_note"),
         *(f"{n}_{title}" for n in "ab" for title in ("form_frequency", "diversity", "density")),
-        *("a_b_rank", "made_with"),
+        *("a_b_rank", "a_forms", "b_forms", "made_with"),
     ]
     (record,) = added["made_with"]
     assert record.startswith(f"phrasespace {__version__}; space space (fingerprint ")
