@@ -13,7 +13,7 @@ import numpy as np
 
 from corpora.dates import date_bounds, date_readings, month_named
 from corpora.errors import InputError
-from corpora.fields import CENTURY_DOUBT, DAY_DOUBT, Evidence, FieldType, Value
+from corpora.fields import CENTURY_DOUBT, DAY_DOUBT, FieldType, Value
 from corpora.numerals import is_missing, number_readings
 
 MAX_CHARACTERS = 100_000
@@ -50,10 +50,8 @@ class Test(NamedTuple):
     sign: str
     values: tuple[str, ...]
 
-    def predicate(self, field_type: FieldType | None = None) -> Callable[[Any], bool]:
+    def predicate(self, field_type: FieldType) -> Callable[[Any], bool]:
         """A test of what `field_type.read` gives. It raises if its answer hangs on a doubt."""
-        if field_type is None:
-            return self._holds_untyped
         if self.sign == "~":
             return lambda value: _contains(value, self.values[0].casefold(), field_type)
         literals: dict[str, list[list[Span]]] = {}
@@ -87,10 +85,6 @@ class Test(NamedTuple):
             return {True} in found
 
         return holds
-
-    def _holds_untyped(self, value: Value) -> bool:
-        own = Evidence.of([value]).field_type()
-        return self.predicate(own)(own.read(value))
 
     def _literal(self, literal: str, field_type: FieldType) -> tuple[str, list[Span]]:
         """The scale on which it is compared, and its readings there."""

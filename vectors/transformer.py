@@ -148,7 +148,12 @@ def _sample(rows: Rows) -> np.ndarray:
 
 
 def _features(rows: Rows, method: str) -> np.ndarray:
-    """The start of that vector in the method's own view, which an export may not hold."""
+    """The start of that vector in the method's own view, which an export may not hold.
+
+    Where the method makes more of it than a view, it is composed.
+    """
+    if reading_of(rows, method) == "spelt":
+        return compose(rows, [rows.key(rows.word_count // 2)], method)[0, :_SAMPLED_FEATURES]
     view = view_of(reading_of(rows, method))
     return np.array(rows.matrix(np.array([rows.word_count // 2]), view)[0, :_SAMPLED_FEATURES])
 

@@ -50,13 +50,14 @@ def score_retrieval(
     wanted = dict.fromkeys(document for query in judged for document in relevant[query])
     for rows in spaces:
         ids, note = _document_ids(rows, wanted, id_field)
+        id_of = dict(zip(indexed(rows, "--queries").documents.numbers.tolist(), ids, strict=True))
         values, answered = [], 0
         for start in range(0, len(judged), _QUERIES_AT_ONCE):
             some = judged[start : start + _QUERIES_AT_ONCE]
             found = retrieve(rows, [queries[query] for query in some], _DEPTH, False)
             for query, hits in zip(some, found, strict=True):
                 # Passages that share an id are one document, at the rank of the first.
-                ranking = dict.fromkeys(ids[int(hit.document["number"])] for hit in hits)
+                ranking = dict.fromkeys(id_of[hit.document["number"]] for hit in hits)
                 values.append(_measures(ranking, relevant[query]))
                 answered += bool(hits)
         sizes = len(queries), len(judged), answered / len(judged)
@@ -79,7 +80,7 @@ def _measures(ranking: Collection[str], relevant: Mapping[str, float]) -> list[f
 def _document_ids(rows: Rows, wanted: Collection[str], field: str | None) -> tuple[list[str], str]:
     """What the judgements call each document of the corpus, and a note that says so."""
     documents = indexed(rows, "--queries").documents
-    names = documents.field_names()
+    names = list(documents.field_types)
     if field:
         fields = [field if field == "position" else documents.require_field(field)]
     else:
@@ -113,13 +114,11 @@ def _document_ids(rows: Rows, wanted: Collection[str], field: str | None) -> tup
 
 def _values(documents: Documents, field: str) -> list[str]:
     """A document that lacks the field gets a value of its own, which no judgement has."""
-    if field == "position":
-        return [str(number + 1) for number in range(len(documents))]
-    return [
-        plain_id(values[code]) if code >= 0 else f" none for {number}"
-        for first, codes, values in documents.column(field)
-        for number, code in enumerate(codes.tolist(), first)
-    ]
+    if field in _FIRST_NUMBERS:
+        return [str(number + _FIRST_NUMBERS[field]) for number in documents.numbers.tolist()]
+    columns = (documents.written_column(shard, field) for shard in range(documents.shard_count))
+    written = (values[code] if code >= 0 else None for codes, values in columns for code in codes)
+    return [f" none for {at}" if it is None else plain_id(it) for at, it in enumerate(written)]
 
 
 def _some(ids: Collection[str], count: int = 3) -> str:
