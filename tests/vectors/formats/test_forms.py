@@ -110,7 +110,7 @@ def test_forms_under_pos_are_plain(tmp_path, as_model):
     (tmp_path / "a.conllu").write_text(("".join(lines) + "\n") * 3)
     space = build(tmp_path / "a.conllu", tmp_path / "out", pos=True, quiet=True, **SMALL)
     assert assert_has_forms(space, tmp_path) >= {"work_VERB", "Works", "works", "worked"}
-    assert_encodes(as_model(space), space, ["Dogs worked.", "dog works"], drop_stop_words=True)
+    assert_encodes(as_model(space), space, ["Dogs worked.", "dog works"])
 
 
 @pytest.mark.parametrize("name", ["v.txt", "v.bin", "v.dm"])
@@ -150,16 +150,20 @@ def test_an_aligned_vector_file_can_be_exported(first_spaces, tmp_path):
     )
 
 
-def assert_encodes(model, space, texts, **options):
-    """As the sum of what the space makes of each word."""
-    method = "average" if options else None
+def in_a_sentence(space, word):
+    """What a word adds to the vector of a long text."""
+    if space.rows.methods.vectors == "sum":
+        return space.compose(word, "average", drop_stop_words=True)
+    longer, shorter = space.compose([f"71 72 73 74 75 {word}", "71 72 73 74 75"])
+    return longer - shorter
+
+
+def assert_encodes(model, space, texts):
     for text, forms in zip(texts, split_words(texts, space.rows.tokens.rules), strict=True):
         # An elided word, such as l', is one only before another.
-        words = [form + "a" * form.endswith("'") for form in forms]
-        total = space.compose(words, method, **options).sum(axis=0)
-        added = sum(form.endswith("'") for form in forms)
-        expected = unit(total - added * space.compose("a", method, **options))
-        np.testing.assert_allclose(model.encode(text), expected, atol=1e-5, err_msg=text)
+        total = sum(in_a_sentence(space, form + "a" * form.endswith("'")) for form in forms)
+        total -= sum(form.endswith("'") for form in forms) * in_a_sentence(space, "a")
+        np.testing.assert_allclose(model.encode(text), unit(total), atol=1e-5, err_msg=text)
 
 
 @pytest.mark.parametrize("language", TEXTS)
@@ -169,16 +173,16 @@ def test_model2vec_reads_text_as_the_space_does(built, as_model, language):
 
 
 @pytest.mark.parametrize("settings", [{}, {"keep_case": True}, {"pretokenised": True}])
-def test_model2vec_gives_the_projected_sum_of_a_paper_space(built, as_model, settings):
+def test_model2vec_of_a_paper_space(built, as_model, settings):
     space = built(**settings)
-    assert_encodes(as_model(space), space, TEXTS["en"], drop_stop_words=True)
+    assert_encodes(as_model(space), space, TEXTS["en"])
 
 
 def test_model2vec_drops_unknown_words_and_cuts_no_text(built, as_model):
     model = as_model(built(), keys=["dog", "cat"])
     assert not model.encode(["", "qqq [UNK]", "game"]).any()
     np.testing.assert_allclose(
-        model.encode("qqq, " * 5000 + "Cats"), unit(built().vector("cat")), atol=1e-6
+        model.encode("qqq, " * 5000 + "Cats"), unit(in_a_sentence(built(), "cat")), atol=1e-5
     )
 
 
@@ -186,7 +190,7 @@ def test_model2vec_drops_unknown_words_and_cuts_no_text(built, as_model):
 def test_model2vec_of_format_1(first_spaces, as_model, name):
     space = Space.load(first_spaces / name)
     texts = [" ".join(space.rows.tokens.forms[::7]).capitalize()]
-    assert_encodes(as_model(space), space, texts, drop_stop_words=True)
+    assert_encodes(as_model(space), space, texts)
 
 
 def test_model2vec_of_a_vector_file(tmp_path, as_model):
