@@ -233,6 +233,8 @@ def resolve_settings(given: Mapping[str, Any]) -> Settings:
 
 def left_to_size(given: Mapping[str, Any], settings: Settings) -> BySize:
     """What the preset changes for smaller corpora, less what is given or would not suit that."""
+    if settings.preset == "paper" and "min_count" in given:  # n-grams then follow that threshold
+        return {}
     fixed = set(given)
     if not settings.window:
         fixed |= {"window", *_WINDOW_SHAPE}

@@ -107,10 +107,18 @@ _SMALL_CORPORA = {
     12_000_000: (10, 20, 300, 5, 1e-3),
     40_000_000: (20, 51, 500, 5, 1e-4),
 }
+_PAPER_THRESHOLDS: BySize = {
+    # In so little text, the most frequent words may be all that there is to count.
+    100_000: {"min_count": 1, "ngram_min_count": 3, "skip_top": 0},
+    400_000: {"min_count": 2, "ngram_min_count": 5},
+    1_000_000: {"min_count": 3, "ngram_min_count": 5},
+    4_000_000: {"min_count": 5, "ngram_min_count": 10},
+    10_000_000: {"min_count": 10, "ngram_min_count": 20},
+}
 
 
 PRESETS = {
-    "paper": Preset(Methods(scores="sum", vectors="sum"), {}, {}),
+    "paper": Preset(Methods(scores="auto", vectors="embed"), {}, _PAPER_THRESHOLDS),
     "best": Preset(
         Methods(
             scores="auto",
@@ -152,7 +160,7 @@ class Settings:
         "paper",
         choice(*PRESETS),
         "presets",
-        "the defaults to start from; best suits its own to the corpus's size",
+        "the defaults to start from; paper and best suit theirs to the corpus's size",
     )
 
     format: str | None = option(

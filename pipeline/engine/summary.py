@@ -14,6 +14,7 @@ from pipeline.engine.record import BuildRecord
 from pipeline.engine.sample import Sample, sample_among
 from pipeline.options import OPTIONS, flag_of
 from pipeline.request import Request
+from pipeline.settings import row_for
 from pipeline.stages import PIPELINE, STAGES
 from pipeline.stages.base import Job
 from vectors.built_rows import StoredRows
@@ -103,11 +104,13 @@ def _summary(request: Request, plan: Plan) -> Iterator[str]:
     yield f"{readable_size(sum(stat.st_size for stat in file_stats(request.root)))} on disk"
     if request.publishes and request.options.export:
         yield f"word vectors written to {request.options.export}"
+    if request.publishes and "preset" not in plan.record.given:
+        yield "These are the paper's vectors. --preset best gives better and smaller ones."
 
 
 def _chosen_flags(job: Job) -> str:
-    names = dict.fromkeys(name for row in job.by_size.values() for name in row)
-    return " ".join(f"{flag_of(OPTIONS[name])} {getattr(job.settings, name):g}" for name in names)
+    chosen = row_for(job.by_size, job.parts().tokens.statistics.tokens)
+    return " ".join(f"{flag_of(OPTIONS[name])} {value:g}" for name, value in chosen.items())
 
 
 def next_steps(request: Request, record: BuildRecord, is_finished: bool) -> Iterator[str]:
