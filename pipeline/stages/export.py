@@ -19,12 +19,11 @@ from pipeline.stages.base import (
 from pipeline.stages.ngrams import expected_ngrams
 from pipeline.stages.project import plan_vectors, projecting_memory, write_vectors
 from vectors.built_rows import FIT_STEP
-from vectors.composition.whitening import WHITENING, fit_whitening
+from vectors.composition.whitening import WHITENING, WIDEST_FITTED, fit_whitening
 from vectors.store.arrays import save_arrays
 
 LEAST_WORK = 1 << 22
 _MOST_CELLS = 1 << 27
-_MOST_FITTED_DIMENSIONS = 2048
 
 
 def _plan_norms(job: Job, _: int, out: Path) -> Result:
@@ -71,7 +70,7 @@ def _steps(settings: Settings) -> list[Step]:
     return [
         Step("plan", plan, keep=True),
         Step("rows", rows, block_count, memory=projecting_memory(settings), keep=True),
-        *[fit] * (settings.projection == "svd" and settings.dim <= _MOST_FITTED_DIMENSIONS),
+        *[fit] * (settings.projection == "svd" and settings.dim <= WIDEST_FITTED),
     ]
 
 

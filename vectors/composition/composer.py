@@ -5,7 +5,7 @@ import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, product, starmap
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from corpora.errors import InputError
 from vectors.composition import matching
 from vectors.composition.batches import Batch, RowCache, batch_spans
+from vectors.composition.given import checked_pairs, checked_texts
 from vectors.composition.methods import (
     METHODS,
     choose,
@@ -22,6 +23,7 @@ from vectors.composition.methods import (
 )
 from vectors.composition.operators import energy_shares
 from vectors.composition.phrases import are_short
+from vectors.composition.spelling import plain, spellings
 from vectors.composition.terms import LONGEST_SEGMENT, Lexicon, Options, best_segments
 from vectors.rows import Rows, derived
 
@@ -70,9 +72,9 @@ class Composer:
     def terms(self, texts: Sequence[str], lexicon: Lexicon) -> list[list[str]]:
         analysed = self.rows.analyse(texts)
         selected = [self.method.select(words, lexicon, self.options) for words in analysed]
-        if self.method.reads and not self.method.gives_vector:
+        if self.method.reads and not self.method.gives_vector and not self.for_short:
             for text, terms in zip(texts, selected, strict=True):
-                if len(terms) > _MOST_DISTINCT_WORDS and len(set(terms)) > _MOST_DISTINCT_WORDS:
+                if _is_too_long(terms):
                     raise InputError(
                         f"The text that begins {text[:40]!r} has {len(set(terms)):,} different "
                         f"words, and {self.name} takes at most {_MOST_DISTINCT_WORDS:,}. "
@@ -97,12 +99,14 @@ class Composer:
 
     def similarities(self, pairs: Iterable[tuple[str, str]]) -> np.ndarray:
         scores = [np.empty(0)]
-        for chunk in chunks(_checked_pairs(pairs)):
+        for chunk in chunks(checked_pairs(pairs)):
             texts = list(dict.fromkeys(chain.from_iterable(chunk)))
             places = {text: place for place, text in enumerate(texts)}
             numbered = np.array([(places[left], places[right]) for left, right in chunk])
             lexicon = Lexicon(self.rows)
-            scores.append(self.score(self.terms(texts, lexicon), numbered, lexicon))
+            found = self.score(self.terms(texts, lexicon), numbered, lexicon)
+            is_empty = np.array([not text.strip() for text in texts])[numbered].any(axis=1)
+            scores.append(np.where(is_empty, np.nan, found))
         self.tell_inferred()
         return np.concatenate(scores)
 
@@ -110,12 +114,15 @@ class Composer:
         """The similarity of each pair of indices into `terms`."""
         if self.method.reads is None:
             return np.array([matching.lexical_overlap(terms[a], terms[b]) for a, b in pairs])
-        scores = np.zeros(len(pairs))
+        scores, long = np.zeros(len(pairs)), np.zeros(len(pairs), bool)
         if self.for_short:
-            short = are_short(terms, pairs, lexicon)
+            long = np.array(list(map(_is_too_long, terms)), bool)[pairs].any(axis=1)
+            if long.any():
+                scores[long] = Composer(self.rows, "embed", {}).score(terms, pairs[long], lexicon)
+            short = are_short(terms, pairs, lexicon) & ~long
             scores[short] = self.for_short.score(terms, pairs[short], lexicon)
         # A word of which nothing can be inferred still matches itself.
-        live = np.flatnonzero(self.comparable(terms, pairs, lexicon) & (scores == 0))
+        live = np.flatnonzero(self.comparable(terms, pairs, lexicon) & (scores == 0) & ~long)
         sizes = np.array([self._size(text) for text in terms])[pairs[live]].sum(axis=1)
         for span in batch_spans(sizes.tolist(), self.cache.width):
             texts, local = np.unique(pairs[live[span]].ravel(), return_inverse=True)
@@ -128,13 +135,22 @@ class Composer:
         """Which pairs can score other than 0: both texts have a known term, or two terms match."""
         if self.cache.reading == "inferred":
             return np.ones(len(pairs), bool)
-        with_row = {term for term in set().union(*terms) if lexicon[term] is not None}
-        known = ~np.fromiter(map(with_row.isdisjoint, terms), bool, len(terms))
+        if self.cache.reading == "meant":
+            return np.array(list(map(bool, terms)), bool)[pairs].all(axis=1)
+        spelt = spellings(self.rows) if self.cache.reading == "spelt" else None
+        meaningful = {
+            term
+            for term in set().union(*terms)
+            if lexicon[term] is not None or (spelt and spelt.stand_ins(plain(term)))
+        }
+        known = ~np.fromiter(map(meaningful.isdisjoint, terms), bool, len(terms))
         found = known[pairs].all(axis=1)
         for index in np.flatnonzero(~found):
             left, right = (terms[text] for text in pairs[index])
-            found[index] = not set(left).isdisjoint(right) or (
-                self.method.by_spelling and matching.spelt_alike(left, right)
+            found[index] = (
+                not set(left).isdisjoint(right)
+                or (self.method.by_spelling and matching.spelt_alike(left, right))
+                or (spelt and any(starmap(spelt.are_alike, product(map(plain, left), map(plain, right)))))
             )
         return found
 
@@ -157,6 +173,10 @@ class Composer:
     def _size(self, terms: list[str]) -> int:
         """How many vectors a text takes up while it is composed."""
         return len(terms) + self.options.rank
+
+
+def _is_too_long(terms: list[str]) -> bool:
+    return len(terms) > _MOST_DISTINCT_WORDS and len(set(terms)) > _MOST_DISTINCT_WORDS
 
 
 class _Idle(dict[str, tuple[Any, Composer]]):
@@ -185,7 +205,7 @@ def _borrowed(rows: Rows, job: str, method: str, options: dict[str, Any]) -> Ite
 def similarities(
     rows: Rows, pairs: Iterable[tuple[str, str]], method: str | None = None, **options: Any
 ) -> np.ndarray:
-    """One score for each pair of texts. It never depends on the other pairs, and is never NaN."""
+    """One score for each pair of texts. It ignores the other pairs, and is NaN if a text is empty."""
     with _borrowed(rows, "scores", method or default_method(rows), options) as composer:
         return composer.similarities(pairs)
 
@@ -276,35 +296,3 @@ def chunks(items: Iterable[Item]) -> Iterator[list[Item]]:
         if not chunk:
             return
         yield chunk
-
-
-def checked_texts(texts: Iterable[str]) -> Iterator[str]:
-    if isinstance(texts, str | bytes):
-        raise InputError("Expected a list of texts, but got one text. Put it in a list.")
-    for index, text in enumerate(texts):
-        if not isinstance(text, str):
-            raise InputError(f"Text {index} is {text!r:.60}, not a string. For no text, give ''.")
-        yield text
-
-
-def _frame_pairs(frame: Any) -> Iterable[tuple[str, str]]:
-    """The rows of a pandas DataFrame's two columns of text. Ratings may stand beside them."""
-    texts = frame if frame.shape[1] == 2 else frame.select_dtypes(exclude=["number", "bool"])
-    if texts.shape[1] != 2:
-        raise InputError(
-            f"Expected two columns of text, but the table has {list(texts.columns)!r:.200}. "
-            "Choose two, as in table[['left', 'right']]."
-        )
-    if gaps := int(texts.isna().any(axis=1).sum()):
-        _log.warning(f"{gaps:,} of {len(texts):,} pairs have an empty cell, and score 0.")
-    return texts.astype(object).where(texts.notna(), "").itertuples(index=False, name=None)
-
-
-def _checked_pairs(pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
-    is_frame = hasattr(pairs, "select_dtypes")
-    for index, pair in enumerate(_frame_pairs(pairs) if is_frame else pairs):
-        match tuple(pair) if isinstance(pair, np.ndarray) else pair:
-            case [str(left), str(right)]:
-                yield left, right
-            case _:
-                raise InputError(f"Pair {index} is {pair!r:.60}. Give two strings for each pair.")

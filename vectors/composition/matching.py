@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vectors.composition.batches import Batch
-from vectors.composition.inferred import is_number
-from vectors.composition.readings import SPELLING_WIDTH, hashed_vector, spelling_vectors, trigrams
+from vectors.composition.batches import Batch, RowCache
+from vectors.composition.spelling import is_number, plain, spellings
+from vectors.composition.readings import SPELLING_WIDTH, hashed_vector, meanings, trigrams
 from vectors.composition.terms import Options
 from vectors.rows import unit
 
@@ -23,22 +23,22 @@ _BLEND_SMOOTHING = 0.01
 _CHANCE_LIKENESS = 0.2
 # An unknown word is taken to be this rare.
 _LEAST_PROBABILITY = 1e-7
+# The share of plain meanings in `embed`, by the number of words in the text.
+_PLAIN_SHARES = (1, 1, 1, 0.5, 0)
 
 
 @dataclass(frozen=True)
 class Recipe:
     """A word that a text has k times weighs k^repeats times its whitened length^length.
 
-    Two words are as alike as their cosine^power, or their letters' overlap^spelling_power. A word
-    is well known if it is `well_known` times as frequent as the rarest with a row. `whole` is the
-    soft cosine's share of the score.
+    Two words are as alike as their cosine^power, and at least `kin` if they share a stem or one
+    misspells the other. `whole` is the soft cosine's share of the score.
     """
 
     repeats: float = 0.5
     length: float = 1
     power: float = 0.75
-    spelling_power: float = 0.5
-    well_known: float = 50
+    kin: float = 0.8
     whole: float = 0.5
 
 
@@ -69,9 +69,30 @@ def sif(batch: Batch, options: Options) -> np.ndarray:
     return batch.weighted_sums(batch.counts * _rarities(batch, _SIF_SMOOTHING))
 
 
-def embed(batch: Batch, options: Options) -> np.ndarray:
+def static(batch: Batch, options: Options) -> np.ndarray:
     """Each word's vector carries its own weight."""
     return batch.weighted_sums(batch.counts**AUTO.repeats)
+
+
+def embed(batch: Batch, options: Options) -> np.ndarray:
+    """Long texts are told apart by the words that they share, and short ones by their meanings."""
+    sizes = np.diff(np.append(0, np.cumsum(batch.counts))[batch.offsets]).astype(int)
+    shares = np.take(_PLAIN_SHARES, sizes, mode="clip").repeat(batch.lengths)
+    weights = batch.counts**AUTO.repeats
+    vectors = batch.weighted_sums(weights * (1 - shares))
+    if len(slots := np.unique(batch.slots[shares > 0])):
+        local = slots.searchsorted(batch.slots).clip(max=len(slots) - 1)
+        vectors += batch.weighted_sums(weights * shares, _plain_words(batch.cache, slots), local)
+    return vectors
+
+
+def _plain_words(cache: RowCache, slots: np.ndarray) -> np.ndarray:
+    """These words' vectors, turned to point at their meanings, if they have any."""
+    terms, table = [cache.term_of_slot[slot] for slot in slots.tolist()], cache.table[slots]
+    plain_meanings = np.zeros_like(table)
+    found = meanings(cache.rows, terms, cache.row_of_slot[slots])
+    plain_meanings[:, : found.shape[1]] = found * np.linalg.norm(table, axis=1, keepdims=True)
+    return np.where(found.any(axis=1, keepdims=True), plain_meanings, table)
 
 
 def dynamax(batch: Batch, pairs: np.ndarray) -> np.ndarray:
@@ -100,7 +121,13 @@ def blend(batch: Batch, pairs: np.ndarray) -> np.ndarray:
 
 
 def blend_likenesses(batch: Batch, pairs: np.ndarray) -> Iterator[Likeness]:
-    return _likenesses(batch, pairs, _dense_spellings, np.zeros(len(batch.slots), bool))
+    slots, word_of_term = np.unique(batch.slots, return_inverse=True)
+    words = [batch.cache.term_of_slot[slot] for slot in slots.tolist()]
+    table = _dense_spellings(words, SPELLING_WIDTH)
+    for places, cut, cosines in _cosines_but_of_numbers(batch, pairs):
+        spelled = table[word_of_term[places]]
+        letters = spelled @ spelled.T
+        yield Likeness(places, cut, cosines, letters * (letters > _CHANCE_LIKENESS))
 
 
 def auto(batch: Batch, pairs: np.ndarray, recipe: Recipe = AUTO) -> np.ndarray:
@@ -110,10 +137,17 @@ def auto(batch: Batch, pairs: np.ndarray, recipe: Recipe = AUTO) -> np.ndarray:
 
 
 def auto_likenesses(batch: Batch, pairs: np.ndarray, recipe: Recipe = AUTO) -> Iterator[Likeness]:
-    rarest = batch.cache.probabilities[:-1].min()
-    well_known = batch.probabilities >= recipe.well_known * rarest * (1 - 1e-9)
-    for places, cut, meaning, spelling in _likenesses(batch, pairs, spelling_vectors, well_known):
-        yield Likeness(places, cut, meaning**recipe.power, spelling**recipe.spelling_power)
+    known, words = spellings(batch.cache.rows), list(map(plain, batch.terms))
+    stems = {word: known.stem(word) for word in set(words)}
+    numbers = {stem: number for number, stem in enumerate(stems.values())}
+    numbered = np.array([numbers[stems[word]] for word in words])
+    doubtful = {word for word in stems if known.slips_allowed(word)}
+    for places, cut, cosines in _cosines_but_of_numbers(batch, pairs):
+        kin, own = numbered[places, None] == numbered[places], [words[at] for at in places.tolist()]
+        for at in (at for at, word in enumerate(own) if word in doubtful):
+            alike = [known.are_alike(own[at], other) for other in own]
+            kin[at, alike] = kin[alike, at] = True
+        yield Likeness(places, cut, cosines**recipe.power, kin * np.float32(recipe.kin))
 
 
 def blend_sum(batch: Batch, options: Options) -> np.ndarray:
@@ -152,34 +186,28 @@ def _covered(weights: np.ndarray, cut: int, likeness: np.ndarray) -> tuple[float
     return across.max(axis=1) @ ours / ours.sum(), across.max(axis=0) @ theirs / theirs.sum()
 
 
-def _likenesses(
-    batch: Batch,
-    pairs: np.ndarray,
-    spell: Callable[[list[str], int], np.ndarray],
-    well_known: np.ndarray,
-) -> Iterator[Likeness]:
-    """Spelling does not count between two `well_known` terms. 1998 is nothing like 1999."""
-    slots, word_of_term = np.unique(batch.slots, return_inverse=True)
-    words = [batch.cache.term_of_slot[slot] for slot in slots.tolist()]
-    spellings, numbers = spell(words, SPELLING_WIDTH), np.array(list(map(is_number, words)))
+def _cosines_but_of_numbers(
+    batch: Batch, pairs: np.ndarray
+) -> Iterator[tuple[np.ndarray, int, np.ndarray]]:
+    """1998 is nothing like 1999."""
+    numbers = np.array(list(map(is_number, batch.terms)), bool)
     for places, cut, cosines in _pair_cosines(batch, pairs):
-        own, known = word_of_term[places], well_known[places]
-        if np.count_nonzero(numeric := numbers[own]) > 1:
+        if np.count_nonzero(numeric := numbers[places]) > 1:
+            own = batch.slots[places]
             cosines[np.outer(numeric, numeric) & (own[:, None] != own)] = 0
-        spelled = spellings[own]
-        letters = spelled @ spelled.T
-        letters *= (letters > _CHANCE_LIKENESS) & ~np.outer(known, known)
-        yield Likeness(places, cut, cosines, letters)
+        yield places, cut, cosines
 
 
 def _pair_cosines(batch: Batch, pairs: np.ndarray) -> Iterator[tuple[np.ndarray, int, np.ndarray]]:
     """For each pair: its terms' places in the batch, the first text's length, and their cosines.
 
-    None is below 0. An unknown word has 1 with itself, and 0 with every other.
+    None is below 0. A word with no meaning has 1 with itself, and 0 with every other.
     """
     slots, word_of_term = np.unique(batch.slots, return_inverse=True)
-    table = batch.table[slots] if batch.cache.reading == "unit" else unit(batch.table[slots])
-    table[batch.cache.row_of_slot[slots] < 0] = 0
+    if batch.cache.reading == "meant":
+        table = unit(batch.table[slots, :-1])
+    else:
+        table = batch.table[slots] * (batch.cache.row_of_slot[slots, None] >= 0)
     every, offsets = np.arange(len(batch.slots)), batch.offsets.tolist()
     for first, second in pairs.tolist():
         left = every[offsets[first] : offsets[first + 1]]

@@ -94,14 +94,16 @@ METHODS = {
         compose=phrases.join_phrases,
         stepwise=True,
     ),
+    "static": _of_all_words(
+        "a sum of whitened vectors and hashed stems", "spelt", compose=matching.static
+    ),
     "embed": _of_all_words(
-        "a sum of whitened vectors and spellings", "spelt", compose=matching.embed, by_spelling=True
+        "a sum of meanings for short texts, and else static", "spelt", compose=matching.embed
     ),
     "auto": _of_all_words(
         "phrase and word order for short texts, and else an alignment of whitened vectors",
-        "whitened",
+        "meant",
         match=matching.auto,
-        by_spelling=True,
         likenesses=matching.auto_likenesses,
         match_short=phrases.match_phrases,
     ),

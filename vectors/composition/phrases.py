@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from corpora.text.dictionary import negations
 from vectors.composition.batches import Batch
+from vectors.composition.spelling import language_of, plain
 from vectors.composition.terms import Lexicon, Options
 from vectors.rows import Rows, unit
 
@@ -31,16 +33,19 @@ def are_short(texts: Sequence[list[str]], pairs: np.ndarray, lexicon: Lexicon) -
 
 def join_phrases(batch: Batch, options: Options) -> np.ndarray:
     rows, terms = batch.cache.rows, batch.terms
-    weights = np.array([_STOP_WEIGHT if term in rows.stop_words else 1 for term in terms])
+    weights = np.where(_are_content(rows, terms), 1, _STOP_WEIGHT)
     frequencies, own = own_vectors(rows, [terms[batch.span(text)] for text in range(len(batch))])
     evidence = np.sqrt(frequencies / _FULL_EVIDENCE).clip(max=1)
     return unit(unit(batch.weighted_sums(weights)) + evidence[:, None] * unit(own))
 
 
 def match_phrases(batch: Batch, pairs: np.ndarray) -> np.ndarray:
-    """The phrases' cosine, and that of their content words in like places: first with first."""
-    joined, stop_words = join_phrases(batch, Options()), batch.cache.rows.stop_words
-    is_content = np.array([term not in stop_words for term in batch.terms], bool)
+    """The phrases' cosine, and that of their content words in like places: first with first.
+
+    A pair gets 0 if a word has no vector, since the other words alone would mislead.
+    """
+    joined, is_content = join_phrases(batch, Options()), _are_content(batch.cache.rows, batch.terms)
+    is_whole = [batch.table[batch.slots[batch.span(at)]].any(axis=1).all() for at in range(len(batch))]
     spans = map(batch.span, range(len(batch)))
     content = [batch.slots[at][is_content[at] | ~is_content[at].any()] for at in spans]
     scores = (1 - _ORDER_SHARE) * np.vecdot(joined[pairs[:, 0]], joined[pairs[:, 1]])
@@ -48,7 +53,12 @@ def match_phrases(batch: Batch, pairs: np.ndarray) -> np.ndarray:
         fewer, more = sorted((content[text] for text in pair), key=len)
         facing = fewer[np.linspace(0, len(fewer) - 1, len(more)).round().astype(int)]
         scores[index] += _ORDER_SHARE * np.vecdot(batch.table[facing], batch.table[more]).mean()
-    return scores.clip(-1, 1)
+    return scores.clip(-1, 1) * np.array(is_whole)[pairs].all(axis=1)
+
+
+def _are_content(rows: Rows, terms: list[str]) -> np.ndarray:
+    denying = negations(language_of(rows))
+    return np.array([t not in rows.stop_words or plain(t) in denying for t in terms], bool)
 
 
 def own_vectors(rows: Rows, texts: Sequence[list[str]]) -> tuple[np.ndarray, np.ndarray]:

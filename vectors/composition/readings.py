@@ -9,7 +9,9 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from vectors.composition.inferred import infer, is_number
+from corpora.text.dictionary import negations
+from vectors.composition.inferred import from_spelling, infer
+from vectors.composition.spelling import is_number, language_of, plain, spellings
 from vectors.composition.whitening import rare_length, whiten
 from vectors.rows import Rows, unit
 
@@ -17,7 +19,7 @@ from vectors.rows import Rows, unit
 SPELLING_WIDTH = 512
 _SPELLING_SHARE = 0.5
 # Against the rarest words that have rows.
-_UNKNOWN_WEIGHT = 1.3
+_UNKNOWN_WEIGHT, _NEGATION_WEIGHT = 1.3, 0.7
 _PLACES_A_TRIGRAM = 16
 
 
@@ -81,14 +83,44 @@ def _whitened(rows: Rows, terms: list[str], ids: np.ndarray) -> np.ndarray:
     return vectors
 
 
-def _spelt(rows: Rows, terms: list[str], ids: np.ndarray) -> np.ndarray:
-    """The whitened vector and the spelling's, as long together as the first alone."""
-    meanings = _whitened(rows, terms, ids)
-    shares = np.where(ids < 0, 1, _SPELLING_SHARE).astype(np.float32)[:, None]
-    vectors = spelling_vectors(terms, width_of(rows, "spelt"))
-    vectors *= np.sqrt(shares * np.vecdot(meanings, meanings)[:, None])
-    vectors[:, : meanings.shape[1]] += np.sqrt(1 - shares) * meanings
+def meanings(rows: Rows, terms: list[str], ids: np.ndarray) -> np.ndarray:
+    """Unit vectors. A word with no row has that of its stand-ins, or zeros."""
+    vectors = _unit(rows, terms, ids)
+    for index in np.flatnonzero(ids < 0).tolist():
+        vectors[index] = from_spelling(rows, terms[index])
     return vectors
+
+
+def _weighed(rows: Rows, terms: list[str], ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The meanings' whitened directions, and how much each word tells."""
+    vectors = meanings(rows, terms, ids)
+    whitened = whiten(rows, vectors) * vectors.any(axis=1, keepdims=True)
+    lengths = np.linalg.norm(whitened, axis=1)
+    rare, denying = rare_length(rows), negations(language_of(rows))
+    lengths[(ids < 0) | (lengths < 1e-6)] = _UNKNOWN_WEIGHT * rare
+    lengths[[plain(term) in denying for term in terms]] = _NEGATION_WEIGHT * rare
+    return unit(whitened), lengths[:, None]
+
+
+def _meant(rows: Rows, terms: list[str], ids: np.ndarray) -> np.ndarray:
+    """The direction, as long as the word tells much. A word with no meaning lies on a last axis."""
+    directions, lengths = _weighed(rows, terms, ids)
+    return np.hstack([directions, ~directions.any(axis=1, keepdims=True)]) * lengths
+
+
+def _spelt(rows: Rows, terms: list[str], ids: np.ndarray) -> np.ndarray:
+    """The direction and a hash of the stem, together as long as the word tells much."""
+    directions, lengths = _weighed(rows, terms, ids)
+    known, width = spellings(rows), width_of(rows, "spelt")
+    vectors = np.empty((len(terms), width), np.float32)
+    for vector, word, direction in zip(vectors, map(plain, terms), directions, strict=True):
+        if not direction.any() and known.slips_allowed(word):
+            vector[:] = spelling_vectors([word], width)[0]  # its slips may be unknown too
+        else:
+            vector[:] = hashed_vector(known.stem(known.meant(word) or word), width)
+    vectors *= np.float32(_SPELLING_SHARE**0.5)
+    vectors[:, : directions.shape[1]] += np.float32(1 - _SPELLING_SHARE) ** 0.5 * directions
+    return unit(vectors) * lengths
 
 
 READINGS: dict[str, Callable[[Rows, list[str], np.ndarray], np.ndarray]] = {
@@ -97,6 +129,7 @@ READINGS: dict[str, Callable[[Rows, list[str], np.ndarray], np.ndarray]] = {
     "unit": _unit,
     "inferred": _inferred,
     "whitened": _whitened,
+    "meant": _meant,
     "spelt": _spelt,
 }
 
@@ -107,4 +140,5 @@ def view_of(reading: str | None) -> str:
 
 
 def width_of(rows: Rows, reading: str) -> int:
-    return max(rows.width(view_of(reading)), SPELLING_WIDTH if reading == "spelt" else 0)
+    width = rows.width(view_of(reading))
+    return {"meant": width + 1, "spelt": max(width, SPELLING_WIDTH)}.get(reading, width)

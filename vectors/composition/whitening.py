@@ -2,6 +2,7 @@
 
 Each word counts by its probability. What frequent words share is then taken out, and a word's new
 length says how much it tells. The map is symmetric, so it keeps the space's own axes.
+A wide space is whitened only along its strongest directions, which its frequent words show at once.
 """
 
 from collections.abc import Callable
@@ -16,6 +17,8 @@ _MOST_WORDS = 200_000
 _BLOCK_WORDS = 4096
 # Of the mean variance. A small vocabulary leaves some directions empty.
 _LEAST_VARIANCE = 0.01
+WIDEST_FITTED = 1024
+_FREQUENT_WORDS, _STRONG_DIRECTIONS = 512, 256
 
 
 def fit_whitening(vectors: Callable[[np.ndarray], np.ndarray], weights: np.ndarray) -> np.ndarray:
@@ -41,7 +44,27 @@ def _whitening(rows: Rows) -> np.ndarray:
     return fit_whitening(lambda block: rows.matrix(block, "projected"), rows.word_probabilities())
 
 
+@derived
+def _strong_directions(rows: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The mean, the directions, and the share of each that must go to leave it like the rest."""
+    shares = rows.word_probabilities()[:_FREQUENT_WORDS]
+    shares = shares / shares.sum()
+    words = unit(rows.matrix(np.arange(len(shares)), "projected").astype(float))
+    mean = shares @ words
+    scaled = (words - mean) * np.sqrt(shares)[:, None]
+    variances, mixes = np.linalg.eigh(scaled @ scaled.T)
+    variances, mixes = variances[-_STRONG_DIRECTIONS:], mixes[:, -_STRONG_DIRECTIONS:]
+    least = max(variances[0], _LEAST_VARIANCE * variances.mean(), 1e-12)
+    strong = variances > least
+    axes, excess = unit(mixes[:, strong].T @ scaled), 1 - np.sqrt(least / variances[strong])
+    return mean.astype(np.float32), axes.astype(np.float32), excess.astype(np.float32)
+
+
 def whiten(rows: Rows, vectors: np.ndarray) -> np.ndarray:
+    if vectors.shape[1] > WIDEST_FITTED:
+        mean, axes, excess = _strong_directions(rows)
+        centred = unit(vectors) - mean
+        return centred - (centred @ axes.T * excess) @ axes
     fitted = _whitening(rows)
     return (unit(vectors) - fitted[-1]) @ fitted[:-1]
 

@@ -174,7 +174,7 @@ def text_system(rows: Rows, method: str) -> System:
     name, options = _parse_method(method)
 
     def score(pairs: Sequence[Pair]) -> Scores:
-        found = similarities(rows, pairs, name, **options)
+        found = np.nan_to_num(similarities(rows, pairs, name, **options))  # an empty text scores 0
         return _with_coverage(found, rows, pairs, name, **options)
 
     return System(rows.name, method, score)

@@ -156,13 +156,16 @@ def _given_query(rows: Rows, vector: ArrayLike, among: str, method: str | None) 
     # Scaled, so that single precision can hold its length.
     query = (query / np.abs(query).max()).astype(np.float32)
     view = rows.search_view(among)
+    if len(query) == rows.width(view):
+        return query
     # `embed` leaves room for spellings beyond a narrow space's own dimensions.
-    if len(query) == rows.width(view) or (
-        view == "projected"
-        and len(query) == width_of(rows, reading_of(rows, default_vector_method(rows)))
-        and reading_of(rows, default_vector_method(rows)) == "spelt"
-    ):
-        return query[: rows.width(view)]
+    is_embedded = reading_of(rows, default_vector_method(rows)) == "spelt"
+    if is_embedded and len(query) == width_of(rows, "spelt"):
+        query = query[: rows.width("projected")]
+        if view == "projected":
+            return query
+        if isinstance(rows, StoredRows):  # a random projection keeps angles both ways
+            return rows.parts.projection @ query
     # `compose` gives weighted vectors by sum and prod.
     if isinstance(rows, StoredRows) and len(query) == rows.width("weighted"):
         return query @ rows.parts.projection
@@ -187,7 +190,7 @@ def _composed_query(rows: Rows, text: str, among: str, method: str | None) -> np
     if method is None:
         # Other methods add vectors for spellings, which are only noise among a space's rows.
         default = default_vector_method(rows)
-        method = default if default in _SUMS else "sif"
+        method = default if default in _SUMS else "sum"
         method = rows.methods.neighbours if rows.methods.neighbours in usable else method
     if method not in usable:
         raise InputError(
