@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from functools import cache
 
-from corpora.text.lemmas import _SIMPLEMMA_CODES
 from corpora.text.languages import read_list
+from corpora.text.lemmas import _SIMPLEMMA_CODES
 
 
 def is_listed(word: str, language: str) -> bool:

@@ -7,7 +7,8 @@ import numpy as np
 from corpora.errors import InputError
 from vectors.baselines.gensim_training import untrained
 from vectors.baselines.interface import TextEncoder, training_record
-from vectors.composition.composer import checked_texts, chunks
+from vectors.composition.composer import chunks
+from vectors.composition.given import checked_texts
 from vectors.formats.writer import require_gensim
 from vectors.rows import Rows
 

@@ -10,7 +10,8 @@ from corpora.errors import InputError
 from vectors.baselines.interface import Job, TextEncoder, Trained, training_record
 from vectors.baselines.skip_thought_triples import Triples
 from vectors.baselines.skip_thought_weights import gru_shapes, network_shapes, opened, read_weights
-from vectors.composition.composer import checked_texts, chunks
+from vectors.composition.composer import chunks
+from vectors.composition.given import checked_texts
 from vectors.rows import Rows, unit
 
 # The settings that decide each step. The others say only when to stop, and when to save.

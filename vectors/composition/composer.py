@@ -150,7 +150,10 @@ class Composer:
             found[index] = (
                 not set(left).isdisjoint(right)
                 or (self.method.by_spelling and matching.spelt_alike(left, right))
-                or (spelt and any(starmap(spelt.are_alike, product(map(plain, left), map(plain, right)))))
+                or (
+                    spelt
+                    and any(starmap(spelt.are_alike, product(map(plain, left), map(plain, right))))
+                )
             )
         return found
 

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from vectors.composition.batches import Batch
-from vectors.composition.composer import Composer, checked_texts
+from vectors.composition.composer import Composer
+from vectors.composition.given import checked_texts
 from vectors.composition.inferred import infer
 from vectors.composition.methods import default_method
 from vectors.composition.phrases import are_short, own_vectors

@@ -6,10 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from vectors.composition.spelling import plain, spellings
-from vectors.rows import Rows, unit
+from vectors.rows import Rows, derived, unit
 
 # So many occurrences count for as much as the spelling does.
 _SPELLING_WORTH = 20
+# A stem tells only part of a word's meaning. The rest is guessed to be that of any rare word.
+_GUESSED = 0.3
+_RAREST_WORDS = 1000
 
 
 class Inferred(NamedTuple):
@@ -32,7 +35,10 @@ def infer(rows: Rows, words: Sequence[str]) -> list[Inferred]:
     found = []
     frequencies, counted = rows.counted([[word] for word in words])
     for word, frequency, own in zip(words, frequencies.tolist(), unit(counted), strict=True):
-        spelt, alike = from_spelling(rows, word), map(rows.key, stand_in_rows(rows, word)[:3])
+        spelt, alike = (
+            from_spelling(rows, word),
+            map(rows.key, list(_stand_in_rows(rows, word))[:3]),
+        )
         vector = unit(frequency * own + _SPELLING_WORTH * spelt).astype(np.float32)
         found.append(Inferred(vector, frequency * bool(own.any()), tuple(alike)))
     return found
@@ -40,11 +46,21 @@ def infer(rows: Rows, words: Sequence[str]) -> list[Inferred]:
 
 def from_spelling(rows: Rows, word: str) -> np.ndarray:
     """The unit vector of the words that can stand in for this one, or zeros."""
-    if not (found := stand_in_rows(rows, word)):
+    if not (found := _stand_in_rows(rows, word)):
         return np.zeros(rows.width("projected"), np.float32)
-    return unit(unit(rows.matrix(np.array(found), "projected")).sum(axis=0))
+    weights = np.fromiter(found.values(), np.float32)
+    vector = unit(weights @ unit(rows.matrix(np.array(list(found)), "projected")))
+    if spellings(rows).meant(plain(word)):
+        return vector
+    return unit(vector + _GUESSED * _typical_rare_word(rows))
 
 
-def stand_in_rows(rows: Rows, word: str) -> list[int]:
+def _stand_in_rows(rows: Rows, word: str) -> dict[int, float]:
     known = spellings(rows)
-    return [known.row_of[each] for each in known.stand_ins(plain(word))]
+    return {known.row_of[each]: weight for each, weight in known.stand_ins(plain(word)).items()}
+
+
+@derived
+def _typical_rare_word(rows: Rows) -> np.ndarray:
+    rarest = np.arange(max(rows.word_count - _RAREST_WORDS, 0), rows.word_count)
+    return unit(unit(rows.matrix(rarest, "projected")).sum(axis=0))

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vectors.composition.affixes import is_number
 from vectors.composition.batches import Batch, RowCache
-from vectors.composition.spelling import is_number, plain, spellings
 from vectors.composition.readings import SPELLING_WIDTH, hashed_vector, meanings, trigrams
+from vectors.composition.spelling import plain, spellings
 from vectors.composition.terms import Options
 from vectors.rows import unit
 

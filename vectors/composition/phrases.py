@@ -45,7 +45,9 @@ def match_phrases(batch: Batch, pairs: np.ndarray) -> np.ndarray:
     A pair gets 0 if a word has no vector, since the other words alone would mislead.
     """
     joined, is_content = join_phrases(batch, Options()), _are_content(batch.cache.rows, batch.terms)
-    is_whole = [batch.table[batch.slots[batch.span(at)]].any(axis=1).all() for at in range(len(batch))]
+    is_whole = [
+        batch.table[batch.slots[batch.span(at)]].any(axis=1).all() for at in range(len(batch))
+    ]
     spans = map(batch.span, range(len(batch)))
     content = [batch.slots[at][is_content[at] | ~is_content[at].any()] for at in spans]
     scores = (1 - _ORDER_SHARE) * np.vecdot(joined[pairs[:, 0]], joined[pairs[:, 1]])

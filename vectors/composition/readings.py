@@ -10,8 +10,9 @@ from functools import lru_cache, partial
 import numpy as np
 
 from corpora.text.dictionary import negations
+from vectors.composition.affixes import is_number
 from vectors.composition.inferred import from_spelling, infer
-from vectors.composition.spelling import is_number, language_of, plain, spellings
+from vectors.composition.spelling import language_of, plain, spellings
 from vectors.composition.whitening import rare_length, whiten
 from vectors.rows import Rows, unit
 

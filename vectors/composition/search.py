@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vectors.composition.composer import CHUNK_ITEMS, Composer, checked_texts, chunks
+from vectors.composition.composer import CHUNK_ITEMS, Composer, chunks
+from vectors.composition.given import checked_texts
 from vectors.composition.methods import default_vector_method
 from vectors.composition.terms import Lexicon, require_count
 from vectors.rows import Rows, unit
