@@ -26,8 +26,7 @@ RIVALS: dict[str, list[float]] = {
     "repeats": [0, 1],
     "length": [0.75, 1.25, 1.5],
     "power": [0.6, 0.9, 1],
-    "spelling_power": [0.35, 0.75, 1],
-    "well_known": [1, 10, 200],
+    "kin": [0, 0.6, 1],
     "whole": [0.25, 0.75],
 }
 

@@ -1,4 +1,4 @@
-"""The preset `best` takes some of its settings from the corpus's size."""
+"""The presets `best` and `paper` take some of their settings from the corpus's size."""
 
 import json
 import re
@@ -92,11 +92,18 @@ def test_a_value_that_suits_no_other_method_is_not_chosen(tmp_path, whole, given
     assert sized(space) == {**SECOND, **kept}
 
 
-def test_a_large_corpus_and_the_paper_keep_their_settings(tmp_path, whole):
+def test_a_large_corpus_keeps_the_preset_s_settings():
     assert max(PRESETS["best"].by_size) < 66_000_000
     assert LARGE.items() <= PRESETS["best"].settings.items()
-    paper = build(source=whole.info()["path"], out=tmp_path, preset="paper", dim=8, jobs=1)
-    assert (paper.settings["min_count"], paper.settings["window"]) == (51, 0)
+    assert max(PRESETS["paper"].by_size) == 10_000_000
+
+
+@pytest.mark.parametrize("given, thresholds", [({}, (2, 5)), ({"min_count": 7}, (7, 7))])
+def test_the_paper_s_thresholds_follow_the_size_or_a_named_one(tmp_path, whole, given, thresholds):
+    space = build(source=whole.info()["path"], out=tmp_path, preset="paper", dim=8, jobs=1, **given)
+    found = space.settings
+    assert (found["min_count"], found["ngram_min_count"] or found["min_count"]) == thresholds
+    assert (found["window"], found["skip_top"], found["weighting"]) == (0, 25, "ttest")
 
 
 def test_no_size_needs_more_memory_than_was_planned(tmp_path):

@@ -100,7 +100,7 @@ def test_info(space, sample_space, capsys):
     assert main(["info", str(sample_space), "--json"]) == 0
     facts = json.loads(capsys.readouterr().out)
     assert (facts["documents"], facts["dim"], facts["settings"]["min_count"]) == (106, 256, 10)
-    assert facts == space.info() and facts["methods"] == {"scores": "sum", "vectors": "sum"}
+    assert facts == space.info() and facts["methods"] == {"scores": "auto", "vectors": "embed"}
     assert facts["words"] + facts["ngrams"] == len(space.keys)
     assert main(["info", str(sample_space)]) == 0
     assert f"{facts['tokens']:,}" in capsys.readouterr().out

@@ -41,7 +41,7 @@ def test_it_classifies_in_a_pipeline_in_other_processes(vector_file):
 
 def test_a_clone_shares_the_space_and_a_pickle_holds_no_array(sample_space):
     space = Space.load(sample_space)
-    fitted = SentenceVectors(space, max_n=2).fit(["the first state"])
+    fitted = SentenceVectors(space, "sum", max_n=2).fit(["the first state"])
     expected = fitted.transform(["the first state"])
     assert expected.any()
     assert clone(fitted).space is space
@@ -88,7 +88,7 @@ def test_a_fitted_model_gives_the_same_features_from_an_export(tmp_path):
 def test_a_fitted_model_refuses_an_export_that_lacks_its_view(tmp_path):
     space = slow.build_small(tmp_path, slow.random_sentences(0), contexts=16, dim=16)
     space.export(tmp_path / "words.npz")
-    model = SentenceVectors(space).fit().set_params(space=tmp_path / "words.npz")
+    model = SentenceVectors(space, "sum").fit().set_params(space=tmp_path / "words.npz")
     with pytest.raises(InputError, match="fit again"):
         model.transform(["w1"])
 

@@ -5,7 +5,7 @@ import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain, islice, product, starmap
+from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -23,7 +23,6 @@ from vectors.composition.methods import (
 )
 from vectors.composition.operators import energy_shares
 from vectors.composition.phrases import are_short
-from vectors.composition.spelling import plain, spellings
 from vectors.composition.terms import LONGEST_SEGMENT, Lexicon, Options, best_segments
 from vectors.rows import Rows, derived
 
@@ -137,23 +136,15 @@ class Composer:
             return np.ones(len(pairs), bool)
         if self.cache.reading == "meant":
             return np.array(list(map(bool, terms)), bool)[pairs].all(axis=1)
-        spelt = spellings(self.rows) if self.cache.reading == "spelt" else None
-        meaningful = {
-            term
-            for term in set().union(*terms)
-            if lexicon[term] is not None or (spelt and spelt.stand_ins(plain(term)))
-        }
-        known = ~np.fromiter(map(meaningful.isdisjoint, terms), bool, len(terms))
+        if self.cache.reading == "spelt":
+            return matching.have_any_likeness(terms, pairs, lexicon)
+        with_row = {term for term in set().union(*terms) if lexicon[term] is not None}
+        known = ~np.fromiter(map(with_row.isdisjoint, terms), bool, len(terms))
         found = known[pairs].all(axis=1)
         for index in np.flatnonzero(~found):
             left, right = (terms[text] for text in pairs[index])
-            found[index] = (
-                not set(left).isdisjoint(right)
-                or (self.method.by_spelling and matching.spelt_alike(left, right))
-                or (
-                    spelt
-                    and any(starmap(spelt.are_alike, product(map(plain, left), map(plain, right))))
-                )
+            found[index] = not set(left).isdisjoint(right) or (
+                self.method.by_spelling and matching.spelt_alike(left, right)
             )
         return found
 
@@ -208,8 +199,8 @@ def _borrowed(rows: Rows, job: str, method: str, options: dict[str, Any]) -> Ite
 def similarities(
     rows: Rows, pairs: Iterable[tuple[str, str]], method: str | None = None, **options: Any
 ) -> np.ndarray:
-    """One score for each pair of texts. It ignores the other pairs, and is NaN if a text is empty."""
-    with _borrowed(rows, "scores", method or default_method(rows), options) as composer:
+    """One score for each pair, whatever the other pairs are. It is NaN if a text is empty."""
+    with _borrowed(rows, "scores", method or default_method(rows, options), options) as composer:
         return composer.similarities(pairs)
 
 
@@ -220,7 +211,9 @@ def compose(
 
     A text with nothing to compose gives zeros, as do a basis's rows past the text's own rank.
     """
-    with _borrowed(rows, "vectors", method or default_vector_method(rows), options) as composer:
+    with _borrowed(
+        rows, "vectors", method or default_vector_method(rows, options), options
+    ) as composer:
         texts = list(checked_texts(texts))
         composed = np.empty((len(texts), *composer.shape), np.float32)
         filled = 0
@@ -241,7 +234,7 @@ def coverage(
     rows: Rows, texts: Iterable[str], method: str | None = None, **options: Any
 ) -> Coverage:
     """A text of which the method uses no term scores 0 with every other."""
-    chosen, settings = choose(method or default_method(rows), options)
+    chosen, settings = choose(method or default_method(rows, options), options)
     counts = []
     for chunk in chunks(checked_texts(texts)):
         lexicon = Lexicon(rows)

@@ -35,7 +35,10 @@ class Segment:
 def explain(
     rows: Rows, text: str, method: str | None = None, against: str | None = None, **options: Any
 ) -> list[Segment]:
-    composer, lexicon = Composer(rows, method or default_method(rows), options), Lexicon(rows)
+    composer, lexicon = (
+        Composer(rows, method or default_method(rows, options), options),
+        Lexicon(rows),
+    )
     texts = list(checked_texts([text] if against is None else [text, against]))
     analysed = rows.analyse(texts)
     short, pair = composer.for_short, np.array([[0, len(texts) - 1]])

@@ -11,13 +11,14 @@ _HOW_MANY = {1: "one column", 2: "two columns"}
 
 
 def checked_texts(texts: Iterable[str]) -> Iterator[str]:
-    """A table gives its one column of text, and a missing cell gives the empty text."""
+    """A table gives its one column of text, and a gap in a column gives the empty text."""
     if isinstance(texts, str | bytes):
         raise InputError("Expected a list of texts, but got one text. Put it in a list.")
     if not isinstance(texts, Iterable) and not _is_table(texts):
         raise InputError(f"Expected a list of texts, not {texts!r:.60}.")
+    has_cells = _is_table(texts) or hasattr(texts, "isna")
     for index, cell in enumerate(_text_columns(texts, 1)[0] if _is_table(texts) else texts):
-        if (text := _text_of(cell)) is None:
+        if not isinstance(text := _text_of(cell) if has_cells else cell, str):
             raise InputError(f"Text {index} is {cell!r:.60}, not a string. For no text, give ''.")
         yield text
 

@@ -1,4 +1,4 @@
-"""Vectors for what has no row: from its occurrences, and from the words that can stand in for it."""
+"""Vectors for what has no row: from its occurrences, and from words that can stand in for it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -35,12 +35,9 @@ def infer(rows: Rows, words: Sequence[str]) -> list[Inferred]:
     found = []
     frequencies, counted = rows.counted([[word] for word in words])
     for word, frequency, own in zip(words, frequencies.tolist(), unit(counted), strict=True):
-        spelt, alike = (
-            from_spelling(rows, word),
-            map(rows.key, list(_stand_in_rows(rows, word))[:3]),
-        )
-        vector = unit(frequency * own + _SPELLING_WORTH * spelt).astype(np.float32)
-        found.append(Inferred(vector, frequency * bool(own.any()), tuple(alike)))
+        alike = tuple(map(rows.key, _stand_in_rows(rows, word)))[:3]
+        vector = unit(frequency * own + _SPELLING_WORTH * from_spelling(rows, word))
+        found.append(Inferred(vector.astype(np.float32), frequency * bool(own.any()), alike))
     return found
 
 

@@ -15,7 +15,7 @@ from vectors.composition.affixes import is_number
 from vectors.composition.batches import Batch, RowCache
 from vectors.composition.readings import SPELLING_WIDTH, hashed_vector, meanings, trigrams
 from vectors.composition.spelling import plain, spellings
-from vectors.composition.terms import Options
+from vectors.composition.terms import Lexicon, Options
 from vectors.rows import unit
 
 _SIF_SMOOTHING = 1e-3
@@ -68,11 +68,6 @@ def lexical_overlap(left: list[str], right: list[str]) -> float:
 
 def sif(batch: Batch, options: Options) -> np.ndarray:
     return batch.weighted_sums(batch.counts * _rarities(batch, _SIF_SMOOTHING))
-
-
-def static(batch: Batch, options: Options) -> np.ndarray:
-    """Each word's vector carries its own weight."""
-    return batch.weighted_sums(batch.counts**AUTO.repeats)
 
 
 def embed(batch: Batch, options: Options) -> np.ndarray:
@@ -149,6 +144,18 @@ def auto_likenesses(batch: Batch, pairs: np.ndarray, recipe: Recipe = AUTO) -> I
             alike = [known.are_alike(own[at], other) for other in own]
             kin[at, alike] = kin[alike, at] = True
         yield Likeness(places, cut, cosines**recipe.power, kin * np.float32(recipe.kin))
+
+
+def have_any_likeness(texts: list[list[str]], pairs: np.ndarray, lexicon: Lexicon) -> np.ndarray:
+    """Where `embed` gives more than the noise of its hashes: by meanings, a stem or a slip."""
+    known = spellings(lexicon.rows)
+    blank = {t for t in set().union(*texts) if lexicon[t] is None and not known.stand_ins(plain(t))}
+    found = ~np.fromiter(map(blank.issuperset, texts), bool, len(texts))[pairs].any(axis=1)
+    blanks = [[plain(term) for term in blank.intersection(text)] for text in texts]
+    for index in np.flatnonzero(~found):
+        left, right = (blanks[text] for text in pairs[index])
+        found[index] = any(known.are_alike(ours, theirs) for ours in left for theirs in right)
+    return found
 
 
 def blend_sum(batch: Batch, options: Options) -> np.ndarray:

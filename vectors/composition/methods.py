@@ -94,11 +94,10 @@ METHODS = {
         compose=phrases.join_phrases,
         stepwise=True,
     ),
-    "static": _of_all_words(
-        "a sum of whitened vectors and hashed stems", "spelt", compose=matching.static
-    ),
     "embed": _of_all_words(
-        "a sum of meanings for short texts, and else static", "spelt", compose=matching.embed
+        "a weighted sum: of meanings if short, else of whitened vectors and stems",
+        "spelt",
+        compose=matching.embed,
     ),
     "auto": _of_all_words(
         "phrase and word order for short texts, and else an alignment of whitened vectors",
@@ -110,12 +109,17 @@ METHODS = {
 }
 
 
-def default_method(rows: Rows) -> str:
-    return rows.methods.scores
+def default_method(rows: Rows, options: Mapping[str, Any] | None = None) -> str:
+    return _unless_segments(rows.methods.scores, options or {})
 
 
-def default_vector_method(rows: Rows) -> str:
-    return rows.methods.vectors
+def default_vector_method(rows: Rows, options: Mapping[str, Any] | None = None) -> str:
+    return _unless_segments(rows.methods.vectors, options or {})
+
+
+def _unless_segments(default: str, options: Mapping[str, Any]) -> str:
+    """Only the operators take segments, so to ask for those is to ask for their sum."""
+    return default if options.get("max_n") in (None, 1) else "sum"
 
 
 def reading_of(rows: Rows, name: str) -> str:

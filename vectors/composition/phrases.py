@@ -42,14 +42,12 @@ def join_phrases(batch: Batch, options: Options) -> np.ndarray:
 def match_phrases(batch: Batch, pairs: np.ndarray) -> np.ndarray:
     """The phrases' cosine, and that of their content words in like places: first with first.
 
-    A pair gets 0 if a word has no vector, since the other words alone would mislead.
+    A pair gets 0 if a content word has no vector, since the others alone would mislead.
     """
     joined, is_content = join_phrases(batch, Options()), _are_content(batch.cache.rows, batch.terms)
-    is_whole = [
-        batch.table[batch.slots[batch.span(at)]].any(axis=1).all() for at in range(len(batch))
-    ]
     spans = map(batch.span, range(len(batch)))
     content = [batch.slots[at][is_content[at] | ~is_content[at].any()] for at in spans]
+    is_whole = [batch.table[slots].any(axis=1).all() for slots in content]
     scores = (1 - _ORDER_SHARE) * np.vecdot(joined[pairs[:, 0]], joined[pairs[:, 1]])
     for index, pair in enumerate(pairs.tolist()):
         fewer, more = sorted((content[text] for text in pair), key=len)

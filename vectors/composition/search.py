@@ -36,7 +36,7 @@ def nearest_texts(
     is the preset's for vectors, which needs only one matrix product for each block.
     """
     require_count("k", k)
-    composer = Composer(rows, method or default_vector_method(rows), options)
+    composer = Composer(rows, method or default_vector_method(rows, options), options)
     asked = composer.terms(list(checked_texts(queries)), Lexicon(rows))
     blocks = _VectorScores(composer, asked) if composer.method.gives_vector else None
     best: list[list[Match]] = [[] for _ in asked]

@@ -116,9 +116,7 @@ class Spellings:
 
     def _without_ending(self, word: str) -> list[str]:
         cuts = range(len(word) - 1, max(len(word) - LONGEST_AFFIX, 1) - 1, -1)
-        stems = (
-            word[:cut] + lost for cut in cuts for lost in self._lost_before.get(word[cut:], ())
-        )
+        stems = (word[:at] + lost for at in cuts for lost in self._lost_before.get(word[at:], ()))
         return [stem for stem in stems if _can_be_stem(stem, word)]
 
     def _without_affix(self, word: str) -> list[str]:

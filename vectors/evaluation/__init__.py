@@ -270,6 +270,8 @@ def _notes(
             f"Analogies leave out questions with an unknown word, or two of one lemma{shared}."
         )
     tuned = [each.name for each in sets if each.name in DATASETS and DATASETS[each.name].tuned_on]
-    if tuned and any(is_tuned(rows.settings, methods) for rows in spaces):
+    # Word sets are scored by no method, unless over all pairs.
+    own = [rows.methods.scores for rows in spaces if all_pairs or kinds != {"words"}]
+    if tuned and any(is_tuned(rows.settings, methods or own) for rows in spaces):
         notes.append(f"Not held out for the preset best or its methods: {', '.join(tuned)}.")
     return notes

@@ -11,7 +11,7 @@ import numpy as np
 from corpora.datasets import DATASETS, Pairs
 from corpora.errors import InputError
 from vectors.baselines.interface import training_record
-from vectors.composition import default_method, energy, explain, similarities
+from vectors.composition import energy, explain, similarities
 from vectors.evaluation.cached_rows import Wrapped, keeping_rows, remembering
 from vectors.evaluation.results import Evaluation, Result, score_systems
 from vectors.evaluation.statistics import MEASURES, resampled_means
@@ -234,7 +234,7 @@ def _mu_methods(name: str, rows: Rows) -> list[str]:
     methods = list(MU_METHODS)
     if name == OWN:
         methods += [*map(without_stop_words, MU_METHODS), "lex"]
-    return [*methods, default_method(rows)] if is_tuned(rows.settings) else methods
+    return [*methods, "auto"] if is_tuned(rows.settings) else methods
 
 
 def _polajnar(

@@ -3,6 +3,7 @@ import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from corpora.errors import InputError
@@ -23,8 +24,30 @@ def little_memory(monkeypatch):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_text_with_no_known_word_scores_zero(method):
-    pairs = [("", ""), ("", "dog"), ("dog", "?!"), ("blip", "dog"), ("blip", "quux")]
-    assert similarities(SmallRows(), pairs, method).tolist() == [0] * 5
+    pairs = [("dog", "?!"), ("blip", "dog"), ("blip", "quux")]
+    assert similarities(SmallRows(), pairs, method).tolist() == [0] * 3
+
+
+@pytest.mark.parametrize("gap", ["", " ", None, float("nan"), np.float32("nan"), pd.NA])
+def test_a_pair_with_a_gap_has_no_score(gap):
+    rows, pairs = SmallRows(), [(gap, gap), ("dog", "dog"), ("dog", gap)]
+    table = pd.DataFrame(pairs, columns=["a", "b"], dtype=object).assign(rating=[1, None, 3])
+    for given in (pairs, table, table.to_dict("list"), np.array(pairs, object)):
+        np.testing.assert_allclose(similarities(rows, given), [np.nan, 1, np.nan], atol=1e-6)
+
+
+def test_a_table_gives_its_one_column_of_text():
+    rows, table = SmallRows(), pd.DataFrame({"house": [7, 8, 9], "city": ["dog", None, "cat"]})
+    expected = compose(rows, ["dog", "", "cat"])
+    for given in (table, table["city"], table[["city"]].to_numpy(), table.to_dict("list")):
+        np.testing.assert_array_equal(compose(rows, given), expected)
+        assert nearest_texts(rows, ["cat"], given, 1)[0][0].position == 2
+
+
+def test_to_ask_for_segments_is_to_ask_for_their_sum():
+    rows, texts = SmallRows(), ["the new york dog"]
+    expected = compose(rows, texts, "sum", max_n=2)
+    np.testing.assert_array_equal(compose(rows, texts, max_n=2), expected)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -90,6 +113,8 @@ def test_no_input_gives_an_empty_array():
     [
         (lambda rows: compose(rows, "a dog"), "Put it in a list"),
         (lambda rows: compose(rows, ["dog", float("nan")]), "Text 1 is nan"),
+        (lambda rows: compose(rows, pd.DataFrame({"a": ["x"], "b": ["y"]})), "one column of text"),
+        (lambda rows: compose(rows, {"first": "a dog"}), "got a dict"),
         (lambda rows: compose(rows, ["dog"], "align"), "makes nothing of one text"),
         (lambda rows: compose(rows, ["dog"], "summ"), "no method 'summ'"),
         (lambda rows: compose(rows, ["dog"], "sum", max_n=5), "from 1 to 4, not 5"),
@@ -108,7 +133,8 @@ def test_a_text_too_long_for_a_quadratic_method_is_refused():
     text = " ".join(f"x{number}" for number in range(5001))
     with pytest.raises(InputError, match="at most 5,000"):
         similarities(SmallRows(), [(text, "dog")], "align")
-    assert similarities(SmallRows(), [(text, text)], "sif")[0] == pytest.approx(1)
+    for method in ("sif", "auto"):
+        assert similarities(SmallRows(), [(text, text)], method)[0] == pytest.approx(1)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -120,7 +146,7 @@ def test_search_equals_sorting_every_score(method, little_memory):
     little_memory()
     found = nearest_texts(rows, queries, iter(texts), 5, method)
     for matches, expected in zip(found, scores, strict=True):
-        best = sorted(expected[expected != 0], reverse=True)[:5]
+        best = sorted(expected[np.nan_to_num(expected) != 0], reverse=True)[:5]
         assert [match.score for match in matches] == pytest.approx(best, abs=1e-5)
         assert [expected[match.position] for match in matches] == pytest.approx(best, abs=1e-5)
         assert all(texts[match.position] == match.text for match in matches)

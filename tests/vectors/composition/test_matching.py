@@ -9,8 +9,8 @@ from vectors.composition import (
     compose,
     default_method,
     default_vector_method,
-    explain,
     similarities,
+    whitening,
 )
 from vectors.composition.search import nearest_texts
 
@@ -147,7 +147,7 @@ def test_spelling_counts_for_words_and_not_for_numbers(method):
 @pytest.mark.parametrize("method", ["blend", "blend-sum", "embed", "auto"])
 def test_two_unknown_words_match_by_spelling_alone(method):
     rows = SmallRows(width=512)
-    pairs = [("Gorbachev", "Gorbachov"), ("housse", "house"), ("Gorbachev", "Yeltsin"), ("", "x")]
+    pairs = [("Gorbachev", "Gorbachov"), ("housse", "house"), ("Gorbachev", "Yeltsin"), ("?", "x")]
     names, slip, unrelated, empty = similarities(rows, pairs, method)
     assert names > 0.25 and slip > 0.25 and unrelated == empty == 0
     found = nearest_texts(rows, ["Gorbachev"], ["the dog", "Gorbachov", "Yeltsin"], 3, method)[0]
@@ -162,31 +162,41 @@ def test_spelling_estimates_the_overlap_of_trigrams():
 
 
 def test_embed_adds_words_by_their_whitened_length_and_the_root_of_their_count():
-    words = compose(ROWS, ["dog", "the", "quux"], "embed")
-    lengths = [white_length(word) for word in ("dog", "the", "quux")]
-    np.testing.assert_allclose(np.linalg.norm(words, axis=1), lengths, rtol=0.05)
+    words = ["dog", "the", "quux"]
+    alone = compose(ROWS, [" ".join([word] * 4) for word in words], "embed") / 2
+    np.testing.assert_allclose(
+        np.linalg.norm(alone, axis=1), [*map(white_length, words)], rtol=0.05
+    )
     text = compose(ROWS, ["the dog the quux the the"], "embed")[0]
-    np.testing.assert_allclose(text, [1, 2, 1] @ words, atol=1e-3)
+    np.testing.assert_allclose(text, [1, 2, 1] @ alone, atol=1e-3)
 
 
-def test_half_of_an_embedded_word_is_its_meaning():
+@pytest.mark.parametrize(("words", "expected"), [(1, 1), (2, 1), (4, 0.5), (9, 0.5)])
+def test_a_word_is_all_meaning_in_a_short_text_and_half_in_a_long_one(words, expected):
     rows = SmallRows(width=8)
     rows.tables["projected"][rows.find("cat")] = rows.tables["projected"][rows.find("dog")]
-    assert similarities(rows, [("dog", "cat")], "embed")[0] == pytest.approx(0.5, abs=0.08)
+    assert similarities(rows, [("dog " * words, "cat " * words)], "embed")[0] == pytest.approx(
+        expected, abs=0.08
+    )
 
 
-@pytest.mark.parametrize(("frequency", "by_spelling"), [(40_000, False), (1000, True)])
-def test_auto_compares_two_well_known_words_by_meaning_alone(frequency, by_spelling):
-    rows = SmallRows(width=512)
-    rows.vocabulary[20:22] = rows.keys[20:22] = ["president", "resident"]
-    rows.frequencies |= {"president": 40_000, "w79": 100, "resident": frequency}
-    left, right = (" ".join([word] * 5) for word in ("president", "resident"))
-    assert (similarities(rows, [(left, right)], "auto")[0] > 0.6) == by_spelling
-    assert similarities(rows, [("president", "resident")], "auto")[0] < 0.2
-    matched = explain(rows, left, "auto", against=right)[0].matched_by_spelling
-    assert matched == ("resident",) * by_spelling
+def test_a_composed_word_points_at_its_own_vector():
+    assert cosine(compose(ROWS, ["dog"])[0], ROWS.vectors(["dog"])[0]) == pytest.approx(1)
+
+
+def test_a_wide_space_is_whitened_along_its_strong_directions(monkeypatch):
+    monkeypatch.setattr(whitening, "_STRONG_DIRECTIONS", 20)
+    rows = SmallRows(width=whitening.WIDEST_FITTED + 1)
+    shares = rows.word_probabilities() / rows.word_probabilities().sum()
+    words = rows.vectors(rows.vocabulary)
+    found = whitening.whiten(rows, words)
+    words /= np.linalg.norm(words, axis=1, keepdims=True)
+    words -= shares @ words
+    _, spreads, axes = np.linalg.svd(np.sqrt(shares)[:, None] * words, full_matrices=False)
+    expected = (words @ axes.T * spreads[19] / spreads.clip(spreads[19])) @ axes
+    np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
 def test_each_preset_names_its_methods():
     assert (default_method(ROWS), default_vector_method(ROWS)) == ("auto", "embed")
-    assert (default_method(SmallRows()), default_vector_method(SmallRows())) == ("sum", "sum")
+    assert (default_method(SmallRows()), default_vector_method(SmallRows())) == ("auto", "embed")

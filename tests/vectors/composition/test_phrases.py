@@ -3,7 +3,6 @@
 import math
 import random
 import shutil
-from collections import Counter
 
 import numpy as np
 import pytest
@@ -81,25 +80,11 @@ def test_a_third_of_a_short_pair_s_score_is_from_words_in_like_places(space, lef
     assert space.similarity(left, right) == pytest.approx(expected, abs=1e-5)
 
 
-def slow_likeness(word, words):
-    def runs(each):
-        marked = f"<{each}>"
-        return {marked[at : at + n] for n in (3, 4, 5) for at in range(len(marked) - n + 1)}
-
-    holders = Counter(run for each in words for run in runs(each))
-
-    def squares(some):
-        return sum(math.log1p(len(words) / max(holders[run], 1)) ** 2 for run in some)
-
-    own = runs(word)
-    return [squares(own & r) / math.sqrt(squares(own) * squares(r)) for r in map(runs, words)]
-
-
-def test_an_unseen_word_takes_the_vectors_of_words_spelt_like_it(space, caplog):
-    words = space.keys[: space.info()["words"]]
-    expected = np.power(slow_likeness("violinistic", words), 3) @ [*map(unit, space.vectors(words))]
-    np.testing.assert_allclose(space.vector("violinistic", infer=True), unit(expected), atol=1e-5)
-    assert "inferred from its likeness to violinist, violin" in caplog.text
+def test_an_unseen_word_takes_the_vector_of_a_word_with_its_stem(space, caplog):
+    typical = unit(sum(map(unit, space.vectors(space.keys[: space.info()["words"]]))))
+    expected = unit(unit(space.vector("violinist")) + 0.3 * typical)
+    np.testing.assert_allclose(space.vector("violinistic", infer=True), expected, atol=1e-5)
+    assert "inferred from its likeness to violinist." in caplog.text
 
 
 def test_a_slip_finds_its_word(space):

@@ -186,10 +186,9 @@ def test_vectors_can_skip_unknown_keys(royals, caplog):
     assert Space(royals).vectors(["qqq"], skip_unknown=True).shape == (0, 3)
 
 
-def test_similarities_of_a_data_frame(royals, caplog):
+def test_similarities_of_a_data_frame(royals):
     pandas, space = pytest.importorskip("pandas"), Space(royals)
     table = pandas.DataFrame({"rating": [1, 2], "a": ["man", None], "b": ["king", "man"]})
-    assert space.similarities(table) == pytest.approx([0.5**0.5, 0])
-    assert "1 of 2 pairs" in caplog.text
+    assert space.similarities(table) == pytest.approx([0.5**0.5, np.nan], nan_ok=True)
     with pytest.raises(InputError, match="two columns of text"):
         space.similarities(table.assign(c="x"))

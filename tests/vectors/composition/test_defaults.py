@@ -1,0 +1,54 @@
+"""With no option, a corpus of a few sentences gives sensible answers."""
+
+import pytest
+
+from phrasespace import build
+from pipeline.cli import main
+from tests.vectors.composition.small_rows import cosine
+
+TEXTS = [
+    *["A cat sleeps.", "The dog runs in the park.", "A man is slicing an onion.", "Hello"],
+    *["A man is riding a horse.", "The food is good.", "The dog is not in the park."] * 3,
+]
+
+
+@pytest.fixture(scope="module")
+def space(tmp_path_factory):
+    return build(texts=TEXTS, out=tmp_path_factory.mktemp("few") / "space", jobs=1, quiet=True)
+
+
+def both_ways(space, *pair):
+    return [space.similarity(*pair), cosine(*space.compose(pair))]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["A cat sleeps.", "hello", "the of", "zork", "cat zork", "not", "1 2 3 4 5", *TEXTS[1:3]],
+)
+def test_a_text_scores_one_with_itself(space, text):
+    assert both_ways(space, text, text) == pytest.approx([1, 1], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("good", "not good"),
+        ("good", "never good"),
+        ("cat zork", "cat quux"),
+        ("A man is slicing an onion.", "A man is riding a horse."),
+    ],
+)
+def test_texts_that_differ_score_clearly_less(space, pair):
+    assert max(both_ways(space, *pair)) < 0.9
+
+
+def test_a_composed_text_has_neighbours_among_words_and_ngrams(space):
+    assert space.neighbours(space.compose("horse"), 1)[0] == ("horse", pytest.approx(1))
+    (nearest, _), *_ = space.neighbours(space.compose("dog park"), among="ngrams", all_ngrams=True)
+    assert set(nearest.split()) <= {"the", "dog", "be", "not", "in", "park"}
+
+
+def test_the_summary_tells_of_the_preset_best(tmp_path, capsys):
+    (tmp_path / "few.txt").write_text("\n".join(TEXTS))
+    assert main(["build", str(tmp_path / "few.txt"), "-o", str(tmp_path / "space")]) == 0
+    assert "--preset best" in "".join(capsys.readouterr())
