@@ -36,7 +36,10 @@ def infer(rows: Rows, words: Sequence[str]) -> list[Inferred]:
     frequencies, counted = rows.counted([[word] for word in words])
     for word, frequency, own in zip(words, frequencies.tolist(), unit(counted), strict=True):
         alike = tuple(map(rows.key, _stand_in_rows(rows, word)))[:3]
-        vector = unit(frequency * own + _SPELLING_WORTH * from_spelling(rows, word))
+        spelt = from_spelling(rows, word)
+        if alike and not spellings(rows).meant(plain(word)):
+            spelt = unit(spelt + _GUESSED * _typical_rare_word(rows))
+        vector = unit(frequency * own + _SPELLING_WORTH * spelt)
         found.append(Inferred(vector.astype(np.float32), frequency * bool(own.any()), alike))
     return found
 
@@ -46,10 +49,7 @@ def from_spelling(rows: Rows, word: str) -> np.ndarray:
     if not (found := _stand_in_rows(rows, word)):
         return np.zeros(rows.width("projected"), np.float32)
     weights = np.fromiter(found.values(), np.float32)
-    vector = unit(weights @ unit(rows.matrix(np.array(list(found)), "projected")))
-    if spellings(rows).meant(plain(word)):
-        return vector
-    return unit(vector + _GUESSED * _typical_rare_word(rows))
+    return unit(weights @ unit(rows.matrix(np.array(list(found)), "projected")))
 
 
 def _stand_in_rows(rows: Rows, word: str) -> dict[int, float]:

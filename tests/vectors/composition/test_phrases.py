@@ -83,7 +83,7 @@ def test_a_third_of_a_short_pair_s_score_is_from_words_in_like_places(space, lef
 def test_an_unseen_word_takes_the_vector_of_a_word_with_its_stem(space, caplog):
     typical = unit(sum(map(unit, space.vectors(space.keys[: space.info()["words"]]))))
     expected = unit(unit(space.vector("violinist")) + 0.3 * typical)
-    np.testing.assert_allclose(space.vector("violinistic", infer=True), expected, atol=1e-5)
+    np.testing.assert_allclose(space.vector("violinisthood", infer=True), expected, atol=1e-5)
     assert "inferred from its likeness to violinist." in caplog.text
 
 
