@@ -20,7 +20,7 @@ class Segment:
     """`frequency` is None where the space has none, as in a vector file.
 
     `has_vector` is about its row. Without one, `inferred` may say what its vector was made from.
-    `matched_by_spelling` are the other text's words that are more like it in letters than in use.
+    `matched_by_spelling` are the other text's words that it misspells or shares a stem with.
     """
 
     key: str

@@ -72,9 +72,11 @@ def sif(batch: Batch, options: Options) -> np.ndarray:
 
 def embed(batch: Batch, options: Options) -> np.ndarray:
     """Long texts are told apart by the words that they share, and short ones by their meanings."""
+    weights, lengths = batch.counts**AUTO.repeats, batch.lengths
+    if lengths.min() >= len(_PLAIN_SHARES) - 1:
+        return batch.weighted_sums(weights)
     sizes = np.diff(np.append(0, np.cumsum(batch.counts))[batch.offsets]).astype(int)
-    shares = np.take(_PLAIN_SHARES, sizes, mode="clip").repeat(batch.lengths)
-    weights = batch.counts**AUTO.repeats
+    shares = np.take(_PLAIN_SHARES, sizes, mode="clip").repeat(lengths)
     vectors = batch.weighted_sums(weights * (1 - shares))
     if len(slots := np.unique(batch.slots[shares > 0])):
         local = slots.searchsorted(batch.slots).clip(max=len(slots) - 1)

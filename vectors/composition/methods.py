@@ -95,7 +95,7 @@ METHODS = {
         stepwise=True,
     ),
     "embed": _of_all_words(
-        "a weighted sum: of meanings if short, else of whitened vectors and stems",
+        "a weighted sum: of meanings if short, and else of whitened vectors and stems",
         "spelt",
         compose=matching.embed,
     ),

@@ -2,12 +2,16 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar
 
 from corpora.text.dictionary import dictionary, is_listed
 from vectors.composition.affixes import LONGEST_AFFIX, SHORTEST_STEM, is_number, learn_affixes
 from vectors.rows import Rows, derived
 
 _MOST_WORDS = 200_000
+_REMEMBERED_WORDS = 1 << 16
 _LONGEST_WORD = 60
 _SHORTEST_SLIP, _SHORTEST_DOUBLE_SLIP = 5, 10
 # With no dictionary to ask, only a long word is unlikely to be one slip from another by chance.
@@ -17,6 +21,7 @@ _SURE_STEM = 7
 # Of a word that is one, two or three affixes away; and of one that is linked by no known affix.
 _KIN_WEIGHTS, _LOOSE_WEIGHT = (1, 0.5, 0.25), 0.25
 _TAG = re.compile(r"(?<=.)_[A-Z][^_]*$")
+_Found = TypeVar("_Found")
 
 
 def plain(key: str) -> str:
@@ -29,11 +34,24 @@ def language_of(rows: Rows) -> str:
     return rules.language if rules else rows.settings.get("language") or "en"
 
 
+def _remembered(find: Callable[["Spellings", str], _Found]) -> Callable[["Spellings", str], _Found]:
+    """In a dict, since a space may be pickled and an `lru_cache` cannot."""
+
+    @wraps(find)
+    def recall(self: "Spellings", word: str) -> _Found:
+        if len(found := self.found[find.__name__]) > _REMEMBERED_WORDS:
+            found = self.found[find.__name__] = {}
+        return found[word] if word in found else found.setdefault(word, find(self, word))
+
+    return recall
+
+
 class Spellings:
     """A space's words, by how they are spelt. Every method takes `plain` words."""
 
     def __init__(self, rows: Rows) -> None:
         self._language = language_of(rows)
+        self.found: dict[str, dict[str, Any]] = defaultdict(dict)
         self.row_of: dict[str, int] = {}
         self._by_initial: dict[str, list[str]] = defaultdict(list)
         self._by_start: dict[str, list[str]] = defaultdict(list)
@@ -49,6 +67,7 @@ class Spellings:
             self._lost_before[ending].append(lost)
             self._endings_after[lost].append(ending)
 
+    @_remembered
     def stand_ins(self, word: str) -> dict[str, float]:
         """Words with rows, by falling weight: the one that was meant, or those of the same stem."""
         if len(word) > _LONGEST_WORD or is_number(word):
@@ -65,6 +84,7 @@ class Spellings:
         found = sorted(kin.keys() & self.row_of.keys(), key=lambda each: (-kin[each], each))
         return {each: kin[each] for each in found}
 
+    @_remembered
     def meant(self, word: str) -> str | None:
         """The word with a row that this one misspells: the closest, then the most frequent."""
         from rapidfuzz.distance import OSA
@@ -87,6 +107,7 @@ class Spellings:
             return int(len(word) >= _SHORTEST_UNCHECKED_SLIP)
         return 0 if self._is_word(word) else 1 + (len(word) >= _SHORTEST_DOUBLE_SLIP)
 
+    @_remembered
     def stem(self, word: str) -> str:
         """The shortest word that makes this one by endings alone; or else itself."""
         is_word = self.row_of.__contains__ if word in self.row_of else self._is_word
