@@ -20,7 +20,7 @@ _SHORTEST_UNCHECKED_SLIP = 8
 _SURE_STEM = 7
 # Of a word that is one, two or three affixes away; and of one that is linked by no known affix.
 _KIN_WEIGHTS, _LOOSE_WEIGHT = (1, 0.5, 0.25), 0.25
-_TAG = re.compile(r"(?<=.)_[A-Z][^_]*$")
+_TAG = re.compile(r"(?<=.)_[A-Z][A-Z0-9$]*$")
 _Found = TypeVar("_Found")
 
 
