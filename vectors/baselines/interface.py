@@ -62,7 +62,7 @@ class TextEncoder(ABC):
     def similarities(self, pairs: Iterable[tuple[str, str]]) -> np.ndarray:
         scores = [np.empty(0)]
         for chunk in chunks(pairs):
-            texts = dict.fromkeys(chain.from_iterable(chunk))
+            texts = list(dict.fromkeys(chain.from_iterable(chunk)))
             vectors = dict(zip(texts, unit(self.infer(texts).astype(np.float64)), strict=True))
             scores.append(np.array([vectors[left] @ vectors[right] for left, right in chunk]))
         return np.concatenate(scores)

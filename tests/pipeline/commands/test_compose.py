@@ -31,7 +31,7 @@ def test_similarity_prints_one_number(run):
 
 
 def test_explain_gives_segments_skipped_words_and_frequencies(sample_space, capsys):
-    texts = ["The zorkle United States", "war"]
+    texts = ["The zorkle United States", "war", "--method", "sum"]
     main(["similarity", str(sample_space), *texts, "--max-n", "2", "--json"])
     segments = json.loads(capsys.readouterr().out)["texts"][0]["segments"]
     main(["similarity", str(sample_space), *texts, "--max-n", "2", "--explain"])

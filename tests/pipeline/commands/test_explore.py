@@ -33,7 +33,8 @@ def test_commands_show_spellings_and_json_keeps_keys(sample_space, tmp_path, cap
     listing = ["neighbours", str(sample_space), "country", "--among", "ngrams", "-k", "1000"]
     for command in (
         listing,
-        ["similarity", str(sample_space), "united states", "war", "--explain", "--max-n", "2"],
+        ["similarity", str(sample_space), "united states", "war", "--explain", "--max-n=2"]
+        + ["--method=sum"],
     ):
         assert main(command) == 0
         assert "United States  " in capsys.readouterr().out

@@ -174,7 +174,7 @@ def test_german_from_text_to_vectors(tmp_path):
 
 def test_the_italian_dump_sets_its_own_language(shared_data, tmp_path):
     dump = shared_data / "xml" / "itwiki-small-dump.xml.gz"
-    space = build(dump, tmp_path / "space", max_n=1, dim=256, jobs=1, quiet=True)
+    space = build(dump, tmp_path / "space", min_count=51, max_n=1, dim=256, jobs=1, quiet=True)
     assert space.frequency("Anni") == space.frequency("anno") > 1000
     assert not {"il", "essere", "della"} & set(space.contexts)
     assert "febbraio" in dict(space.neighbours("gennaio"))

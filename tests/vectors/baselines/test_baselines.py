@@ -23,6 +23,7 @@ def space(tmp_path_factory):
     lines = [" ".join(generator.choice(TOPICS[line // 100 % 3], 8)) for line in range(3000)]
     (folder / "corpus.txt").write_text("\n".join(["rare", *lines, "seaa rarer"]))
     options = ["--pretokenised", "--lemmatiser=none", "--skip-top=0", "--dim=8", "--jobs=1"]
+    options.append("--min-count=51")
     assert main(["build", str(folder / "corpus.txt"), "-o", str(folder / "space"), *options]) == 0
     return folder / "space"
 

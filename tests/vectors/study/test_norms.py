@@ -45,7 +45,7 @@ def test_rare_items_get_frequencies_and_vectors_from_one_pass(rows, monkeypatch)
     monkeypatch.setattr(
         rows, "count_phrases", lambda given: passes.append(1) or count_phrases(given)
     )
-    added = norms(rows, {"a": ["red car", "okapi"], "b": ["okapi", "dog"]})
+    added = norms(rows, {"a": ["red car", "okapi"], "b": ["okapi", "dog"]}, "sum")
     assert len(passes) == 1
     assert (added["a_frequency"], added["b_frequency"]) == ([2, 2], [2, 21])
     assert added["a_per_million"][0] == pytest.approx(2e6 / 175)
@@ -58,7 +58,8 @@ def test_rare_items_get_frequencies_and_vectors_from_one_pass(rows, monkeypatch)
 
 
 def test_an_unknown_item_gets_a_reason_and_never_zero(rows):
-    added = norms(rows, {"a": ["zork", "", "bus dog", "red zork", "hermit"], "b": ["cat"] * 5})
+    items = ["zork", "", "bus dog", "red zork", "hermit"]
+    added = norms(rows, {"a": items, "b": ["cat"] * 5}, "sum")
     assert added["a_frequency"] == [None, None, None, None, 1]
     assert added["a_b_similarity"] == [None] * 5
     assert added["a_note"] == [
