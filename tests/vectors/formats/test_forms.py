@@ -3,6 +3,7 @@
 import json
 import shutil
 import zipfile
+from unittest import mock
 
 import numpy as np
 import pytest
