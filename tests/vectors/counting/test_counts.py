@@ -81,9 +81,9 @@ def test_rows_come_in_the_order_asked_for(tmp_path, many_units):
         slow.assert_rows_close(shuffled, space.vectors(space.keys, view)[order])
 
 
-def test_the_default_threshold_is_above_fifty(tmp_path):
+def test_the_paper_s_threshold_is_above_fifty(tmp_path):
     sentences = [list("abcd")] * 51 + [list("wxyz")] * 50
-    space = slow.build_small(tmp_path, sentences, min_count=None, skip_top=0)
+    space = slow.build_small(tmp_path, sentences, min_count=51, skip_top=0)
     assert set(space.keys) == {*"abcd", "a b", "b c", "c d", "a b c", "b c d", "a b c d"}
     # A word too rare for a row is still a context, with a total of zero.
     assert space.contexts == list("abcdwxyz")

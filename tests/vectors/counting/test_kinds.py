@@ -207,9 +207,10 @@ def test_plain_queries_find_tagged_keys(tmp_path, caplog):
     assert {key: space.frequency(key) for key in frequencies} == frequencies
     assert "'work_NOUN' (9 times). There is also 'work_VERB' (7 times)" in caplog.text
     assert {"the_DET", "the_PRON", "to_PART"} <= space.rows.stop_words - set(space.contexts)
-    used = [each.key for each in space.explain("The dogs (work_VERB), hard work.") if each.used]
+    explained = space.explain("The dogs (work_VERB), hard work.", "sum")
+    used = [each.key for each in explained if each.used]
     assert used == ["dog_NOUN", "work_VERB", "hard_ADJ", "work_NOUN"]
-    assert space.similarity("the work", "work_NOUN") == pytest.approx(1)
+    assert space.similarity("the work", "work_NOUN", "sum") == pytest.approx(1)
     assert space.rows.labels(["work_NOUN", "to_PART work_VERB"]) == ["work_NOUN", "to work"]
     for key in ("work_ADJ", "wrok"):
         with pytest.raises(KeyError, match="'work_NOUN', 'work_VERB'"):
