@@ -3,7 +3,6 @@
 import json
 import shutil
 import zipfile
-from unittest import mock
 
 import numpy as np
 import pytest
