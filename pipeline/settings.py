@@ -20,7 +20,6 @@ from pipeline.kinds import (
     whole,
 )
 from vectors.counting import COLUMNS_OF, MOST_COLUMNS, WIDEST_WINDOW, ContextBlock, column_edges
-from vectors.store.records import Methods
 from vectors.weighting import WEIGHTINGS, WeightingRule
 
 _WINDOW = whole(0, WIDEST_WINDOW)
@@ -91,7 +90,6 @@ def row_for(by_size: BySize, tokens: int) -> dict[str, Any]:
 class Preset(NamedTuple):
     """`settings` are those that differ from the defaults, which are the paper's."""
 
-    methods: Methods
     settings: dict[str, Any]
     by_size: BySize
 
@@ -118,14 +116,8 @@ _PAPER_THRESHOLDS: BySize = {
 
 
 PRESETS = {
-    "paper": Preset(Methods(scores="auto", vectors="embed"), {}, _PAPER_THRESHOLDS),
+    "paper": Preset({}, _PAPER_THRESHOLDS),
     "best": Preset(
-        Methods(
-            scores="auto",
-            vectors="embed",
-            neighbours="phrase",
-            reads={"sum": "unit", "average": "whitened", "subspace": "whitened"},
-        ),
         {
             "min_count": 20,
             "ngram_min_count": 51,
@@ -145,7 +137,6 @@ PRESETS = {
         {below: dict(zip(_SIZED, row, strict=True)) for below, row in _SMALL_CORPORA.items()},
     ),
     "mitchell-lapata": Preset(
-        Methods(scores="sum", vectors="sum"),
         {"contexts": 2000, "skip_top": 0, "max_n": 1, "window": 5, "weighting": "ratio"},
         {},
     ),

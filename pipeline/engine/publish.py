@@ -14,16 +14,15 @@ from pipeline.engine import directory
 from pipeline.engine.record import BuildRecord, saved_record
 from pipeline.engine.withholding import withhold
 from pipeline.request import Request
-from pipeline.settings import PRESETS, Settings
+from pipeline.settings import Settings
 from pipeline.stages import PIPELINE
 from pipeline.stages.sources import are_as_described
 from vectors.built_rows import StoredRows
 from vectors.formats import Export
+from vectors.formats.writer import format_of
 from vectors.store.layout import EXPORT_RECEIPT, MANIFEST, SPOOL, STAGE_RECORD, require_harmless
 from vectors.store.records import (
-    FIRST_METHODS,
     Manifest,
-    Methods,
     StageRecord,
     Statistics,
     as_json,
@@ -59,7 +58,6 @@ def _publish(root: Path, record: BuildRecord) -> bool:
         versions={"phrasespace": __version__, **record.versions},
         settings=_shown_settings(settings, parts.tokens.rules.language)
         | {"where": record.holding.where or settings.where},
-        methods=_methods(record),
         statistics=Statistics(
             **structs.asdict(parts.tokens.statistics),
             lemmas=len(parts.tokens.lemma_counts),
@@ -88,16 +86,6 @@ def _publish(root: Path, record: BuildRecord) -> bool:
     return is_new
 
 
-def _methods(record: BuildRecord) -> Methods:
-    """A build that goes on from one of the first release keeps that release's."""
-    preset = record.settings.preset
-    return (
-        PRESETS[preset].methods
-        if record.sized
-        else FIRST_METHODS.get(preset, PRESETS[preset].methods)
-    )
-
-
 def _shown_settings(settings: Settings, language: str) -> dict[str, Any]:
     listed = settings.stopwords
     own_list = f"{len(listed):,} given words" if listed else "none"
@@ -118,6 +106,7 @@ def check_vector_file(request: Request, record: BuildRecord) -> None:
         return
     if os.path.isdir(path):
         raise InputError(f"--export {path} is a folder. Name a file to write.")
+    format_of(path, request.options.export_format)
     # The space may have moved away from its inputs, or have let go of their paths.
     copies = [path for file in record.inputs if are_as_described([path], [file])]
     require_harmless([path], [*_inputs(request, record), *copies], building=request.root)

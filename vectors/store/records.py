@@ -169,8 +169,13 @@ class _ReadSettings(Struct):
     dim: Annotated[int, Meta(ge=1)]
 
 
-# The first release did not store them.
-FIRST_METHODS = {"paper": Methods("sum", "sum"), "best": Methods("blend", "blend-sum")}
+METHODS_OF = {
+    "paper": Methods("auto", "embed"),
+    "best": Methods(
+        "auto", "embed", "phrase", {"sum": "unit", "average": "whitened", "subspace": "whitened"}
+    ),
+    "mitchell-lapata": Methods("sum", "sum"),
+}
 _STAGES = {"tokenise", "vocabulary", "count", "reweight", "project", "ngrams", "export"}
 
 
@@ -184,7 +189,6 @@ class Manifest(Struct, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
     versions: dict[str, str] = {}
     settings: dict[str, Any]
-    methods: Methods | None = None
     statistics: Statistics
     blocks: Annotated[list[dict[str, Any]], Meta(min_length=1)]
     weighting: dict[str, Any]
@@ -193,9 +197,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     files: FileList
 
     def __post_init__(self) -> None:
-        preset = msgspec.convert(self.settings, _ReadSettings).preset
-        if not (self.methods or preset in FIRST_METHODS):
-            raise ValueError("it names no default methods")
+        msgspec.convert(self.settings, _ReadSettings)
         if not self.stages.keys() >= _STAGES:
             raise ValueError("a stage is missing")
 
@@ -205,7 +207,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
 
     @property
     def default_methods(self) -> Methods:
-        return self.methods or FIRST_METHODS[self.settings["preset"]]
+        return METHODS_OF.get(self.settings["preset"], METHODS_OF["paper"])
 
     def files_of(self, stage: str) -> FileList:
         """By path from the stage's folder."""

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from pipeline.settings import PRESETS
+from vectors.store.records import METHODS_OF
 
 STOP_WORDS = ["the", "a", "of", "is"]
 CONTENT = ["dog", "cat", "runs", "sleeps", "new", "york", "city", "red", "house", "big"]
@@ -19,7 +19,7 @@ class SmallRows:
 
     def __init__(self, preset="paper", width=32, ngrams=NGRAMS, seed=0):
         generator = np.random.default_rng(seed)
-        self.settings, self.methods = {"preset": preset}, PRESETS[preset].methods
+        self.settings, self.methods = {"preset": preset}, METHODS_OF[preset]
         self.vocabulary = STOP_WORDS + CONTENT + [f"w{number}" for number in range(80)]
         self.keys = self.vocabulary + list(ngrams)
         self.word_count, self.row_count = len(self.vocabulary), len(self.keys)
