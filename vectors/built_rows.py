@@ -4,14 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise, product
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeGuard, cast
 
 import numpy as np
 
 from corpora.errors import DamagedError, InputError
-from corpora.text.tags import Tagging
 from vectors.counting import COLUMNS_OF, ContextBlock, column_edges, column_names
 from vectors.counting.targets import WORD_BITS, WORD_MASK, Ngrams
 from vectors.rows import VIEWS
@@ -36,7 +35,6 @@ MATRIX_STEP = "matrix"
 FIT_STEP = "fit"
 
 _SEARCH_THREADS = 4
-_TAGS_TRIED = 3
 _LOOKED_UP_PHRASES = 2000  # for more, one pass over the tokens is faster
 _REMEMBERED_WORDS = 1 << 16
 
@@ -278,19 +276,14 @@ class StoredRows:
         if (tagging := self.tokens.tagging) is None:
             return found
         return [
-            self._with_row(words, tagging)
+            tagging.with_row(words, self._row_frequency)
             if len(words) <= self.max_n and "_" not in text
             else words
             for text, words in zip(texts, found, strict=True)
         ]
 
-    def _with_row(self, words: list[str], tagging: Tagging) -> list[str]:
-        """Where the commonest tags give no row, others may: `to work` is not about the noun."""
-        if self.find(" ".join(words)) is not None:
-            return words
-        choices = product(*(tagging.keys_of(tagging.plain(word))[:_TAGS_TRIED] for word in words))
-        keys = [key for key in map(" ".join, choices) if self.find(key) is not None]
-        return max(keys, key=lambda key: self.frequency(key) or 0).split(" ") if keys else words
+    def _row_frequency(self, key: str) -> int:
+        return 0 if self.find(key) is None else self.frequency(key) or 0
 
     def labels(self, keys: Sequence[str]) -> list[str]:
         tokens = self.tokens

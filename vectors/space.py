@@ -305,6 +305,8 @@ class Space:
     ) -> list[tuple[str, float]]:
         """Up to `k` contexts of `key` with the highest values in `view`: "weighted" or "counts".
 
+        Counts are weighted by distance, or thinned by subsampling, if the space was built so.
+
         >>> space.top_contexts("piano", view="counts")
         """
         return explore.top_contexts(self.rows, key, k, view)
@@ -553,8 +555,8 @@ class Space:
         """Write vectors to `path` for another tool, and return the files.
 
         Args:
-            format: "word2vec", "word2vec-binary", "glove", "npz", "dissect" or "model2vec", which
-                is a folder. By default the name decides: .bin, .npz, .sm and .dm, or else word2vec.
+            format: "word2vec", "word2vec-binary", "glove", "npz", "csv", "tsv", "dissect" or
+                "model2vec", which is a folder. By default the ending decides, or else word2vec.
             view: "projected", "weighted" or "counts".
             among: Which rows: "words", "ngrams" or "all".
             keys: Only these rows, in this spelling and order.

@@ -91,7 +91,7 @@ def zstd_writer(target: IO[bytes] | str, level: int, threaded: bool = False) -> 
     return zstd.open(target, "wb", options=options)
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """The text, behind an apostrophe if a spreadsheet would run it. -0.5 stays a number."""
     return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
 
@@ -108,7 +108,7 @@ def write_cells(stream: IO[str], rows: Iterable[Sequence[Cell]], delimiter: str)
             return ""
         if isinstance(cell, float):
             return f"{cell:.7g}".replace(".", "," if delimiter == ";" else ".")
-        return _inert(str(cell))
+        return inert(str(cell))
 
     writer = csv.writer(stream, delimiter=delimiter, lineterminator="\n")
     writer.writerows([spelled(cell) for cell in row] for row in rows)

@@ -45,6 +45,8 @@ def _similarity(arguments: Namespace) -> None:
     space, method, options = _open(arguments, "scores")
     left, right = arguments.texts
     score = space.similarity(left, right, method, **options)
+    if np.isnan(score):
+        raise InputError("One of the texts is empty. Give two texts to compare.")
     explained = [
         (text, space.explain(text, method, against=other, **options))
         for text, other in ((left, right), (right, left))

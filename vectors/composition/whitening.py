@@ -72,5 +72,6 @@ def whiten(rows: Rows, vectors: np.ndarray) -> np.ndarray:
 @derived
 def rare_length(rows: Rows) -> float:
     """The usual whitened length of the rarest words. It is never 0."""
-    rarest = np.arange(max(rows.word_count - 100, rows.word_count // 2), rows.word_count)
+    count = len(rows.words(rows.word_count))
+    rarest = np.arange(max(count - 100, count // 2), count)
     return float(np.linalg.norm(whiten(rows, rows.matrix(rarest, "projected")), axis=1).mean()) or 1

@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote
 import msgspec
 
 from corpora.errors import InputError
-from corpora.files.write import _inert
+from corpora.files.write import inert
 from corpora.text import TextRules
 from vectors.formats.file_usage import KeptUsage
 from vectors.store.records import Methods
@@ -106,7 +106,7 @@ def spelt_for_files(keys: list[str], in_cells: bool = False) -> list[str]:
 def guard(key: str) -> str:
     """With one more apostrophe before what a spreadsheet would run, so that it can be undone."""
     bare = key.lstrip("'")
-    return key if _inert(bare) == bare else f"'{key}"
+    return key if inert(bare) == bare else f"'{key}"
 
 
 def unguard(key: str) -> str:

@@ -25,9 +25,10 @@ def run(tmp_path, monkeypatch, capsys):
 
 def test_similarity_prints_one_number(run):
     assert run("similarity", "The dog.", "a cat", "--method", "sum").out == "0.9600\n"
-    empty = run("similarity", "", "cat")
-    assert empty.out == "0.0000\n"
-    assert "knows no word" in empty.err
+    assert "is empty" in run("similarity", "", "cat", status=1).err
+    unknown = run("similarity", "zorkle", "cat", "--method", "sum")
+    assert unknown.out == "0.0000\n"
+    assert "knows no word" in unknown.err
 
 
 def test_explain_gives_segments_skipped_words_and_frequencies(sample_space, capsys):
