@@ -60,7 +60,7 @@ def test_every_imported_package_is_declared():
 
 @pytest.mark.parametrize(
     "name, broken",
-    [("submitit", "1.5.3"), ("stopwordsiso", "0.7.0"), ("nltk", "3.9"), ("sentencex", "1.0.19")],
+    [("stopwordsiso", "0.7.0"), ("nltk", "3.9"), ("sentencex", "1.0.19")],
 )
 def test_versions_that_do_not_work_are_shut_out(name, broken):
     assert broken not in DECLARED[name].specifier

@@ -29,7 +29,7 @@ class Chain:
     """`submitter` is the `since` of its lock. Until it has `detached`, the chain is its own.
 
     `clusters` is where the jobs may be, as sbatch's flag lists them. It is empty for this host's
-    own cluster, and None in a record that does not say.
+    own cluster.
     """
 
     token: str
@@ -37,7 +37,7 @@ class Chain:
     folders: dict[str, str]
     submitter: int
     detached: bool = False
-    clusters: str | None = None
+    clusters: str = ""
 
     def save(self, root: Path) -> None:
         write_record(root / CHAIN_RECORD, self)
@@ -49,8 +49,8 @@ class Chain:
     def job_name(self, stage: str) -> str:
         return f"{stage}-{self.token}"
 
-    def logs(self, root: Path, stage: str = "") -> Path:
-        return root / f"slurm-{self.token}" / stage
+    def log(self, root: Path, stage: str, job: str) -> Path:
+        return root / f"slurm-{self.token}" / stage / f"{job}.out"
 
     def tasks(self, stage: str | None = None) -> list[queue.QueuedTask]:
         names = [self.job_name(stage)] if stage else self._names
@@ -114,7 +114,7 @@ class Chain:
             states = {task.state for task in self.tasks(stage)} - {"COMPLETED", "COMPLETING"}
         error = f"The Slurm jobs of the {stage} stage ended before it was finished"
         error += f" ({', '.join(sorted(states))})." if states else "."
-        found = self.logs(root, stage).glob("*.out")
+        found = self.log(root, stage, "*").parent.glob("*.out")
         logs = [log for log in found if _is_own_file(root, log)]
         logs.sort(key=lambda log: log.stat().st_mtime)
         if logs and (text := logs[-1].read_text(encoding="utf-8", errors="replace").strip()):
@@ -130,8 +130,6 @@ class Chain:
 
     @property
     def _places(self) -> list[str]:
-        if self.clusters is None:
-            return list(dict.fromkeys(["", *queue.clusters_of_environment().split(",")]))
         return self.clusters.split(",")
 
     @property

@@ -6,8 +6,10 @@ None of it needs accounting, which some sites lack.
 import os
 import re
 import subprocess
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from corpora.errors import PhrasespaceError
@@ -15,6 +17,14 @@ from corpora.errors import PhrasespaceError
 CLUSTER_NAME = r"\w[\w.-]*"
 CLUSTER_VARIABLES = ("SLURM_CLUSTERS", "SBATCH_CLUSTERS")  # sbatch prefers the first
 _FILTERS = ("SQUEUE_", "SCANCEL_", "SCONTROL_", "SLURM_CLUSTERS")
+# Other variables are the site's defaults, which a flag overrules. These are the build's to set.
+_OURS: tuple[str, ...] = (
+    "SBATCH_CLUSTERS",
+    "SBATCH_ARRAY_INX",
+    "SBATCH_CPUS_PER_GPU",
+    "SBATCH_ERROR",
+)
+_OURS += ("SBATCH_MEM_PER_", "SBATCH_OPEN_MODE", "SBATCH_WAIT")
 _ANSWER_SECONDS = 120
 _ENDED = (
     "BOOT_FAIL",
@@ -98,6 +108,22 @@ def clusters_of_environment() -> str:
     return next(filter(None, map(os.environ.get, CLUSTER_VARIABLES)), "")
 
 
+def submit(script: str, options: Mapping[str, object]) -> tuple[str, str]:
+    """The job's number, and its cluster if sbatch names one. Slurm keeps the script itself."""
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "task.sh")).write_bytes(os.fsencode(script))
+        try:
+            answer = _ask("sbatch", "--parsable", *as_flags(options), str(path))
+        except SlurmError as error:
+            raise SlurmError(
+                f"Slurm refused the jobs. {error} Check --partition, --time, --cores, --memory "
+                "and --sbatch."
+            ) from None
+    if not (job := re.search(rf"(?m)^(\d+)(?:;({CLUSTER_NAME}))?$", answer)):
+        raise SlurmError(f"Slurm's sbatch named no job: {answer[:200]!r}. Check --sbatch.")
+    return job[1], job[2] or ""
+
+
 def queued_tasks(user: str, names: list[str], clusters: Sequence[str]) -> list[QueuedTask]:
     """Those that ended in the last few minutes too. The cluster "" is this host's own."""
     lines = _queue_lines("%F|%T|%r|%j", user, names, clusters)
@@ -151,7 +177,9 @@ def _at(cluster: str) -> list[str]:
 
 def _ask(*command: str) -> str:
     """Without the user's own filters, which would hide jobs or spare them."""
-    variables = {name: value for name, value in os.environ.items() if not name.startswith(_FILTERS)}
+    variables = {
+        name: value for name, value in os.environ.items() if not name.startswith(_FILTERS + _OURS)
+    }
     try:
         answer = subprocess.run(
             command,
@@ -169,8 +197,8 @@ def _ask(*command: str) -> str:
     except subprocess.TimeoutExpired:
         raise SlurmError(f"Slurm's {command[0]} does not answer. Try again later.") from None
     if answer.returncode:
-        reason = (answer.stderr.strip() or answer.stdout.strip()).rpartition("\n")[2]
-        reason = re.sub(r"^(\w+: )?error: ", "", reason)
+        lines = (answer.stderr.strip() or answer.stdout.strip()).splitlines()[-2:]
+        reason = "; ".join(re.sub(r"^(\w+: )?error: ", "", line) for line in lines)
         raise SlurmError(f"Slurm's {command[0]} failed: {reason.rstrip('.')}.")
     return answer.stdout
 

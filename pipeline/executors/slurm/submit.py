@@ -9,7 +9,6 @@ import uuid
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from importlib.util import find_spec
 from typing import Any
 
 from corpora.errors import InputError, PhrasespaceError
@@ -18,12 +17,12 @@ from pipeline.engine import directory
 from pipeline.engine.lock import Lock, pauses, turn
 from pipeline.engine.plan import Plan
 from pipeline.engine.resources import Budget, as_flag, memory_for, warn_of_disk
-from pipeline.engine.runner import Share, stage_progress
+from pipeline.engine.runner import stage_progress
 from pipeline.engine.summary import Progress, announce, tell
 from pipeline.executors.slurm import queue
 from pipeline.executors.slurm.chain import Chain, log_folders
 from pipeline.executors.slurm.queue import SlurmError, Wait
-from pipeline.executors.slurm.task import SlurmTask, portable
+from pipeline.executors.slurm.task import Tasks
 from pipeline.request import Request
 from pipeline.stages import steps_of
 from pipeline.stages.base import MB, Job
@@ -63,10 +62,6 @@ class SlurmExecutor:
             )
         if options.memory:
             Budget.of(options).require(memory_for(plan.jobs))
-        if not options.dry_run and not find_spec("submitit"):
-            raise InputError(
-                "--executor slurm needs submitit. Install it: pip install 'phrasespace[slurm]'"
-            )
         clusters, largest = _clusters(request), _USUAL_ARRAY_SIZE
         with suppress(*[SlurmError] * options.dry_run):
             largest = queue.largest_array(clusters.split(","))
@@ -79,10 +74,9 @@ class SlurmExecutor:
         for jobs in self._stages:
             names = [f"{jobs.stage.upper()}_{number}" for number in range(len(jobs.arrays))]
             for name, array in zip(names, jobs.arrays, strict=True):
-                words = queue.as_flags(_sbatch_options(self._request, self._chain, jobs, earlier))
-                words += [f"--array=0-{len(array) - 1}"] if len(array) > 1 else []
+                options = _sbatch_options(self._request, self._chain, jobs, array, earlier)
                 yield f"{name}: {jobs.stage}, tasks {array[0]} to {array[-1]} of {jobs.tasks}"
-                yield f"  sbatch {shlex.join(words)}"
+                yield f"  sbatch {shlex.join(queue.as_flags(options))}"
             earlier = names
 
     def run(self, lock: Lock) -> bool:
@@ -95,7 +89,7 @@ class SlurmExecutor:
             directory.tidy(job.folder())
         self._chain = replace(self._chain, submitter=lock.holder.since)
         self._chain.save(plan.root)
-        lock.share(plan.record.key)
+        lock.share(self._chain.token)
         try:
             earlier: list[str] = []
             for jobs in self._stages:
@@ -113,21 +107,16 @@ class SlurmExecutor:
         with suppress(SlurmError):
             self._chain.cancel(pending_only=True)
             self._chain.wait_until_gone()
-        for unread in self._chain.logs(plan.root).glob("*/*.pkl"):
-            unread.unlink(missing_ok=True)
         return True
 
     def _submit(self, jobs: _StageJobs, array: range, earlier: list[str], lock: Lock) -> str:
         """The number of one array, which follows the `earlier` jobs."""
-        from pipeline.executors.slurm.sbatch import submit_array
-
-        request, chain = portable(self._request), self._chain
-        tasks = [
-            SlurmTask(request, self._plan.record, chain, jobs.stage, share, jobs.budget)
-            for share in (Share(task, jobs.tasks) for task in array)
-        ]
-        options = _sbatch_options(request, chain, jobs, earlier)
-        number, cluster = submit_array(chain.logs(lock.root, jobs.stage), options, tasks)
+        request, chain = self._request, self._chain
+        tasks = Tasks.of(request, chain, jobs.stage, array, jobs.tasks, jobs.budget)
+        log = chain.log(lock.root, jobs.stage, "%j")
+        log.parent.mkdir(parents=True, exist_ok=True)
+        options = _sbatch_options(request, chain, jobs, array, earlier)
+        number, cluster = queue.submit(tasks.script, {**options, "output": log})
         # A job can follow only jobs of its own cluster, so the first settles it for all.
         if cluster and cluster != chain.clusters:
             self._update(lock, clusters=cluster)
@@ -168,7 +157,7 @@ def _clusters(request: Request) -> str:
 
 
 def _sbatch_options(
-    request: Request, chain: Chain, jobs: _StageJobs, earlier: list[str]
+    request: Request, chain: Chain, jobs: _StageJobs, array: range, earlier: list[str]
 ) -> dict[str, Any]:
     options, extra = request.options, _extra_options(request)
     # sbatch refuses a resource that is asked for in two ways. It takes shortened names too.
@@ -182,6 +171,7 @@ def _sbatch_options(
         **{name: value or True for name, value in extra.items() if name not in _CLUSTER_OPTIONS},
         "clusters": chain.clusters or None,
         "job-name": chain.job_name(jobs.stage),
+        "array": f"0-{len(array) - 1}" if len(array) > 1 else None,
     }
     if earlier:
         flags["dependency"] = ":".join(["afterany", *earlier])

@@ -29,7 +29,6 @@ def queued():
 
 @pytest.fixture(autouse=True)
 def slurm():
-    pytest.importorskip("submitit")
     # Without a configuration, sinfo would search the network for one.
     places = (
         os.environ.get("SLURM_CONF", ""),
@@ -58,7 +57,8 @@ def test_waiting_with_more_tasks_than_an_array_holds(tmp_path, divisible):
     assert code == 0 and "Built" in said, said
     assert re.search(r"count: Slurm job \d+, \d+\n", said)
     assert not set(jobs_in(said)) & set(queued())
-    assert not [path for path in out.rglob("*") if path.is_symlink() or path.suffix == ".pkl"]
+    logs = [path.read_text() for path in out.glob("slurm-*/*/*")]
+    assert logs and not any(str(tmp_path) in text for text in logs)
     divisible.check(out)
 
 

@@ -1,6 +1,5 @@
 """Other clusters, limits and variables, on the stand-in for Slurm in fake_slurm.py."""
 
-import getpass
 import json
 import os
 import shutil
@@ -52,7 +51,6 @@ class Site:
 
 @pytest.fixture
 def site(tmp_path, tiny, monkeypatch):
-    pytest.importorskip("submitit")
     for name in list(os.environ):
         if name.startswith(("SBATCH_", "SQUEUE_", "SCANCEL_", "SLURM_")):
             monkeypatch.delenv(name)
@@ -193,7 +191,7 @@ def test_variables_are_defaults_and_overrule_nothing(site, monkeypatch):
         given = [job[name] for name in ("account", "partition", "time", "mem")]
         assert given == ["mine", "usual", "10", "2048M"]
         assert job["output"].startswith(str(site.out)) and "wait" not in job
-    assert [job.get("array") for job in site["jobs"]] == ["0-1%2", None]
+    assert [job.get("array") for job in site["jobs"]] == ["0-1", None]
     assert status(site.out)["state"] == "queued"
 
 
@@ -217,21 +215,9 @@ def test_a_resource_is_asked_for_in_one_way(site, monkeypatch, option, ours):
 
 
 def rewrite_record(site, **fields):
-    """With the fields of the first release alone, and those given."""
     saved = json.loads((site.out / RECORD).read_text())
-    first = {name: saved[name] for name in ("token", "folders", "submitter")}
-    record = {**first, "user": getpass.getuser(), "detached": True, **fields}
-    (site.out / RECORD).write_text(json.dumps(record))
-
-
-@pytest.mark.parametrize("cluster", [None, "east"])
-def test_a_record_of_the_first_release_still_holds_the_directory(site, monkeypatch, cluster):
-    if cluster:
-        monkeypatch.setenv("SLURM_CLUSTERS", cluster)
-    site.detach()
-    rewrite_record(site)
-    assert status(site.out)["slurm_jobs"] == ["1", "2"]
-    assert_one_message(*run("clean", site.out), "locked")
+    del saved["checksum"]
+    (site.out / RECORD).write_text(json.dumps(saved | fields))
 
 
 def assert_record_is_ignored(site):
