@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 
-class Word(NamedTuple):
+class Token(NamedTuple):
     """A word as its source annotates it. An empty lemma is left to the lemmatiser.
 
     `head` counts the sentence's words from 1, and is 0 for none.
@@ -29,6 +29,6 @@ class Document(NamedTuple):
     title: str
     text: str
     lines_are_sentences: bool = False
-    annotated: list[list[Word]] | None = None
+    annotated: list[list[Token]] | None = None
     fields: Mapping[str, str | int | float | bool] | None = None
     contractions: Sequence[tuple[str, str]] = ()  # as written, and as words: zum, zu dem

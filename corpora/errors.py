@@ -1,5 +1,9 @@
 """Errors that a user can mend. The command line prints them without a traceback."""
 
+import os
+
+AnyPath = str | os.PathLike[str]
+
 
 class PhrasespaceError(Exception):
     """The message says what is wrong, where, and what to do about it."""

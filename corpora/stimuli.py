@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from corpora.errors import InputError
+from corpora.errors import AnyPath, InputError
 from corpora.files.csv_tables import (
     Table,
     cell_text,
@@ -23,7 +23,7 @@ from corpora.files.csv_tables import (
     sniff_delimiter,
     split_rows,
 )
-from corpora.files.read import AnyPath, read_lines
+from corpora.files.read import read_lines
 from corpora.files.workbooks import is_workbook
 
 _HEAD_ROWS = 50

@@ -5,7 +5,6 @@ Nothing here takes a lock. Of the processes that share a cache, one at a time ma
 
 import hashlib
 import io
-import logging
 import os
 import re
 from contextlib import suppress
@@ -20,6 +19,7 @@ from corpora.datasets import cache_root
 from corpora.errors import InputError
 from corpora.files import new_file
 from corpora.files.download import Client, DownloadError, download
+from corpora.log import log
 
 ORIGIN = "https://dumps.wikimedia.org"
 EXPORTS = "other/mediawiki_content_current"
@@ -45,8 +45,6 @@ _OLDER_CODES = {
     "vro": "fiu-vro",
     "yue": "zh-yue",
 }
-
-_log = logging.getLogger("phrasespace")
 
 
 @dataclass(frozen=True)
@@ -115,7 +113,7 @@ class Part:
         with open(self.path, "rb") as file:
             if hashlib.file_digest(file, "sha256").hexdigest() == self.sha256:
                 return self._vouch()
-        _log.warning(f"warning: {self.path} is damaged, and must be downloaded again.")
+        log.warning(f"warning: {self.path} is damaged, and must be downloaded again.")
         self.path.unlink()
         return None
 
@@ -147,7 +145,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Export:
+class WikiRun:
     """A finished run. `address` is its folder on the server, or empty if the cache told of it."""
 
     name: Name
@@ -175,7 +173,7 @@ def server() -> str:
     return f"{root}/{EXPORTS}"
 
 
-def cached(name: Name) -> Export | None:
+def cached(name: Name) -> WikiRun | None:
     """That run, or with no date the newest, if the cache has all of its parts."""
     runs = name.folder.glob("[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]")
     for run in [name.date] if name.date else sorted((run.name for run in runs), reverse=True):
@@ -183,11 +181,11 @@ def cached(name: Name) -> Export | None:
         with suppress(OSError, DownloadError):
             parts = _parts(dated, (dated.folder / SUMS).read_bytes())
             if parts and all(part.path.is_file() for part in parts):
-                return Export(dated, parts)
+                return WikiRun(dated, parts)
     return None
 
 
-def find(name: Name, client: Client) -> Export:
+def find(name: Name, client: Client) -> WikiRun:
     """The run that the name means. The server is asked only about what the cache lacks."""
     kept = cached(name)
     if kept and name.date:
@@ -197,7 +195,7 @@ def find(name: Name, client: Client) -> Export:
     except DownloadError as cause:
         if kept is None:
             raise failure(name, server(), cause) from None
-        _log.warning(
+        log.warning(
             f"warning: could not ask {server()} for a newer run ({cause}). "
             f"Working offline, with {kept.name} from the cache."
         )
@@ -241,7 +239,7 @@ def _absence(name: Name, client: Client) -> InputError:
     )
 
 
-def _newest(name: Name, client: Client, kept: Export | None) -> Export | None:
+def _newest(name: Name, client: Client, kept: WikiRun | None) -> WikiRun | None:
     """Of the runs that are newer than `kept`. No link names it, so each month is tried."""
     today = datetime.now(UTC)
     for back in range(MONTHS_TRIED):
@@ -254,7 +252,7 @@ def _newest(name: Name, client: Client, kept: Export | None) -> Export | None:
     return None
 
 
-def _published(name: Name, client: Client) -> Export | None:
+def _published(name: Name, client: Client) -> WikiRun | None:
     """A run's checksums appear when it is finished."""
     for wiki in name.wikis:
         address, sums = f"{server()}/{wiki}/{name.date}/xml/bzip2", io.BytesIO()
@@ -265,7 +263,7 @@ def _published(name: Name, client: Client) -> Export | None:
                 raise
         else:
             if parts := _parts(name, sums.getvalue()):
-                return Export(name, parts, address)
+                return WikiRun(name, parts, address)
     return None
 
 

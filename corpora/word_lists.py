@@ -1,12 +1,11 @@
 """A user's own lists of words: stop words, and lemmas."""
 
-import logging
 import re
 from collections.abc import Iterator
 
-from corpora.errors import InputError
+from corpora.errors import AnyPath, InputError
 from corpora.files import open_text, read_rows
-from corpora.files.read import AnyPath
+from corpora.log import log
 
 MOST_LEMMAS = 2_000_000
 _FORM_HEADERS = {"form", "forms", "word", "words", "wordform", "word form", "token"}
@@ -16,7 +15,6 @@ _COMMENT = re.compile(r"(?:^|\s)(?:\||#(?!\w)).*")
 _SEPARATORS = re.compile(r'[\t,;"]')
 # More words than this between spaces are a row of a list, not a phrase.
 _LONGEST_PHRASE = 6
-_log = logging.getLogger("phrasespace")
 
 
 def read_stop_words(path: AnyPath) -> set[str]:
@@ -37,9 +35,9 @@ def read_stop_words(path: AnyPath) -> set[str]:
         if len(entries) == 1 or len(every_word) >= _LONGEST_PHRASE * len(entries):
             return set(every_word)
         if all(len(words) > 1 for _, words in entries):
-            _log.warning(f"{found}, as is every line, so each word was taken as a stop word.")
+            log.warning(f"{found}, as is every line, so each word was taken as a stop word.")
             return set(every_word)
-    _log.warning(
+    log.warning(
         f"{found}, and a stop word is one. Such entries were left out ({len(phrases):,} in all). "
         "To stop each of their words, put it on a line of its own."
     )

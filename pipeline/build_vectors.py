@@ -1,6 +1,6 @@
 """The main job: every stage, in order."""
 
-from pipeline.commands.build import launch
+from pipeline.launcher import launch
 
 if __name__ == "__main__":
     raise SystemExit(launch())

@@ -1,6 +1,5 @@
 """How commands speak: errors without tracebacks, and sizes that people can read."""
 
-import argparse
 import errno
 import io
 import logging
@@ -8,21 +7,16 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 from corpora.errors import PhrasespaceError
+from corpora.log import log
 from corpora.printable import printable, without_bidi
 
-log = logging.getLogger("phrasespace")
 # The `extra` of a record that a command prints on standard output.
 RESULT = {"is_result": True}
-
-
-class Command(NamedTuple):
-    add_arguments: Callable[[argparse.ArgumentParser], None]
-    run: Callable[[argparse.Namespace], int | None]
 
 
 def guarded(command: Callable[[], int | None]) -> int:
@@ -122,13 +116,6 @@ def say(message: str) -> None:
 def show(result: str) -> None:
     """Every result is printed here, so that no control character in it reaches the terminal."""
     print(printable(result), flush=True)  # noqa: T201
-
-
-def show_cells(rows: Iterable[Sequence[Any]], delimiter: str) -> None:
-    from corpora.files.write import write_cells
-
-    shown = ([printable(c) if isinstance(c, str) else c for c in row] for row in rows)
-    write_cells(sys.stdout, shown, delimiter)
 
 
 def readable_size(size: float) -> str:

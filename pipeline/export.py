@@ -1,6 +1,6 @@
 """Run the export stage, which is in pipeline/stages/export.py."""
 
-from pipeline.commands.build import launch
+from pipeline.launcher import launch
 
 if __name__ == "__main__":
     raise SystemExit(launch("export"))

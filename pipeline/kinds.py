@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
-from corpora.conditions import parse_condition
 from corpora.errors import InputError
+from corpora.search.conditions import parse_condition
 from corpora.wikitext.user_rules import read_rules
 from corpora.word_lists import read_lemmas, read_stop_words
 

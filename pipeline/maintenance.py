@@ -7,7 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from corpora.errors import DamagedError, InputError
+from corpora.errors import AnyPath, DamagedError, InputError
+from corpora.store.layout import BUILD_RECORD, MANIFEST, RETRIEVAL, SPOOL, STAGE_RECORD
+from corpora.store.records import FileList, StageRecord, read_record
+from corpora.store.tokens import TOKEN_STEPS
 from pipeline.engine.directory import (
     Look,
     State,
@@ -26,11 +29,9 @@ from pipeline.executors.slurm.queue import SlurmError, Wait
 from pipeline.request import Request
 from pipeline.run import run_build
 from pipeline.stages import STAGES
-from vectors.built_rows import StoredRows
-from vectors.store.layout import BUILD_RECORD, MANIFEST, RETRIEVAL, SPOOL, STAGE_RECORD, AnyPath
+from vectors.parts import open_built
+from vectors.store.manifest import StoredRequest, read_manifest
 from vectors.store.migrate import drop_cached_indexes, hides_documents
-from vectors.store.records import FileList, StageRecord, StoredRequest, read_manifest, read_record
-from vectors.store.tokens import TOKEN_STEPS
 
 
 @dataclass
@@ -125,7 +126,7 @@ def verify(space: AnyPath) -> Verdict:
         found = {name: fault for name in files for fault in faults(root, {name: files[name]})}
         found |= _damaged_records(root)
         if not found:
-            StoredRows(root)
+            open_built(root)
     except DamagedError as error:
         found = {MANIFEST: f"{error.args[0]} is damaged ({error.args[1]})"}
     except InputError as error:

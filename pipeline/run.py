@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack, get_type_hints, overload
 
-from corpora.errors import InputError
+from corpora.errors import AnyPath, InputError
 from pipeline.console import show
 from pipeline.engine.directory import check_ours
 from pipeline.engine.lock import Lock
@@ -25,8 +25,6 @@ from pipeline.executors.slurm.submit import SlurmExecutor
 from pipeline.options import about, option_name, read_config
 from pipeline.request import Request
 from vectors.space import Space
-
-AnyPath = str | os.PathLike[str]
 
 _EXECUTORS: dict[str, type[Executor]] = {
     "local": LocalExecutor,
@@ -79,6 +77,8 @@ def _executor(request: Request, plan: Plan) -> Executor:
 class BuildOptions(TypedDict, total=False):
     """The keywords of `build`, but for those that can stop it early. None means not given."""
 
+    texts: Iterable[str | Mapping[str, Any]] | None
+    config: AnyPath | None
     preset: str | None
     format: str | None
     text_fields: str | Sequence[str] | None
@@ -139,8 +139,6 @@ def build(
     paths: AnyPath | Iterable[AnyPath] | None = None,
     out: AnyPath | None = None,
     *,
-    texts: Iterable[str | Mapping[str, Any]] | None = None,
-    config: AnyPath | None = None,
     until: Literal["export"] | None = None,
     dry_run: Literal[False] | None = None,
     detach: Literal[False] | None = None,
@@ -153,8 +151,6 @@ def build(
     paths: AnyPath | Iterable[AnyPath] | None = None,
     out: AnyPath | None = None,
     *,
-    texts: Iterable[str | Mapping[str, Any]] | None = None,
-    config: AnyPath | None = None,
     until: str | None = None,
     dry_run: bool | None = None,
     detach: bool | None = None,
@@ -166,8 +162,6 @@ def build(
     paths: AnyPath | Iterable[AnyPath] | None = None,
     out: AnyPath | None = None,
     *,
-    texts: Iterable[str | Mapping[str, Any]] | None = None,
-    config: AnyPath | None = None,
     until: str | None = None,
     dry_run: bool | None = None,
     detach: bool | None = None,
@@ -190,6 +184,7 @@ def build(
         config: a TOML file of settings, which the keywords overrule
     """
     given: dict[str, Any] = {"until": until, "dry_run": dry_run, "detach": detach, **settings}
+    texts, config = given.pop("texts", None), given.pop("config", None)
     arguments = read_config(config) if config else {}
     arguments.update({option_name(key): value for key, value in given.items() if value is not None})
     if paths is not None:
@@ -212,7 +207,11 @@ def _spell_out(function: Any) -> None:
     ]
     parameters = [*list(signature.parameters.values())[:-1], *named]
     function.__signature__ = signature.replace(parameters=parameters)
-    abouts = (f"    {p.name}: {about(option_name(p.name))}" for p in parameters[4:])
+    abouts = (
+        f"    {p.name}: {about(option_name(p.name))}"
+        for p in parameters[2:]
+        if p.name not in ("texts", "config")
+    )
     function.__doc__ = "\n".join([inspect.getdoc(function) or "", *abouts])
 
 

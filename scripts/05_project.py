@@ -3,7 +3,7 @@
 
 import sys
 
-from pipeline.commands.build import launch
+from pipeline.launcher import launch
 
 if __name__ == "__main__":
     sys.exit(launch("project"))

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.pipeline.builds import Corpus
+
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
@@ -37,3 +39,14 @@ def sample_space(wikipedia_sample, tmp_path_factory):
     path = tmp_path_factory.mktemp("sample") / "space"
     build(out=path, dim=256, jobs=1, quiet=True)
     return path
+
+
+@pytest.fixture(scope="session")
+def divisible(tmp_path_factory):
+    """A corpus just large enough for several units in a round."""
+    return Corpus.divisible(tmp_path_factory.mktemp("divisible"))
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    return Corpus.tiny(tmp_path_factory.mktemp("tiny"))

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from phrasespace import Space
-from pipeline.cli import main
+from phrasespace.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]
 BLOCKS = re.findall(r"(?s)```(\w+)\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"))

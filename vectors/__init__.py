@@ -1,7 +1,7 @@
 """The mathematics: counting, weighting, projection, composition and evaluation."""
 
 import os
-from importlib.machinery import SourceFileLoader
+import runpy
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -9,8 +9,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Space"]
 
-_check = os.path.join(os.path.dirname(__file__), "..", "corpora", "shadowing.py")
-exec(SourceFileLoader("shadowing", _check).get_code("shadowing") or "", {"__file__": _check})
+runpy.run_path(os.path.join(__path__[0], "..", "corpora", "shadowing.py"))["check"]()
 
 
 def __getattr__(name: str) -> Any:

@@ -1,13 +1,11 @@
 """From weighted rows to dense vectors. Random indexing and SVD differ only in the matrix.
 
-The truncated SVD is by subspace iteration (Halko, Martinsson and Tropp 2011). A basis of context
-space is multiplied by WᵀW and made orthonormal, round after round. W is only ever read in runs of
-rows, and each few basis vectors are multiplied on their own. A basis holds one vector a row.
+For the SVD, W is only ever read in runs of rows, and each few basis vectors are multiplied on
+their own.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,16 +15,12 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _ROWS_AT_ONCE = 128
-_COLUMNS_AT_ONCE = 4096
 # BLAS does about three multiplications in the time that the sparse kernel takes for one.
 _DENSE_SHARE = 0.35
 _DENSE_CELLS = 1 << 23
 
 # A matrix with no more rows or columns than this is decomposed exactly.
 EXACT_SIZE = 1024
-_NOISE_FLOOR = 1e-5
-# Cholesky's error is its square times 10⁻¹⁶.
-_WORST_CONDITION = 1e4
 
 
 def stacked(parts: Iterable[Weighted]) -> Weighted:
@@ -128,10 +122,6 @@ def basis_size(dim: int, rows: int, columns: int) -> int:
     return full if full <= EXACT_SIZE else min(full, dim + max(dim // 4, 32))
 
 
-def first_basis(start: int, stop: int, width: int, seed: int) -> np.ndarray:
-    return np.random.default_rng([seed, 2, start]).standard_normal((stop - start, width), "f4")
-
-
 class SplitRows(NamedTuple):
     """A run of weighted rows, ready for many products: dense first columns, then sparse panels."""
 
@@ -168,61 +158,3 @@ def gram_times(
         total[:cut] += head.T @ image
         add_transposed_times(indptr, indices, data, image, total[cut:])
     return total.T[: len(basis)]
-
-
-def orthonormalised(vectors: np.ndarray, threads: int = 1) -> np.ndarray:
-    """Overwrites its argument. Threads share Cholesky's way; nearly dependent vectors need QR."""
-    from scipy.linalg import lapack, qr
-
-    gram = _products(vectors, vectors, threads)
-    lower, failed = lapack.dpotrf(gram, lower=True)
-    inverse, _ = lapack.dtrtri(lower, lower=True)
-    if failed or not np.linalg.norm(inverse * np.sqrt(gram.diagonal())) < _WORST_CONDITION:
-        return qr(vectors.T, overwrite_a=True, mode="economic", check_finite=False)[0].T
-
-    def multiply(columns: slice) -> None:
-        part = vectors[:, columns].astype(float)
-        for start in range(0, len(part), _ROWS_AT_ONCE):
-            stop = start + _ROWS_AT_ONCE
-            vectors[start:stop, columns] = inverse[start:stop, :stop] @ part[:stop]
-
-    list(_by_columns(multiply, vectors.shape[1], threads))
-    return vectors
-
-
-def _products(first: np.ndarray, second: np.ndarray, threads: int) -> np.ndarray:
-    """`first @ second.T`, in double precision."""
-
-    def multiply(columns: slice) -> np.ndarray:
-        part = first[:, columns].astype(float)
-        return part @ (part if second is first else second[:, columns]).T
-
-    zeros = np.zeros((len(first), len(second)))
-    return sum(_by_columns(multiply, first.shape[1], threads), zeros)
-
-
-def _by_columns(work: Callable[[slice], Any], width: int, threads: int) -> Iterator[Any]:
-    """The same parts in the same order, so that the number of threads changes no result."""
-    parts = [slice(at, at + _COLUMNS_AT_ONCE) for at in range(0, width, _COLUMNS_AT_ONCE)]
-    with ThreadPoolExecutor(threads) as pool:
-        for start in range(0, len(parts), threads):
-            yield from pool.map(work, parts[start : start + threads])
-
-
-def projection_matrix(
-    basis: np.ndarray, image: np.ndarray, dim: int, singular_power: float, threads: int = 1
-) -> tuple[np.ndarray, np.ndarray]:
-    """V·Σ^(power − 1), which takes a row of W to its row of U·Σ^power; and the singular values.
-
-    `image` is `basis @ WᵀW`. Dimensions past the rank of W are zero.
-    """
-    small = _products(basis, image, threads)
-    squares, rotation = np.linalg.eigh((small + small.T) / 2)
-    values = np.sqrt(squares[::-1].clip(min=0))[:dim]
-    values = values[values > _NOISE_FLOOR * values[0]]
-    scaled = np.zeros((len(basis), dim), np.float32)
-    scaled[:, : len(values)] = rotation[:, ::-1][:, : len(values)] * values ** (singular_power - 1)
-    matrix = basis.T @ scaled
-    # A singular vector's sign is arbitrary: make its largest entry positive.
-    matrix *= np.where(matrix.max(axis=0) >= -matrix.min(axis=0), 1, -1)
-    return matrix, values

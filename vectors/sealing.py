@@ -13,14 +13,14 @@ import msgspec
 import numpy as np
 
 from corpora.errors import InputError
-from vectors.built_rows import MATRIX_STEP, TOTALS_STEP, Parts
+from corpora.store.arrays import save_arrays
+from corpora.store.layout import UNIT_RECORD, unit_name
+from corpora.store.lexicon import LEXICON_STEP, save_pairs
+from corpora.store.strings import write_strings
+from corpora.store.tokens import INDEX_STEP
+from vectors.built import MATRIX_STEP, TOTALS_STEP, Built
 from vectors.counting import COLUMNS_OF
-from vectors.store.arrays import save_arrays
-from vectors.store.layout import UNIT_RECORD, unit_name
-from vectors.store.lexicon import LEXICON_STEP, save_pairs
 from vectors.store.matrices import CountMatrix, CountRows, DenseMatrix
-from vectors.store.strings import write_strings
-from vectors.store.tokens import INDEX_STEP
 from vectors.store.vocabulary import CHOOSE_STEP, LINK_BITS, count_frequent
 
 if TYPE_CHECKING:
@@ -40,93 +40,97 @@ class Revision(NamedTuple):
     write: Callable[[_Folders], _Results | None] = lambda folders: None
 
 
-def revisions(parts: Parts, least: int) -> dict[str, Revision]:
+def revisions(built: Built, least: int) -> dict[str, Revision]:
     """By stage, for a space in which a word needs `least` occurrences to keep its name."""
-    rows = parts.vocabulary.word_count
-    words = min(rows, count_frequent(parts.tokens.lemma_counts, least))
+    rows = built.vocabulary.word_count
+    words = min(rows, count_frequent(built.corpus.lexicon.lemma_counts, least))
     if not words:
         raise InputError(
             f"No word occurs {least} times, so nothing could be kept without giving the text away. "
             "Use a larger corpus."
         )
-    named = max(words, int(parts.ngrams.spell(np.arange(len(parts.ngrams))).max(initial=0)) + 1)
-    pooling, gone = _pooling(parts, named), range(words, rows)
+    named = max(words, int(built.ngrams.spell(np.arange(len(built.ngrams))).max(initial=0)) + 1)
+    pooling, gone = _pooling(built, named), range(words, rows)
     listings = {f"{step}/{UNIT_RECORD}" for step in (LEXICON_STEP, INDEX_STEP)}
-    chosen = {"words": words, "stop_words": sorted(parts.vocabulary.stop_words)}
+    chosen = {"words": words, "stop_words": sorted(built.vocabulary.stop_words)}
 
     def write_project(folders: _Folders) -> None:
-        _drop_vectors(parts.word_vectors, gone, True, folders)
+        _drop_vectors(built.word_vectors, gone, True, folders)
         if pooling is not None:
             is_kept = pooling.sum(axis=0) * pooling.diagonal() == 1
-            save_arrays(folders(MATRIX_STEP), matrix=parts.projection * is_kept[:, None])
+            save_arrays(folders(MATRIX_STEP), matrix=built.projection * is_kept[:, None])
 
     def write_totals(folders: _Folders) -> None:
         if pooling is not None:
-            save_arrays(folders(TOTALS_STEP), columns=parts.context_totals @ pooling)
+            save_arrays(folders(TOTALS_STEP), columns=built.context_totals @ pooling)
 
-    norms_gone = range(0) if parts.by_svd else gone
+    norms_gone = range(0) if built.by_svd else gone
     return {
-        "tokenise": Revision(listings.__contains__, partial(_write_corpus, parts, named, least)),
+        "tokenise": Revision(listings.__contains__, partial(_write_corpus, built, named, least)),
         "vocabulary": Revision(
             lambda name: name.partition("/")[0] not in (LEXICON_STEP, "match"),
             lambda folders: {CHOOSE_STEP: chosen},
         ),
-        "count": Revision(write=partial(_revise_counts, parts.word_counts, gone, pooling)),
+        "count": Revision(write=partial(_revise_counts, built.word_counts, gone, pooling)),
         "reweight": Revision(write=write_totals),
         "project": Revision(write=write_project),
-        "ngrams": Revision(write=partial(_revise_counts, parts.ngram_counts, range(0), pooling)),
-        "export": Revision(write=partial(_drop_vectors, parts.search_table, norms_gone, False)),
+        "ngrams": Revision(write=partial(_revise_counts, built.ngram_counts, range(0), pooling)),
+        "export": Revision(write=partial(_drop_vectors, built.search_table, norms_gone, False)),
     }
 
 
-def _write_corpus(parts: Parts, named: int, least: int, folders: _Folders) -> _Results:
+def _write_corpus(built: Built, named: int, least: int, folders: _Folders) -> _Results:
     """The frequencies of the other lemmas stay, with no names."""
-    tokens, out = parts.tokens, folders(LEXICON_STEP)
-    forms = np.flatnonzero((tokens.form_counts >= least) & (tokens.form_lemmas < named))
-    words = np.flatnonzero(np.isin(tokens.word_forms, forms) & (tokens.word_lemmas < named))
-    commonest = tokens.lemma_forms[:named]
-    write_strings(out, "forms", tokens.forms.packed.take(forms))
-    write_strings(out, "lemmas", tokens.lemmas.packed.take(np.arange(named)))
+    corpus, out = built.corpus, folders(LEXICON_STEP)
+    forms = np.flatnonzero(
+        (corpus.lexicon.form_counts >= least) & (corpus.lexicon.form_lemmas < named)
+    )
+    words = np.flatnonzero(
+        np.isin(corpus.lexicon.word_forms, forms) & (corpus.lexicon.word_lemmas < named)
+    )
+    commonest = corpus.lexicon.lemma_forms[:named]
+    write_strings(out, "forms", corpus.lexicon.forms.packed.take(forms))
+    write_strings(out, "lemmas", corpus.lexicon.lemmas.packed.take(np.arange(named)))
     save_arrays(
         out,
-        form_counts=tokens.form_counts[forms],
-        form_lemmas=tokens.form_lemmas[forms],
-        lemma_counts=tokens.lemma_counts,
+        form_counts=corpus.lexicon.form_counts[forms],
+        form_lemmas=corpus.lexicon.form_lemmas[forms],
+        lemma_counts=corpus.lexicon.lemma_counts,
         lemma_forms=np.where(np.isin(commonest, forms), forms.searchsorted(commonest), len(forms)),
-        word_forms=forms.searchsorted(tokens.word_forms[words]).astype(np.int32),
-        word_lemmas=tokens.word_lemmas[words],
-        word_counts=tokens.word_counts[words],
+        word_forms=forms.searchsorted(corpus.lexicon.word_forms[words]).astype(np.int32),
+        word_lemmas=corpus.lexicon.word_lemmas[words],
+        word_counts=corpus.lexicon.word_counts[words],
     )
-    save_pairs(out, "own_lemmas", tokens.rules.lemmas)
-    frequent = (row for row in tokens.pairs("contractions") if int(row[-1]) >= least)
+    save_pairs(out, "own_lemmas", corpus.lexicon.rules.lemmas)
+    frequent = (row for row in corpus.lexicon.pairs("contractions") if int(row[-1]) >= least)
     save_pairs(out, "contractions", frequent)
-    statistics = msgspec.structs.replace(tokens.statistics, notes=[])
-    index = msgspec.structs.replace(tokens.index, statistics=statistics, fields={}, numbered=False)
-    if any(COLUMNS_OF[block.kind] == "documents" for block in parts.blocks):
-        numbers = tokens.documents.numbers
+    statistics = msgspec.structs.replace(corpus.statistics, notes=[])
+    index = msgspec.structs.replace(corpus.index, statistics=statistics, fields={}, numbered=False)
+    if any(COLUMNS_OF[block.kind] == "documents" for block in built.blocks):
+        numbers = corpus.documents.numbers
         save_arrays(folders(INDEX_STEP), numbers=numbers)
         starts = [0] * (len(index.documents) - 1) + [len(numbers)]
         index = msgspec.structs.replace(index, documents=starts, numbered=True)
     return {INDEX_STEP: msgspec.to_builtins(index)}
 
 
-def _pooling(parts: Parts, named: int) -> "csr_array | None":
+def _pooling(built: Built, named: int) -> "csr_array | None":
     """It adds up each block's columns of unnamed words, since one of them may show a sentence.
 
     Under random indexing the n-grams' vectors are made from their counts, which must stay.
     """
     from scipy.sparse import csr_array
 
-    is_rare, targets = parts.vocabulary.contexts >= named, np.arange(parts.width)
-    if not (parts.by_svd and is_rare.any()):
+    is_rare, targets = built.vocabulary.contexts >= named, np.arange(built.width)
+    if not (built.by_svd and is_rare.any()):
         return None
-    for block, ids, first in zip(parts.blocks, parts.context_ids, parts.edges, strict=False):
+    for block, ids, first in zip(built.blocks, built.context_ids, built.edges, strict=False):
         if (kind := COLUMNS_OF[block.kind]) != "documents":
             own = is_rare if kind == "words" else is_rare[ids >> LINK_BITS]
             rare = first + np.flatnonzero(np.tile(own, len(block.sides)))
             targets[rare] = rare[:1]
-    cells = np.ones(parts.width, np.int64), targets, np.arange(parts.width + 1)
-    return csr_array(cells, (parts.width, parts.width))
+    cells = np.ones(built.width, np.int64), targets, np.arange(built.width + 1)
+    return csr_array(cells, (built.width, built.width))
 
 
 def _kept_rows(bounds: np.ndarray, gone: range, folders: _Folders) -> list[np.ndarray]:

@@ -1,62 +1,54 @@
 """`Space`: what a program does with vectors. The work is done in the packages beside it."""
 
-import inspect
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import wraps
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast, overload
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack, overload
 
 import msgspec
 import numpy as np
 
-from corpora.errors import InputError, MissingFileError
-from vectors import composition, explore, formats
-from vectors.built_rows import StoredRows, is_built
-from vectors.composition.composer import Composer, segment
-from vectors.composition.explanation import Segment
-from vectors.composition.methods import known_options
+from corpora.errors import AnyPath, InputError, MissingFileError
+from corpora.search.concordance import Hit, concordance
+from corpora.search.occurrences import occurrences
+from corpora.search.queries import Query
+from corpora.search.retrieval import retrieve
+from corpora.store.layout import MANIFEST, outside_space
+from vectors import formats
+from vectors.composition.composer import Composer, compose, segment, similarities
+from vectors.composition.explanation import Segment, explain
+from vectors.composition.methods import default_vector_method
 from vectors.composition.search import nearest_texts
-from vectors.composition.terms import OPTION_DEFAULTS
-from vectors.rows import Rows, resolve
-from vectors.store.layout import MANIFEST, outside_space
-from vectors.study.concordance import Hit, concordance
+from vectors.composition.terms import MethodOptions
+from vectors.explore import lookup, maps, nearest
+from vectors.explore.aligned import aligned
+from vectors.explore.labels import labels
+from vectors.formats.selection import RowOptions
+from vectors.parts import Parts, Text, open_built
+from vectors.study.change import compare
 from vectors.study.norms import with_norms
-from vectors.study.occurrences import occurrences
 from vectors.study.phrases import compositionality, ranked_phrases
-from vectors.study.queries import Query
-from vectors.study.retrieval import retrieve
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from numpy.typing import ArrayLike
     from scipy.sparse import csr_array
 
-AnyPath = str | os.PathLike[str]
-_Member = TypeVar("_Member", bound=Callable[..., Any])
 _Columns = TypeVar("_Columns")
 
 
-def open_rows(path: AnyPath) -> Rows:
-    """Whatever a user calls a space: a built directory, or a file of vectors."""
-    path = Path(path).expanduser()
+def parts_of(space: "Space | AnyPath") -> Parts:
+    """Whatever a user calls a space: an open one, a built directory, or a file of vectors."""
+    if isinstance(space, Space):
+        return space.parts
+    if not isinstance(space, str | os.PathLike):
+        raise InputError(f"Expected a space or its path, not {space!r:.60}.")
+    path = Path(space).expanduser()
     if not path.exists():
         raise MissingFileError(f"{path}: no such space or vector file. Check the path.")
     if path.is_dir() or path.name == MANIFEST:
-        return StoredRows(path if path.is_dir() else path.parent)
+        return open_built(path if path.is_dir() else path.parent)
     return formats.load_vectors(path)
-
-
-def _takes_options(member: _Member) -> _Member:
-    """An unknown option raises an InputError that lists the known ones, not a bare TypeError."""
-    names = inspect.signature(member).parameters
-
-    @wraps(member)
-    def checked(*arguments: Any, **keywords: Any) -> Any:
-        known_options({name: keywords.pop(name) for name in list(keywords) if name not in names})
-        return member(*arguments, **keywords)
-
-    return cast(_Member, checked)
 
 
 class Space:
@@ -66,8 +58,8 @@ class Space:
     A `view` is "counts", "weighted" or "projected". `among` is "words", "ngrams" or "all".
     """
 
-    def __init__(self, rows: Rows) -> None:
-        self.rows = rows
+    def __init__(self, parts: Parts) -> None:
+        self.parts = parts
 
     @classmethod
     def load(cls, path: AnyPath) -> "Space":
@@ -75,18 +67,18 @@ class Space:
 
         >>> space = Space.load("wiki")
         """
-        return cls(open_rows(path))
+        return cls(parts_of(path))
 
     def __repr__(self) -> str:
-        words, dim = self.rows.word_count, self.rows.width("projected")
+        words, dim = self.parts.keys.word_count, self.parts.vectors.width("projected")
         counts = f"{words:,} words, {len(self) - words:,} n-grams, {dim:,} dimensions"
-        return f"<Space {self.rows.name}: {counts}>"
+        return f"<Space {self.parts.name}: {counts}>"
 
     def __len__(self) -> int:
-        return self.rows.row_count
+        return self.parts.keys.row_count
 
     def __contains__(self, key: object) -> bool:
-        return isinstance(key, str) and resolve(self.rows, key) is not None
+        return isinstance(key, str) and Text(self.parts, key).row is not None
 
     @property
     def keys(self) -> list[str]:
@@ -94,7 +86,7 @@ class Space:
 
         >>> space.keys[:10]
         """
-        return self.rows.keys
+        return self.parts.keys.tolist()
 
     @property
     def contexts(self) -> list[str]:
@@ -102,7 +94,7 @@ class Space:
 
         >>> dict(zip(space.contexts, space.vector("dog", "counts")))
         """
-        return self.rows.contexts
+        return self.parts.vectors.contexts
 
     @property
     def settings(self) -> Mapping[str, Any]:
@@ -110,50 +102,48 @@ class Space:
 
         >>> space.settings["min_count"]
         """
-        return self.rows.settings
+        return self.parts.settings
 
     def info(self) -> dict[str, Any]:
         """Its sizes and default methods and, if it is built, its corpus, versions and settings.
 
         >>> space.info()["tokens"]
         """
-        rows = self.rows
+        parts, keys = self.parts, self.parts.keys
         facts: dict[str, Any] = {
-            "path": rows.name,
-            "words": rows.word_count,
-            "ngrams": rows.row_count - rows.word_count,
-            "dim": rows.width("projected"),
+            "path": parts.name,
+            "words": keys.word_count,
+            "ngrams": keys.row_count - keys.word_count,
+            "dim": parts.vectors.width("projected"),
         }
-        if is_built(rows):
-            manifest = rows.manifest
+        if manifest := parts.manifest:
             for name in ("contexts", "documents", "sentences", "tokens", "lemmas"):
                 facts[name] = getattr(manifest.statistics, name)
             facts["size"] = sum(file.size for file in manifest.files.values())
             facts["format_version"] = manifest.format_version
             facts["versions"] = manifest.versions
-            home = os.path.realpath(rows.root)
+            home = os.path.realpath(parts.path or parts.name)
             paths = (outside_space(home, file.path) for file in manifest.build.inputs)
             facts["inputs"] = list(filter(None, paths))
             if runs := [file.origin for file in manifest.build.inputs if file.origin]:
                 facts["wikipedia"] = list(dict.fromkeys(runs))
             facts["notes"] = manifest.statistics.notes
             facts["seconds"] = manifest.statistics.seconds
-            facts["settings"] = rows.settings
+            facts["settings"] = parts.settings
         # A copy, in plain types, which the caller may change.
-        return msgspec.to_builtins({**facts, "methods": rows.methods})
+        return msgspec.to_builtins({**facts, "methods": parts.methods})
 
     def frequency(self, key: str) -> int:
         """How many tokens lie behind a `key`'s row. Any other word is counted as by `occurrences`.
 
         >>> space.frequency("New York")
         """
-        rows = self._built("frequencies")
-        is_form = rows.find(explore.require_text(key)) is None and not (
-            rows.tokens.tagging and key in self
-        )
-        if is_form and len(query := Query(key, rows.tokens)) == 1:
+        corpus, keys = self.parts.require_built("A frequency").corpus, self.parts.keys
+        text = Text(self.parts, key)
+        is_key = keys.find(key) is not None or (corpus.analyser.tagging and text.row is not None)
+        if not is_key and " " not in key and len(query := Query(key, corpus)) == 1:
             return query.count()
-        return rows.frequency(rows.key(explore.require_row(rows, key))) or 0
+        return keys.frequency(keys.key(lookup.require_row(self.parts, text))) or 0
 
     @overload
     def occurrences(self, text: str, by: None = None) -> int: ...
@@ -166,7 +156,9 @@ class Space:
 
         >>> space.occurrences("old barn"), space.occurrences("dog", by="number")
         """
-        return occurrences(self.rows, text, by)
+        return occurrences(
+            self.parts.require_corpus("Counting"), text, by, self.parts.keys.frequency
+        )
 
     def concordance(
         self, text: str, k: int | None = None, *, context: str | None = None
@@ -177,7 +169,8 @@ class Space:
 
         >>> [(hit.match, hit.document["title"]) for hit in space.concordance("dog", k=5)]
         """
-        return list(concordance(self.rows, text, k, context))
+        built = self.parts.require_built("A concordance")
+        return list(concordance(built.corpus, text, k, context, built.reach))
 
     def retrieve(
         self, query: str | Iterable[str], k: int = 10, *, passages: bool = False
@@ -189,17 +182,18 @@ class Space:
 
         >>> [(hit.score, hit.document["title"]) for hit in space.retrieve("a hungry dog", k=3)]
         """
+        corpus = self.parts.require_corpus("Retrieval")
         if isinstance(query, str):
-            return retrieve(self.rows, [query], k, passages)[0]
-        return retrieve(self.rows, query, k, passages)
+            return retrieve(corpus, [query], k, passages)[0]
+        return retrieve(corpus, query, k, passages)
 
     def label(self, key: str) -> str:
         """The commonest spelling of a `key` in the corpus: "United States" for "unite state".
 
         >>> space.label("dog")
         """
-        row = resolve(self.rows, explore.require_text(key))
-        return self.rows.labels([key if row is None else self.rows.key(row)])[0]
+        text = Text(self.parts, key)
+        return labels(self.parts, [key if text.row is None else text.key])[0]
 
     def vector(self, key: str, view: str = "projected", *, infer: bool = False) -> np.ndarray:
         """The row of `key` in `view`. An unknown key raises a KeyError with near spellings.
@@ -228,18 +222,21 @@ class Space:
         if infer and (skip_unknown or view != "projected"):
             raise InputError("infer gives every key a projected vector. Give no other option.")
         if infer:
-            return explore.inferred_vectors(self.rows, _several(keys))
+            return lookup.inferred_vectors(
+                self.parts, [Text(self.parts, key) for key in _several(keys)]
+            )
         if skip_unknown:
-            keys = explore.known_keys(self.rows, _several(keys))
-        return self.rows.matrix(self._rows(keys), view)
+            keys = lookup.known_keys(self.parts, _several(keys))
+        return self.parts.vectors.matrix(self._rows(keys), view)
 
     def counts(self, keys: Iterable[str] | None = None) -> "csr_array":
         """The counts as a scipy matrix: of the given `keys`, or else of every word.
 
         >>> space.counts(["dog", "cat"]).sum(axis=1)
         """
-        rows = np.arange(self.rows.word_count) if keys is None else self._rows(keys)
-        return self._built("counts").sparse(rows)
+        rows = np.arange(self.parts.keys.word_count) if keys is None else self._rows(keys)
+        self.parts.require_built("A matrix of counts")
+        return self.parts.vectors.sparse(rows)
 
     def phrase_vectors(
         self, phrases: Sequence[str], view: str = "projected"
@@ -250,9 +247,9 @@ class Space:
 
         >>> vectors, frequencies = space.phrase_vectors(["hungry dog", "old barn"])
         """
-        rows = self._built("tokens")
-        frequencies, counts = rows.count_phrases(rows.analyse(_several(phrases)))
-        return rows.transform(counts, view), frequencies
+        built = self.parts.require_built("Counting phrases")
+        frequencies, counts = built.count_phrases(self.parts.analyse(_several(phrases)))
+        return self.parts.vectors.transform(counts, view), frequencies
 
     def neighbours(
         self,
@@ -273,7 +270,7 @@ class Space:
 
         >>> space.neighbours("piano", k=5, among="ngrams")
         """
-        return explore.neighbours(self.rows, text, k, among, method=method, all_ngrams=all_ngrams)
+        return nearest.neighbours(self.parts, text, k, among, method=method, all_ngrams=all_ngrams)
 
     def phrases(
         self, sort: str = "logdice", k: int | None = 50, *, all_ngrams: bool = False
@@ -289,7 +286,7 @@ class Space:
 
         >>> [each["phrase"] for each in space.phrases("pmi", k=20)]
         """
-        return list(ranked_phrases(self.rows, sort, k, all_ngrams))
+        return list(ranked_phrases(self.parts, sort, k, all_ngrams))
 
     def compositionality(self, phrases: Iterable[str]) -> np.ndarray:
         """For any `phrases`, the cosine of each one's own vector with the sum of its words'.
@@ -298,7 +295,7 @@ class Space:
 
         >>> space.compositionality(["red tape", "red car"])
         """
-        return compositionality(self.rows, phrases)
+        return compositionality(self.parts, phrases)
 
     def top_contexts(
         self, key: str, k: int = 10, *, view: str = "weighted"
@@ -309,14 +306,14 @@ class Space:
 
         >>> space.top_contexts("piano", view="counts")
         """
-        return explore.top_contexts(self.rows, key, k, view)
+        return nearest.top_contexts(self.parts, key, k, view)
 
     def analogy(self, a: str, b: str, c: str, k: int = 10) -> list[tuple[str, float]]:
         """`a` is to `b` as `c` is to what? The `k` best answers, with their cosines.
 
         >>> space.analogy("man", "king", "woman")
         """
-        return explore.analogy(self.rows, a, b, c, k)
+        return nearest.analogy(self.parts, a, b, c, k)
 
     def draw_map(
         self, keys: Sequence[str], path: AnyPath | None = None, force: bool = False
@@ -328,8 +325,8 @@ class Space:
         >>> space.draw_map(["dog", "cat", "piano"], "map.png")
         """
         if path is None:
-            return explore.map_of(self.rows, keys)[0]
-        explore.draw_map(self.rows, keys, path, force)
+            return maps.map_of(self.parts, keys)[0]
+        maps.draw_map(self.parts, keys, path, force)
         return None
 
     def compare(
@@ -354,7 +351,7 @@ class Space:
 
         >>> [(each["key"], each["change"]) for each in space.compare(Space.load("wiki"), k=5)]
         """
-        return explore.compare(self.rows, _rows_of(other), k, words, plot, force)
+        return compare(self.parts, parts_of(other), k, words, plot, force)
 
     def align(self, other: "Space | AnyPath") -> "Space":
         """This space in the coordinates of `other`, so that vectors of the two can be compared.
@@ -363,261 +360,176 @@ class Space:
 
         >>> space.align(Space.load("wiki")).neighbours(Space.load("wiki").vector("dog"))
         """
-        return Space(cast(Rows, explore.AlignedRows(self.rows, _rows_of(other))))
+        return Space(aligned(self.parts, parts_of(other)))
 
-    @_takes_options
     def similarity(
-        self,
-        left: str,
-        right: str,
-        method: str | None = None,
-        *,
-        max_n: int = 1,
-        rank: int = 4,
-        centre: bool = False,
-        divide_by_rank: bool = False,
-        drop_stop_words: bool = False,
+        self, left: str, right: str, method: str | None = None, **options: Unpack[MethodOptions]
     ) -> float:
         """How alike the texts `left` and `right` are. A text with no known word scores 0.
 
         Args:
             method: Such as "sum", "subspace" or "auto". By default the space's own.
-            max_n: For sum, prod, conv and pconv, the longest segment: 1 to 4.
-            rank: For subspace, the number of directions.
+            **options: Those below.
+            max_n: For sum, prod, conv and pconv, the longest segment: 1 (the default) to 4.
+            rank: For subspace, the number of directions, 4 by default.
             centre: For subspace, subtract the mean word first.
             divide_by_rank: For subspace, score from 0 to 1.
             drop_stop_words: For subspace and average, leave stop words out.
 
         >>> space.similarity("A dog runs.", "Cats play.", "prod", max_n=2)
         """
-        options = _options(max_n, rank, centre, divide_by_rank, drop_stop_words)
         return float(self.similarities([(left, right)], method, **options)[0])
 
-    @_takes_options
     def similarities(
         self,
         pairs: Iterable[tuple[str, str]],
         method: str | None = None,
-        *,
-        max_n: int = 1,
-        rank: int = 4,
-        centre: bool = False,
-        divide_by_rank: bool = False,
-        drop_stop_words: bool = False,
+        **options: Unpack[MethodOptions],
     ) -> np.ndarray:
         """One score for each of `pairs`. No score depends on the other pairs.
 
         A pandas DataFrame with two columns of text is a pair a row.
-        As in `similarity`: method, max_n, rank, centre, divide_by_rank and drop_stop_words.
+        The `method` and its `options` are as in `similarity`.
 
         >>> space.similarities([("dog", "cat"), ("dog", "piano")])
         """
-        options = _options(max_n, rank, centre, divide_by_rank, drop_stop_words)
-        return composition.similarities(self.rows, pairs, method, **options)
+        return similarities(self.parts, pairs, method, **options)
 
-    @_takes_options
     def explain(
         self,
         text: str,
         method: str | None = None,
         *,
-        max_n: int = 1,
-        rank: int = 4,
-        centre: bool = False,
-        divide_by_rank: bool = False,
-        drop_stop_words: bool = False,
         against: str | None = None,
+        **options: Unpack[MethodOptions],
     ) -> list[Segment]:
         """The segments of `text`, each with its frequency and whether the method uses it.
 
         Given the text that it is compared `against`, they also show where spelling counted.
 
-        As in `similarity`: method, max_n, rank, centre, divide_by_rank and drop_stop_words.
+        The `method` and its `options` are as in `similarity`.
 
         >>> [each.key for each in space.explain("The dogs of New York") if each.used]
         """
-        options = _options(max_n, rank, centre, divide_by_rank, drop_stop_words)
-        return composition.explain(self.rows, text, method, against, **options)
+        return explain(self.parts, text, method, against, **options)
 
     def segment(self, text: str, max_n: int | None = None) -> list[str]:
         """The best split of `text` into keys of up to `max_n` words, by default the space's.
 
         >>> space.segment("The dogs of New York")
         """
-        return segment(self.rows, text, max_n)
+        return segment(self.parts, text, max_n)
 
-    @_takes_options
     def compose(
         self,
         texts: str | Iterable[str],
         method: str | None = None,
-        *,
-        max_n: int = 1,
-        rank: int = 4,
-        centre: bool = False,
-        divide_by_rank: bool = False,
-        drop_stop_words: bool = False,
+        **options: Unpack[MethodOptions],
     ) -> np.ndarray:
         """A text's vector, or for subspace its basis; for several `texts`, a stack of those.
 
-        As in `similarity`: method, max_n, rank, centre, divide_by_rank and drop_stop_words.
+        The `method` and its `options` are as in `similarity`.
 
         >>> space.compose(["A dog runs.", "Cats play."], "sif")
         """
-        options = _options(max_n, rank, centre, divide_by_rank, drop_stop_words)
         if isinstance(texts, str):
-            return composition.compose(self.rows, [texts], method, **options)[0]
-        return composition.compose(self.rows, texts, method, **options)
+            return compose(self.parts, [texts], method, **options)[0]
+        return compose(self.parts, texts, method, **options)
 
-    @_takes_options
     def compose_blocks(
-        self,
-        texts: Iterable[str],
-        method: str | None = None,
-        *,
-        max_n: int = 1,
-        rank: int = 4,
-        centre: bool = False,
-        divide_by_rank: bool = False,
-        drop_stop_words: bool = False,
+        self, texts: Iterable[str], method: str | None = None, **options: Unpack[MethodOptions]
     ) -> Iterator[np.ndarray]:
         """The stack that `compose` gives, some `texts` at a time, in a fixed amount of memory.
 
-        As in `similarity`: method, max_n, rank, centre, divide_by_rank and drop_stop_words.
+        The `method` and its `options` are as in `similarity`.
 
         >>> total = sum(block.sum(axis=0) for block in space.compose_blocks(texts))
         """
-        options = _options(max_n, rank, centre, divide_by_rank, drop_stop_words)
-        method = method or composition.default_vector_method(self.rows)
-        return Composer(self.rows, method, options).composed(texts)
+        method = method or default_vector_method(self.parts)
+        return Composer(self.parts, method, options).composed(texts)
 
-    @_takes_options
     def search(
         self,
         query: str | Iterable[str],
         texts: Iterable[str],
         k: int = 10,
         method: str | None = None,
-        *,
-        max_n: int = 1,
-        rank: int = 4,
-        centre: bool = False,
-        divide_by_rank: bool = False,
-        drop_stop_words: bool = False,
+        **options: Unpack[MethodOptions],
     ) -> list[Any]:
         """The `k` of your own `texts` that are nearest to `query`, as (position, score, text).
 
         Several queries give one such list each, from one pass over the texts.
-        As in `similarity`: method, max_n, rank, centre, divide_by_rank and drop_stop_words.
+        The `method` and its `options` are as in `similarity`.
 
         >>> [(match.score, match.text) for match in space.search("a dog", texts, k=3)]
         """
-        options = _options(max_n, rank, centre, divide_by_rank, drop_stop_words)
         if isinstance(query, Iterable) and not isinstance(query, str):
-            return nearest_texts(self.rows, query, texts, k, method, **options)
-        return nearest_texts(self.rows, [query], texts, k, method, **options)[0]
+            return nearest_texts(self.parts, query, texts, k, method, **options)
+        return nearest_texts(self.parts, [query], texts, k, method, **options)[0]
 
-    @_takes_options
     def norms(
         self,
         table: _Columns,
         columns: Sequence[str],
         method: str | None = None,
-        *,
-        max_n: int = 1,
-        rank: int = 4,
-        centre: bool = False,
-        divide_by_rank: bool = False,
-        drop_stop_words: bool = False,
+        **options: Unpack[MethodOptions],
     ) -> _Columns:
         """A copy of `table`, with frequencies and similarities for its `columns` of texts.
 
         Then come form frequency, contextual diversity, density, rank, and what made the table.
         A pandas DataFrame gives a DataFrame, and a dict of columns a dict.
-        As in `similarity`: method, max_n, rank, centre, divide_by_rank and drop_stop_words.
+        The `method` and its `options` are as in `similarity`.
 
         >>> space.norms({"prime": ["dog"], "target": ["old barn"]}, ["prime", "target"])
         """
-        options = _options(max_n, rank, centre, divide_by_rank, drop_stop_words)
-        return with_norms(self.rows, table, columns, method, **options)
+        return with_norms(self.parts, table, columns, method, **options)
 
     def export(
         self,
         path: AnyPath,
         format: str | None = None,
         *,
-        view: str = "projected",
-        among: str = "words",
-        keys: Iterable[str] | None = None,
-        forms: bool = False,
         force: bool = False,
+        **rows: Unpack[RowOptions],
     ) -> list[Path]:
         """Write vectors to `path` for another tool, and return the files.
 
         Args:
             format: "word2vec", "word2vec-binary", "glove", "npz", "csv", "tsv", "dissect" or
                 "model2vec", which is a folder. By default the ending decides, or else word2vec.
-            view: "projected", "weighted" or "counts".
-            among: Which rows: "words", "ngrams" or "all".
+            **rows: The four below.
+            view: "projected" (the default), "weighted" or "counts".
+            among: Which rows: "words" (the default), "ngrams" or "all".
             keys: Only these rows, in this spelling and order.
             forms: Add the words' forms, such as "dogs" and "Dog", each with its word's vector.
             force: Replace files that exist.
 
         >>> space.export("words.bin", among="all")
         """
-        return formats.export(self.rows, path, format, view, among, keys, force, forms)
+        return formats.export(self.parts, path, format, force, **rows)
 
     def prepare_export(
-        self,
-        path: AnyPath,
-        format: str | None = None,
-        *,
-        view: str = "projected",
-        among: str = "words",
-        keys: Iterable[str] | None = None,
-        forms: bool = False,
+        self, path: AnyPath, format: str | None = None, **rows: Unpack[RowOptions]
     ) -> formats.Export:
         """An export that is not yet written, whose `size` is an estimate in bytes.
 
-        `path`, `format`, `view`, `among`, `keys` and `forms` are as in `export`.
+        `path`, `format` and the keywords that choose the `rows` are as in `export`.
 
         >>> space.prepare_export("words.txt", among="all").size
         """
-        return formats.Export(self.rows, path, format, view, among, keys, forms)
+        return formats.Export(self.parts, path, format, **rows)
 
-    def to_gensim(
-        self,
-        *,
-        view: str = "projected",
-        among: str = "words",
-        keys: Iterable[str] | None = None,
-        forms: bool = False,
-    ) -> Any:
-        """gensim's `KeyedVectors`. `view`, `among`, `keys` and `forms` are as in `export`.
+    def to_gensim(self, **rows: Unpack[RowOptions]) -> Any:
+        """gensim's `KeyedVectors`. The keywords that choose the `rows` are as in `export`.
 
         >>> space.to_gensim().most_similar("piano")
         """
-        return formats.to_gensim(self.rows, view, among, keys, forms)
+        return formats.to_gensim(self.parts, **rows)
 
     def _rows(self, keys: Iterable[str]) -> np.ndarray:
         keys = _several(keys)
-        found = [explore.require_row(self.rows, key, len(keys) == 1) for key in keys]
+        found = [lookup.require_row(self.parts, key, len(keys) == 1) for key in keys]
         return np.array(found, np.int64)
-
-    def _built(self, wanted: str) -> StoredRows:
-        if not is_built(self.rows):
-            raise InputError(f"{self.rows.name} is a vector file, with no {wanted}. Build a space.")
-        return self.rows
-
-
-def _rows_of(space: Space | AnyPath) -> Rows:
-    if not isinstance(space, Space | str | os.PathLike):
-        raise InputError(f"Expected a space or its path, not {space!r:.60}.")
-    return space.rows if isinstance(space, Space) else open_rows(space)
-
-
-def _options(*values: int) -> dict[str, Any]:
-    return dict(zip(OPTION_DEFAULTS, values, strict=True))
 
 
 def _several(texts: Iterable[str]) -> list[str]:

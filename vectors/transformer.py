@@ -10,11 +10,12 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from corpora.errors import InputError
-from vectors.composition import METHODS, Composer, compose, default_vector_method
-from vectors.composition.methods import reading_of
+from vectors.composition.composer import Composer, compose
+from vectors.composition.methods import METHODS, default_vector_method, reading_of
 from vectors.composition.readings import view_of
-from vectors.rows import Rows, unit
-from vectors.space import Space, open_rows
+from vectors.parts import Parts
+from vectors.rows import unit
+from vectors.space import Space, parts_of
 
 _SAMPLED_FEATURES = 64
 
@@ -52,10 +53,9 @@ class SentenceVectors(TransformerMixin, BaseEstimator):
 
         >>> vectoriser = SentenceVectors("wiki").fit()
         """
-        rows = self._rows()
-        self.method_ = self._composer(rows, self.method or default_vector_method(rows)).name
-        self.features_ = _features(rows, self.method_)
-        self.sample_ = _sample(rows)
+        space = self._parts()
+        self.method_ = self._composer(space, self.method or default_vector_method(space)).name
+        self.features_ = _features(space, self.method_)
         return self
 
     def transform(self, X: Iterable[str]) -> np.ndarray:
@@ -63,13 +63,13 @@ class SentenceVectors(TransformerMixin, BaseEstimator):
 
         >>> SentenceVectors("wiki").transform(["A dog runs.", "Cats sleep."])
         """
-        rows = self._rows()
-        if not self._is_as_fitted(rows):
+        space = self._parts()
+        if not self._is_as_fitted(space):
             raise InputError(
-                f"{rows.name} has other vectors than when this model was fitted. "
+                f"{space.name} has other vectors than when this model was fitted. "
                 "Restore the space, or fit again."
             )
-        vectors = compose(rows, _texts(X), self._composer(rows).name, max_n=self.max_n)
+        vectors = compose(space, X, self._composer(space).name, max_n=self.max_n)
         return unit(vectors, out=vectors) if self.normalise else vectors
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -79,33 +79,31 @@ class SentenceVectors(TransformerMixin, BaseEstimator):
 
         >>> SentenceVectors("wiki", "sum").get_feature_names_out()
         """
-        rows = self._rows()
-        composer = self._composer(rows)
+        space = self._parts()
+        composer = self._composer(space)
         (width,) = composer.shape
-        if composer.cache.reading == "weighted" and len(set(rows.contexts)) == width:
-            return np.array(rows.contexts, object)
+        if composer.cache.reading == "weighted" and len(set(space.vectors.contexts)) == width:
+            return np.array(space.vectors.contexts, object)
         return np.array([f"sentencevectors{index}" for index in range(width)], object)
 
-    def _rows(self) -> Rows:
+    def _parts(self) -> Parts:
         if isinstance(self.space, Space):
-            return self.space.rows
+            return self.space.parts
         if not isinstance(self.space, str | os.PathLike):
             raise InputError(f"space must be a Space or a path, not {self.space!r:.60}.")
         path = Path(self.space).absolute()
         marker = path / "space.json" if path.is_dir() else path
         return _opened(path, marker.stat().st_mtime_ns if marker.exists() else None)
 
-    def _is_as_fitted(self, rows: Rows) -> bool:
-        """A model of the first release has no `features_`."""
-        if hasattr(self, "sample_") and not _is_same(self.sample_, _sample(rows)):
-            return False
-        return not hasattr(self, "features_") or _is_same(
-            self.features_, _features(rows, self.method_)
-        )
+    def _is_as_fitted(self, space: Parts) -> bool:
+        if (then := getattr(self, "features_", None)) is None:
+            return True
+        now = _features(space, self.method_)
+        return now.shape == then.shape and np.linalg.norm(now - then) <= 1e-4 * np.linalg.norm(then)
 
-    def _composer(self, rows: Rows, name: str | None = None) -> Composer:
-        name = name or self.method or getattr(self, "method_", None) or default_vector_method(rows)
-        composer = Composer(rows, name, {"max_n": self.max_n})
+    def _composer(self, space: Parts, name: str | None = None) -> Composer:
+        name = name or self.method or getattr(self, "method_", None) or default_vector_method(space)
+        composer = Composer(space, name, {"max_n": self.max_n})
         if not composer.method.gives_vector:
             makers = ", ".join(name for name, method in METHODS.items() if method.gives_vector)
             raise InputError(f"The method {name} makes no vector. Choose from {makers}.")
@@ -120,12 +118,8 @@ class SentenceVectors(TransformerMixin, BaseEstimator):
 
     def __getstate__(self) -> dict[str, Any]:
         # Absolute, because a worker or a later process may run in another folder.
-        path = self.space
-        if isinstance(path, Space) and hasattr(path.rows, "rotation"):  # it has no path of its own
-            return super().__getstate__()
-        if isinstance(path, Space):
-            path = getattr(path.rows, "root", path.rows.name)
-        return {**super().__getstate__(), "space": os.path.abspath(path)}
+        path = self.space.parts.path if isinstance(self.space, Space) else self.space
+        return {**super().__getstate__(), "space": os.path.abspath(path) if path else self.space}
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -137,36 +131,14 @@ class SentenceVectors(TransformerMixin, BaseEstimator):
 
 
 @lru_cache(maxsize=2)
-def _opened(path: Path, modified: int | None) -> Rows:
+def _opened(path: Path, modified: int | None) -> Parts:
     """A vector file is slow to read, so the folds and candidates in one process share it."""
-    return open_rows(path)
+    return parts_of(path)
 
 
-def _sample(rows: Rows) -> np.ndarray:
-    """One vector, by which to know the space again."""
-    return np.array(rows.matrix(np.array([rows.word_count // 2]), "projected")[0])
-
-
-def _features(rows: Rows, method: str) -> np.ndarray:
-    """The start of that vector in the method's own view, which an export may not hold.
-
-    Where the method makes more of it than a view, it is composed.
-    """
-    if reading_of(rows, method) == "spelt":
-        return compose(rows, [rows.key(rows.word_count // 2)], method)[0, :_SAMPLED_FEATURES]
-    view = view_of(reading_of(rows, method))
-    return np.array(rows.matrix(np.array([rows.word_count // 2]), view)[0, :_SAMPLED_FEATURES])
-
-
-def _is_same(first: np.ndarray, second: np.ndarray) -> bool:
-    tolerance = 1e-4 * np.linalg.norm(first)
-    return first.shape == second.shape and bool(np.linalg.norm(first - second) <= tolerance)
-
-
-def _texts(given: Any) -> Iterable[str]:
-    """Iterating over a data frame would give its column names."""
-    if getattr(given, "ndim", 1) != 2:
-        return given
-    if given.shape[1] != 1:
-        raise InputError(f"Expected one column of texts, but got {given.shape[1]}. Select one.")
-    return np.asarray(given, object)[:, 0]
+def _features(space: Parts, method: str) -> np.ndarray:
+    """The start of one word's vector, as the method reads it, by which to know the space again."""
+    row, reading = space.keys.word_count // 2, reading_of(space, method)
+    if reading == "spelt":
+        return compose(space, [space.keys.key(row)], method)[0, :_SAMPLED_FEATURES]
+    return space.vectors.matrix(np.array([row]), view_of(reading))[0, :_SAMPLED_FEATURES].copy()

@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import logging
 import os
 import re
 import urllib.parse
@@ -17,6 +16,7 @@ from corpora.datasets.catalogue import AVERAGED, DATASETS, GROUPS, expand, find_
 from corpora.datasets.pairs import Pairs, read_pairs
 from corpora.errors import InputError, MissingFileError
 from corpora.files import new_file
+from corpora.log import log
 
 __all__ = [
     "AVERAGED",
@@ -36,8 +36,6 @@ __all__ = [
 
 ORIGIN = "https://raw.githubusercontent.com"
 MAX_BYTES = 20_000_000  # the largest file has about 1 MB
-
-_log = logging.getLogger("phrasespace")
 
 
 class Pin(NamedTuple):
@@ -83,7 +81,7 @@ def fetch(names: Sequence[str], folder: Path, force: bool) -> int:
         files = [*dataset.files, *(file for file in notices if Path(file).parent in homes)]
         wanted = [file for file in files if not _is_intact(folder / file, pins()[file], force)]
         if wanted:
-            _log.info(f"Downloading {dataset.name}: {dataset.credit} ({dataset.licence}).")
+            log.info(f"Downloading {dataset.name}: {dataset.credit} ({dataset.licence}).")
         for file in wanted:
             content = _download(file, pins()[file])
             with new_file(folder / file, force=True, binary=True) as out:

@@ -8,10 +8,9 @@ from typing import Any
 import msgspec
 
 from corpora.datasets.pairs import require_number, without_false_quoting
-from corpora.errors import InputError
+from corpora.errors import AnyPath, InputError
 from corpora.files import read_lines, read_rows
 from corpora.files.csv_tables import filled_width, find_header, parse_number, plain_name
-from corpora.files.read import AnyPath
 from corpora.files.workbooks import is_workbook
 from corpora.stimuli import has_columns, has_text_header, numbered_texts
 

@@ -15,14 +15,8 @@ from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
-from corpora.files.read import (
-    CHUNK_BYTES,
-    HEAD_BYTES,
-    PADDING,
-    AnyPath,
-    DamagedArchiveError,
-    open_raw,
-)
+from corpora.errors import AnyPath
+from corpora.files.read import CHUNK_BYTES, HEAD_BYTES, PADDING, DamagedArchiveError, open_raw
 
 _BLOCK, _STREAM_END = 0x314159265359, 0x177245385090
 _MARK_BITS, _CHECKSUM_BITS = 48, 32

@@ -1,7 +1,6 @@
 """Read CSV and its kin as people save them, and xlsx: find the delimiter, header and columns."""
 
 import csv
-import logging
 import math
 import re
 import statistics
@@ -11,9 +10,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from corpora.errors import InputError
-from corpora.files.read import AnyPath, open_text
+from corpora.errors import AnyPath, InputError
+from corpora.files.read import open_text
 from corpora.files.workbooks import is_workbook, open_sheets
+from corpora.log import log
 
 # Where two fit equally, the earlier wins: texts and decimals hold commas more often than tabs.
 DELIMITERS = "\t;,"
@@ -133,7 +133,7 @@ def read_rows(
     if is_workbook(path):
         rows, note = read_sheet(path, columns, width)
         if note:
-            logging.getLogger("phrasespace").warning(note)
+            log.warning(note)
         numbers = {number for number, _ in rows}
         return Table("\t", rows, sorted({*range(1, max(numbers, default=0))} - numbers))
     with open_text(path, encoding) as text:

@@ -1,7 +1,6 @@
 """Download a file: patiently, from where it was cut, and checked by SHA-256."""
 
 import hashlib
-import logging
 import os
 import re
 import string
@@ -18,6 +17,7 @@ from urllib3.exceptions import HTTPError, InvalidHeader
 
 from corpora.errors import InputError
 from corpora.files.read import CHUNK_BYTES
+from corpora.log import log
 from corpora.version import __version__
 
 TIMEOUT_SECONDS = 30
@@ -29,7 +29,6 @@ _BUSY = (429, 500, 502, 503, 504)
 # Only for redirects and a first contact, so that being offline is reported soon.
 _RETRIES = urllib3.Retry(total=10, connect=1, read=1, other=0, respect_retry_after_header=False)
 
-_log = logging.getLogger("phrasespace")
 Result = TypeVar("Result")
 
 
@@ -146,7 +145,7 @@ class Client:
                 wish = f"it asks for a pause of at least {pause // 60:.0f} minutes"
                 return DownloadError(f"{cause}; {wish}", status)
             if pause >= 10:
-                _log.warning(f"The server is busy, and asks for a pause of {pause:.0f} s.")
+                log.warning(f"The server is busy, and asks for a pause of {pause:.0f} s.")
             self._not_before = max(self._not_before, time.monotonic() + pause)
         return _Setback(cause, status)
 

@@ -18,9 +18,8 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import Any, BinaryIO, TextIO
 
-from corpora.errors import InputError, MissingFileError
+from corpora.errors import AnyPath, InputError, MissingFileError
 
-AnyPath = str | os.PathLike[str]
 CHUNK_BYTES = 1 << 20
 _PACKED_CHUNK_BYTES = 1 << 16
 HEAD_BYTES = 1 << 16

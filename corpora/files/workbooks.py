@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any, NamedTuple
 
-from corpora.errors import InputError
+from corpora.errors import AnyPath, InputError
 from corpora.files.archives import ZIPPED_DOCUMENT, check_unpacked_size
-from corpora.files.read import AnyPath, open_raw
+from corpora.files.read import open_raw
 
 MAX_ROWS = 1 << 20  # Excel's own
 

@@ -10,8 +10,8 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from corpora.errors import InputError
-from corpora.files.read import AnyPath, zstd_module
+from corpora.errors import AnyPath, InputError
+from corpora.files.read import zstd_module
 from corpora.printable import without_controls
 
 Cell = str | int | float | None

@@ -125,7 +125,7 @@ class ReadReport:
 
 
 @dataclass
-class Reading:
+class SpanReader:
     """The state of reading one span, which places its faults. Lines count from byte `start`."""
 
     span: Span

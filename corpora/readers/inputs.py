@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from corpora.errors import InputError, MissingFileError
-from corpora.files.read import CHUNK_BYTES, AnyPath, codec_name, open_raw
+from corpora.errors import AnyPath, InputError, MissingFileError
+from corpora.files.read import CHUNK_BYTES, codec_name, open_raw
 
 # Listed apart from the formats themselves, so that --help need not load those.
 FORMAT_NAMES = (

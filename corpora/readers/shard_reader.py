@@ -17,7 +17,7 @@ from corpora.document import Document
 from corpora.errors import InputError
 from corpora.files.read import DamagedArchiveError
 from corpora.printable import BIDI_CONTROLS
-from corpora.readers.faults import Reading, ReadReport
+from corpora.readers.faults import ReadReport, SpanReader
 from corpora.readers.formats import ARCHIVE, FORMATS, open_source
 from corpora.readers.formats.base import Frame, Framing
 from corpora.readers.inputs import ReadOptions
@@ -44,7 +44,7 @@ def read_shard(
 ) -> Iterator[Document]:
     """Yield the shard's documents in input order, and count in `report` all that is met."""
     for span in shard.spans:
-        for document in _read_any(Reading(span, options, report), scratch):
+        for document in _read_any(SpanReader(span, options, report), scratch):
             report.documents += 1
             yield document
 
@@ -61,72 +61,72 @@ def write_prose(shard: Shard, options: ReadOptions, scratch: Path, out: IO[bytes
     return report
 
 
-def _read_any(reading: Reading, scratch: Path) -> Iterator[Document]:
-    if reading.span.fault:
-        reading.fail(reading.span.fault)
+def _read_any(reader: SpanReader, scratch: Path) -> Iterator[Document]:
+    if reader.span.fault:
+        reader.fail(reader.span.fault)
         return iter(())
-    documents = _read_span(reading, scratch)
-    if not reading.span.member:
+    documents = _read_span(reader, scratch)
+    if not reader.span.member:
         return documents
-    named = reading.file_field
+    named = reader.file_field
     return (each._replace(fields={**named, **(each.fields or {})}) for each in documents)
 
 
-def _read_archive(chunks: Iterator[bytes], reading: Reading) -> Iterator[Document]:
+def _read_archive(chunks: Iterator[bytes], reader: SpanReader) -> Iterator[Document]:
     """One of many small archives, which the plan has not looked into."""
     with tempfile.TemporaryDirectory(prefix="phrasespace-") as folder:
         stem = Path(folder, "archive")
         try:
-            splits = stage_members(reading.span, chunks, reading.options, stem, _MEMBER_BYTES)
+            splits = stage_members(reader.span, chunks, reader.options, stem, _MEMBER_BYTES)
         except InputError as error:
-            reading.fail(error)
+            reader.fail(error)
             return
         for span in (span for split in splits for span in split.spans):
-            yield from _read_any(Reading(span, reading.options, reading.report), stem.parent)
+            yield from _read_any(SpanReader(span, reader.options, reader.report), stem.parent)
 
 
-def _read_span(reading: Reading, scratch: Path) -> Iterator[Document]:
-    span = reading.span
+def _read_span(reader: SpanReader, scratch: Path) -> Iterator[Document]:
+    span = reader.span
     path, start, end = span.file, span.start or 0, span.end
     copy = scratch / span.staged if span.staged else Path(path)
     beyond: Iterator[bytes] = iter(())
     if span.source is None:
         chunks = read_stored(copy, *span.stored) if span.stored else read_range(path)
         try:
-            source, own = open_source(reading.name, chunks, reading.options)
+            source, own = open_source(reader.name, chunks, reader.options)
         except InputError as error:
-            reading.fail(error)
+            reader.fail(error)
             return
         if source.format == ARCHIVE:
-            yield from _read_archive(own, reading)
+            yield from _read_archive(own, reader)
             return
     else:
         source, own = span.source, read_range(path, start, end)
     format = FORMATS[source.format]
-    framing = format.framing(reading.options)
+    framing = format.framing(reader.options)
     details = source.details | span.details
-    reading = replace(reading, encoding=source.encoding, details=details, path=str(copy))
+    reader = replace(reader, encoding=source.encoding, details=details, path=str(copy))
     if span.part is not None:
         own = read_parts(scratch, span, span.part, span.part + 1)
         if not format.regroup:
             beyond = read_parts(scratch, span, span.part + 1, span.parts)
-        reading = replace(reading, start=span.part, count_earlier_lines=lambda: span.earlier_lines)
+        reader = replace(reader, start=span.part, count_earlier_lines=lambda: span.earlier_lines)
     elif end is not None:
         beyond = read_range(path, end)
     # After a damaged bz2 block, the rest is read as a span that starts there.
     while True:
         if start:
             recount = partial(_count_lines, path, start)
-            reading = replace(reading, start=start, count_earlier_lines=recount)
-        mid_record = reading.start > 0 and not (span.staged and format.regroup)
+            reader = replace(reader, start=start, count_earlier_lines=recount)
+        mid_record = reader.start > 0 and not (span.staged and format.regroup)
         try:
-            frames = _frames(own, _unreported(beyond), framing, reading, mid_record)
-            yield from format.read(frames, reading)
+            frames = _frames(own, _unreported(beyond), framing, reader, mid_record)
+            yield from format.read(frames, reader)
             return
         except _NeighbourDamagedError:
             return
         except DamagedArchiveError as error:
-            reading.fail(error)
+            reader.fail(error)
             if error.resume is None or not source.verbatim or (end and error.resume >= end):
                 return
             start = error.resume
@@ -153,7 +153,7 @@ def _frames(
     own: Iterator[bytes],
     beyond: Iterator[bytes],
     framing: Framing,
-    reading: Reading,
+    reader: SpanReader,
     starts_mid_record: bool,
 ) -> Iterator[Frame]:
     """The records that a span owns. `beyond` is the rest of the file."""
@@ -180,7 +180,7 @@ def _frames(
             cut = _last_pause(pending, framing.pauses)
             if dropping := not cut:
                 size = f"{framing.limit >> 20} MiB"
-                reading.fault(line, f"this {framing.record} is longer than {size}. Break it up.")
+                reader.fault(line, f"this {framing.record} is longer than {size}. Break it up.")
         if cut:
             data = bytes(memoryview(pending)[:cut])
             del pending[:cut]

@@ -1,11 +1,12 @@
 """How a new text becomes the words of a corpus, in a built space and in a vector file alike."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cached_property, lru_cache, partial
 from typing import Protocol
 
-from corpora.text.lemmas import Place, lemmatise, likeliest_lemma, places_of
+from corpora.text.languages import stop_words
+from corpora.text.lemmas import CaseCue, case_cues, lemmatise, likeliest_lemma
 from corpora.text.rules import TextRules, lower_case, split_words
 from corpora.text.tags import Tagging
 
@@ -23,6 +24,9 @@ class Usage(Protocol):
     def form_entry(self, form: str) -> tuple[str, int] | None:
         """The commonest lemma of exactly this form, and the form's count."""
 
+    def form_entries(self, lemmas: Set[str]) -> Iterable[tuple[str, tuple[str, int]]] | None:
+        """Each form of these lemmas, with its entry. None if no forms are known."""
+
     def lemma_frequency(self, lemma: str) -> int:
         """Of exactly this key, with its tag if it has one."""
 
@@ -37,15 +41,22 @@ class Usage(Protocol):
 class Analyser:
     """The corpus's own usage decides where it can, and the lemmatiser where it cannot."""
 
+    knows_its_corpus = True
+
     def __init__(self, rules: TextRules, usage: Usage) -> None:
         self.rules, self.usage = rules, usage
-        self._key_at = [lru_cache(REMEMBERED_WORDS)(partial(self.key, place=at)) for at in Place]
+        self._key_at = [lru_cache(REMEMBERED_WORDS)(partial(self.key, cue=at)) for at in CaseCue]
         self._parted = lru_cache(REMEMBERED_WORDS)(self._part)
 
     @cached_property
     def tagging(self) -> Tagging | None:
         """None unless the keys have parts of speech."""
         return Tagging(self.usage.tags, self.usage.lemma_frequency) if self.rules.pos else None
+
+    @cached_property
+    def stop_words(self) -> frozenset[str]:
+        """As keys. They are the language's, unless a space sets its own."""
+        return frozenset(stop_words(self.rules.language))
 
     def forms(self, texts: Iterable[str]) -> list[list[str]]:
         """Each text's word forms as they are written, with contractions split."""
@@ -63,17 +74,17 @@ class Analyser:
     def analyse(self, texts: Iterable[str]) -> list[list[str]]:
         """Each text's keys, as the corpus would have had them."""
         if (tagging := self.tagging) is None:
-            return list(map(self._keys, self.forms(texts)))
+            return list(map(self.keys_of, self.forms(texts)))
         return [tagging.analyse(text, self._keys_of_text) for text in texts]
 
-    def key(self, form: str, place: Place = Place.INSIDE) -> str:
-        lemma = self._lemma(form, place)
+    def key(self, form: str, cue: CaseCue = CaseCue.INSIDE) -> str:
+        lemma = self._lemma(form, cue)
         return self.tagging.commonest(lemma) if self.tagging else lemma
 
-    def stored_lemma(self, form: str, place: Place = Place.INSIDE) -> str | None:
+    def stored_lemma(self, form: str, cue: CaseCue = CaseCue.INSIDE) -> str | None:
         """The lemma of a form that the corpus holds, in this case or in another."""
         own = self.usage.form_entry(form)
-        if own and (not self.rules.folds_case or (place is Place.INSIDE and not form.islower())):
+        if own and (not self.rules.folds_case or (cue is CaseCue.INSIDE and not form.islower())):
             return own[0]
         others = (each for each in self.in_each_case(form) if each != form)
         found = list(filter(None, [own, *map(self.usage.form_entry, others)]))
@@ -93,21 +104,21 @@ class Analyser:
         return (self.tagging.frequency if self.tagging else self.usage.lemma_frequency)(lemma)
 
     def _keys_of_text(self, text: str) -> list[str]:
-        return self._keys(self.forms([text])[0])
+        return self.keys_of(self.forms([text])[0])
 
-    def _keys(self, forms: list[str]) -> list[str]:
+    def keys_of(self, forms: list[str]) -> list[str]:
         if not forms:
             return []
-        places = places_of(forms)  # all but the first are alike
-        return [self._key_at[places[0]](forms[0]), *map(self._key_at[places[-1]], forms[1:])]
+        cues = case_cues(forms)  # all but the first are alike
+        return [self._key_at[cues[0]](forms[0]), *map(self._key_at[cues[-1]], forms[1:])]
 
-    def _lemma(self, form: str, place: Place) -> str:
+    def _lemma(self, form: str, cue: CaseCue) -> str:
         rules = self.rules
         is_users = form in rules.own_lemmas or form.lower() in rules.own_lemmas
-        if not is_users and (stored := self.stored_lemma(form, place)):
+        if not is_users and (stored := self.stored_lemma(form, cue)):
             return stored
         if rules.folds_case or is_users:
-            return likeliest_lemma(form, place, rules, self.plain_frequency)
+            return likeliest_lemma(form, cue, rules, self.plain_frequency)
         # A corpus that keeps case may hold the lemma in another.
         lemmas = lemmatise([form, form.lower()], rules)
         spellings = (spelt for lemma in lemmas for spelt in (lemma, *self.in_each_case(lemma)))
@@ -143,7 +154,7 @@ class Analyser:
         return next((ws for ws in [[plain], *cuts, *bare] if all(map(self._is_known, ws))), [word])
 
     def _is_known(self, form: str) -> bool:
-        return bool(form) and self.usage.lemma_frequency(self._key_at[Place.INSIDE](form)) > 0
+        return bool(form) and self.usage.lemma_frequency(self._key_at[CaseCue.INSIDE](form)) > 0
 
 
 def word_spans(piece: str) -> list[tuple[int, int]]:

@@ -10,7 +10,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from corpora.document import Document, Word
+from corpora.document import Document, Token
 from corpora.errors import InputError
 from corpora.text.rules import MAX_SENTENCE_TOKENS, TextRules, find_words, normalise
 
@@ -19,7 +19,7 @@ MOST_NAMES = 2**16 - 1  # of tags, and of relations
 _TAB = "\t"
 
 
-def annotated_piece(word: Word, rules: TextRules) -> str:
+def annotated_piece(word: Token, rules: TextRules) -> str:
     """A piece that carries the source's own lemma and, for --pos, its tag. Punctuation has none."""
     form, lemma = normalise(word.form, rules), normalise(word.lemma, rules)
     tag = _TAB + tag_name(word.tag) if rules.pos and word.tag else ""
@@ -81,7 +81,7 @@ class Annotations:
             self._add_sentence(number, words)
         self._sentence_count += sentences
 
-    def _add_sentence(self, number: int, words: Sequence[Word]) -> None:
+    def _add_sentence(self, number: int, words: Sequence[Token]) -> None:
         if not any(word.tag or word.head for word in words):
             return
         sizes = list(map(self._size, words))
@@ -119,7 +119,7 @@ class Annotations:
             "relations": np.asarray(self._relations),
         }
 
-    def _size(self, word: Word) -> int:
+    def _size(self, word: Token) -> int:
         if (size := self._sizes_of.get(word[:2])) is None:
             pieces = map(piece_fields, annotated_piece(word, self._rules).split(" "))
             size = sum(

@@ -24,7 +24,7 @@ _HAS_SYMBOL = re.compile('[+#&"]')
 _SIMPLEMMA_CODES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sh": "hbs", "sr": "hbs"}
 
 
-class Place(IntEnum):
+class CaseCue(IntEnum):
     """What besides the word itself can explain its capitals."""
 
     INSIDE = 0
@@ -54,25 +54,25 @@ class _Lemmatiser(NamedTuple):
 
 def lemmatise(forms: Iterable[str], rules: TextRules) -> list[str]:
     """The lemma of each form inside a sentence, with no corpus to ask."""
-    found = (read_word(form, Place.INSIDE, rules) for form in forms)
+    found = (read_word(form, CaseCue.INSIDE, rules) for form in forms)
     return [doubt.lemma if doubt and doubt.presumed else lemma for lemma, doubt in found]
 
 
-def places_of(forms: Sequence[str]) -> list[Place]:
+def case_cues(forms: Sequence[str]) -> list[CaseCue]:
     """Of a query's forms. One alone is taken to be spelt as it would be inside a sentence."""
     if len(forms) < 2:
-        return [Place.INSIDE] * len(forms)
+        return [CaseCue.INSIDE] * len(forms)
     if all(map(str.isupper, forms)):
-        return [Place.SHOUTED] * len(forms)
-    return [Place.OPENING, *[Place.INSIDE] * (len(forms) - 1)]
+        return [CaseCue.SHOUTED] * len(forms)
+    return [CaseCue.OPENING, *[CaseCue.INSIDE] * (len(forms) - 1)]
 
 
 def likeliest_lemma(
-    form: str, place: Place, rules: TextRules, frequency: Callable[[str], float]
+    form: str, cue: CaseCue, rules: TextRules, frequency: Callable[[str], float]
 ) -> str:
     """For a new form: of the lemmas that it could have, one whose `frequency` is not 0."""
-    lemma, doubt = read_word(form, place, rules)
-    if doubt and place is not Place.INSIDE and frequency(doubt.lemma) > frequency(lemma):
+    lemma, doubt = read_word(form, cue, rules)
+    if doubt and cue is not CaseCue.INSIDE and frequency(doubt.lemma) > frequency(lemma):
         return doubt.lemma
     presumed = doubt.lemma if doubt and doubt.presumed else lemma
     candidates = [lemma, doubt.lemma] if doubt else [lemma]
@@ -82,7 +82,7 @@ def likeliest_lemma(
 
 
 def read_word(
-    form: str, place: Place, rules: TextRules, given: str = ""
+    form: str, cue: CaseCue, rules: TextRules, given: str = ""
 ) -> tuple[str, Doubt | None]:
     """A form's lemma, spelt as a key; and another that the corpus may show to be the right one.
 
@@ -96,13 +96,13 @@ def read_word(
         return itself, None  # where case is kept, US and iPods stay
     if (
         rules.lemmatiser == "simplemma"
-        and place is not Place.SHOUTED
+        and cue is not CaseCue.SHOUTED
         and (listed := _corrections(rules.language).get(form))
     ):
         return listed if itself == small else _capitalised_as(form, listed), None
     if not _can_inflect(form) or _HAS_SYMBOL.search(form):
         return itself, None
-    lemma, doubt = _read_cased(form, small, place, rules)
+    lemma, doubt = _read_cased(form, small, cue, rules)
     if doubt and doubt.lemma == lemma:
         doubt = None
     if not rules.folds_case and form != small:
@@ -130,17 +130,17 @@ def require_lemmatiser(rules: TextRules) -> None:
         _load(rules.lemmatiser, rules.language)
 
 
-def _read_cased(form: str, small: str, place: Place, rules: TextRules) -> tuple[str, Doubt | None]:
+def _read_cased(form: str, small: str, cue: CaseCue, rules: TextRules) -> tuple[str, Doubt | None]:
     """Both lemmas are in lower case."""
     language = rules.language
     guess, entry = _load(rules.lemmatiser, language)
     plain = _checked(guess(small), small, language)
-    if rules.lemmatiser != "simplemma" or place is Place.SHOUTED:
+    if rules.lemmatiser != "simplemma" or cue is CaseCue.SHOUTED:
         return plain, None
     if form != small and (cased := entry(form)):
         # An abbreviation is not spelt out: ISS is no island.
         lemma = small if len(cased) > len(form) + 1 else _checked(cased, small, language)
-        if place is Place.INSIDE or form[1:] != small[1:] or not entry(small):
+        if cue is CaseCue.INSIDE or form[1:] != small[1:] or not entry(small):
             return lemma, None
         return lemma, Doubt(plain, (small, ""), 1, _is_stop_word(small, language))
     if plain == small or (form[:-1].isupper() and form[1:] and form.endswith("s")):
@@ -211,8 +211,8 @@ def _simplemma(language: str) -> _Lemmatiser:
 @cache
 def _corrections(language: str) -> dict[str, str]:
     """Model-written. A line is a lemma and its forms; or, after "=", words that are lemmas."""
-    lists = (read_list(name, language) for name in ("first_corrections", "corrections"))
-    rows = [line.split() for text in lists for line in text.splitlines() if line[:1] != "#"]
+    lines = read_list("corrections", language).splitlines()
+    rows = [line.split() for line in lines if line[:1] != "#"]
     return {form: form if row[0] == "=" else row[0] for row in rows for form in row}
 
 

@@ -35,7 +35,7 @@ class Strings(NamedTuple):
     order: np.ndarray
 
 
-class Lexicon(NamedTuple):
+class WordTables(NamedTuple):
     """A word is a form with one of its lemmas. A token is stored as the number of its word."""
 
     forms: Strings  # by code point
@@ -48,7 +48,7 @@ class Lexicon(NamedTuple):
     analysed_words: np.ndarray  # the number of each of the analyses' words, end to end
 
 
-def merge_analyses(parts: Sequence[Analysis], room: Room) -> Lexicon:
+def merge_analyses(parts: Sequence[Analysis], room: Room) -> WordTables:
     forms, part_forms = room.distinct([part.forms for part in parts])
     lemmas, part_lemmas = room.distinct([part.lemmas for part in parts])
     totals, inside = room.zeros(len(forms), np.int64), room.zeros(len(forms), np.int64)
@@ -78,7 +78,7 @@ def number_words(
     lemma_ids: np.ndarray,
     counts: np.ndarray,
     room: Room,
-) -> Lexicon:
+) -> WordTables:
     """The form `form_ids[i]` has the lemma `lemma_ids[i]`, `counts[i]` times."""
     forms, (form_ranks,) = room.distinct([forms])
     lemmas, (lemma_ranks,) = room.distinct([lemmas])
@@ -93,7 +93,7 @@ def _numbered_words(
     lemma_ids: np.ndarray,
     counts: np.ndarray,
     room: Room,
-) -> Lexicon:
+) -> WordTables:
     """As `number_words`, for strings that are in order of code points."""
     form_table, form_ids = _numbered(forms, form_ids, counts, room, by_frequency=False)
     lemma_table, lemma_ids = _numbered(lemmas, lemma_ids, counts, room, by_frequency=True)
@@ -122,7 +122,7 @@ def _numbered_words(
         lemma_forms[own_lemmas[best]], most[own_lemmas[best]] = own_forms[best], own_counts[best]
     used = slice(words.stop)
     word_tables = word_forms[used], word_lemmas[used], word_counts[used]
-    return Lexicon(form_table, lemma_table, *word_tables, form_lemmas, lemma_forms, analysed)
+    return WordTables(form_table, lemma_table, *word_tables, form_lemmas, lemma_forms, analysed)
 
 
 def _commonest(groups: np.ndarray, counts: np.ndarray) -> np.ndarray:

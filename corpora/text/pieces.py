@@ -18,7 +18,7 @@ from corpora.document import Document
 from corpora.jit import awaits_compiling, kernel
 from corpora.text.annotations import annotated_piece, piece_fields
 from corpora.text.interner import Interner, hash_strings
-from corpora.text.lemmas import Doubt, Place, read_word
+from corpora.text.lemmas import CaseCue, Doubt, read_word
 from corpora.text.lexicon import Analysis
 from corpora.text.packed import PackedStrings
 from corpora.text.rules import TextRules, find_words, fold_case, normalise
@@ -34,7 +34,7 @@ _NEWLINE = ord("\n")
 # Normalised text holds no white space but spaces, so the rest can serve as marks.
 _BEFORE_LEMMA = "\t"
 _OPENING, _SHOUTED = b"\r\f"
-_PLACES = {chr(_OPENING): Place.OPENING, chr(_SHOUTED): Place.SHOUTED}
+_PLACES = {chr(_OPENING): CaseCue.OPENING, chr(_SHOUTED): CaseCue.SHOUTED}
 
 _PROSE = np.full(256, _BREAK, np.uint8)
 _PROSE[list((string.ascii_letters + string.digits).encode())] = _INSIDE
@@ -135,11 +135,11 @@ def analyse_pieces(
     inside: list[bool] = []
     doubts: dict[int, Doubt] = {}
     for piece, count in zip(pieces, counts.tolist(), strict=True):
-        place = _PLACES.get(piece[:1], Place.INSIDE)
-        text, given, tag = piece_fields(piece[place is not Place.INSIDE :])
+        place = _PLACES.get(piece[:1], CaseCue.INSIDE)
+        text, given, tag = piece_fields(piece[place is not CaseCue.INSIDE :])
         words = [] if not count else [text] if given else find_words(text, rules)
-        if words and place is Place.INSIDE and not text[0].isalnum():  # “Who, ¿Quién
-            place = Place.OPENING
+        if words and place is CaseCue.INSIDE and not text[0].isalnum():  # “Who, ¿Quién
+            place = CaseCue.OPENING
         sizes.append(len(words))
         for form in words:
             lemma, doubt = read_word(form, place, rules, given)
@@ -147,8 +147,8 @@ def analyse_pieces(
                 doubts[len(forms)] = doubt._replace(lemma=doubt.lemma + tag) if tag else doubt
             forms.append(form)
             lemmas.append(lemma + tag)
-            inside.append(place is Place.INSIDE or form.islower())
-            place = Place.INSIDE if place is Place.OPENING else place
+            inside.append(place is CaseCue.INSIDE or form.islower())
+            place = CaseCue.INSIDE if place is CaseCue.OPENING else place
     return sizes, Analysis(
         PackedStrings.of([*forms, *(form for each in doubts.values() for form in each.witnesses)]),
         PackedStrings.of([*lemmas, *(doubt.lemma for doubt in doubts.values())]),

@@ -10,8 +10,6 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
-# Says by which rules a corpus was tokenised. A query is always read by today's.
-RULES_VERSION = 2
 MAX_SENTENCE_TOKENS = 1000
 LEMMATISERS = ("simplemma", "wordnet", "snowball", "none")
 
@@ -82,7 +80,6 @@ class TextRules:
     lemmatiser: str = "simplemma"
     keep_case: bool = False
     pretokenised: bool = False
-    version: int = RULES_VERSION
     lemmas: tuple[tuple[str, str], ...] = ()  # the user's own, for each form
     pos: bool = False  # keys end in the source's tags
 

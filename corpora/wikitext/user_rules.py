@@ -5,8 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from corpora.errors import InputError
-from corpora.files.read import AnyPath, read_lines
+from corpora.errors import AnyPath, InputError
+from corpora.files.read import read_lines
 
 MAX_RULES = 10_000
 MAX_CHARACTERS = 200

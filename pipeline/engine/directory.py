@@ -11,10 +11,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from corpora.errors import DamagedError, InputError
-from pipeline.engine.lock import LOCK_NAME
-from pipeline.stages import STAGES, steps_of
-from pipeline.stages.base import Job
-from vectors.store.layout import (
+from corpora.store.layout import (
     BUILD_RECORD,
     MANIFEST,
     RETRIEVAL,
@@ -26,12 +23,10 @@ from vectors.store.layout import (
     retrieval_folder,
     temporary_name,
 )
-from vectors.store.records import (
+from corpora.store.records import (
     FileFacts,
     FileList,
-    Manifest,
     StageRecord,
-    StoredRequest,
     UnitRecord,
     checksum,
     read_if_whole,
@@ -40,6 +35,10 @@ from vectors.store.records import (
     stage_record,
     write_record,
 )
+from pipeline.engine.lock import LOCK_NAME
+from pipeline.stages import STAGES, steps_of
+from pipeline.stages.base import Job
+from vectors.store.manifest import Manifest, StoredRequest
 
 MARKS = "marks"
 _STAGE_FOLDER = re.compile(rf"({'|'.join(STAGES)}|{RETRIEVAL})-[0-9a-f]{{12}}")

@@ -11,16 +11,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corpora import wikipedia
-from corpora.errors import InputError
+from corpora.errors import AnyPath, InputError
 from corpora.files.download import Client, DownloadError, contact
+from corpora.log import log
 from corpora.readers.inputs import find_inputs, names_wikipedia
-from corpora.wikipedia import Export, Name, Part, Receipt
-from pipeline.console import RESULT, log, readable_size
+from corpora.store.layout import SPOOL
+from corpora.wikipedia import Name, Part, Receipt, WikiRun
+from pipeline.console import RESULT, readable_size
 from pipeline.engine.directory import names_in
 from pipeline.engine.lock import alone_in
 from pipeline.engine.record import BuildRecord, unfinished_record
-from vectors.store.layout import SPOOL, AnyPath
-from vectors.store.records import InputFile
+from vectors.store.manifest import InputFile
 
 CONNECTIONS = 3  # the most that Wikimedia allows
 
@@ -77,7 +78,7 @@ class Downloads:
                 return Name.parse(run)
         return name
 
-    def _complete(self, export: Export) -> list[InputFile]:
+    def _complete(self, export: WikiRun) -> list[InputFile]:
         receipts = {part: receipt for part in export.parts if (receipt := part.check())}
         missing = [part for part in export.parts if part not in receipts]
         if missing and not export.address:  # the cache's copy has turned out damaged
@@ -89,7 +90,7 @@ class Downloads:
             receipts |= _fetch(export, sizes, self.quiet)
         return [_described(export, part, receipts[part]) for part in export.parts]
 
-    def _preview(self, export: Export) -> list[InputFile]:
+    def _preview(self, export: WikiRun) -> list[InputFile]:
         sizes = self._announce(export, [part for part in export.parts if not part.path.is_file()])
 
         def guess(part: Part) -> Receipt:
@@ -98,7 +99,7 @@ class Downloads:
 
         return [_described(export, part, part.receipt() or guess(part)) for part in export.parts]
 
-    def _announce(self, export: Export, missing: list[Part]) -> dict[Part, int | None]:
+    def _announce(self, export: WikiRun, missing: list[Part]) -> dict[Part, int | None]:
         """Say what the run is, refuse it if it will not fit, and return the missing sizes."""
         sizes, client = dict[Part, int | None](), Client()
         for part in missing:
@@ -125,14 +126,14 @@ class Downloads:
         return sizes
 
 
-def _described(export: Export, part: Part, receipt: Receipt) -> InputFile:
+def _described(export: WikiRun, part: Part, receipt: Receipt) -> InputFile:
     path, origin = str(part.path), str(export.name)
     return InputFile(
         path, receipt.size, receipt.modified, receipt.xxh3_128, receipt.changed, origin
     )
 
 
-def _require_room(export: Export, needed: int) -> None:
+def _require_room(export: WikiRun, needed: int) -> None:
     folder = export.name.folder
     free = shutil.disk_usage(next(filter(Path.exists, (folder, *folder.parents)))).free
     if needed > free:
@@ -184,7 +185,7 @@ def _bar(name: Name, sizes: dict[Part, int | None], quiet: bool) -> Iterator[Cal
         yield advance
 
 
-def _fetch(export: Export, sizes: dict[Part, int | None], quiet: bool) -> dict[Part, Receipt]:
+def _fetch(export: WikiRun, sizes: dict[Part, int | None], quiet: bool) -> dict[Part, Receipt]:
     """After a failure, the parts that are under way are finished, and no other is begun."""
     waiting, receipts, errors = deque(sizes), dict[Part, Receipt](), list[Exception]()
 

@@ -20,7 +20,7 @@ from pathlib import Path
 import psutil
 
 from corpora.errors import PhrasespaceError
-from pipeline.console import log
+from corpora.log import log
 
 HEARTBEAT_SECONDS = 2.0
 LAPSE_SECONDS = 45.0

@@ -8,11 +8,14 @@ from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
-from corpora.conditions import implies, parse_condition
 from corpora.errors import InputError, MissingFileError
+from corpora.log import log
 from corpora.readers.inputs import find_inputs, names_wikipedia
-from corpora.veiling import is_veiled, veiled_like
-from pipeline.console import log
+from corpora.search.conditions import implies, parse_condition
+from corpora.search.veiling import is_veiled, veiled_like
+from corpora.store.arrays import StageFiles
+from corpora.store.layout import require_no_links
+from corpora.store.tokens import STREAM_STEP
 from pipeline.engine import directory
 from pipeline.engine.directory import Look, State, state_of
 from pipeline.engine.lock import Lock, turn
@@ -36,11 +39,8 @@ from pipeline.stages.sources import (
     gather_inputs,
     installed_versions,
 )
-from vectors.store.arrays import StageFiles
-from vectors.store.layout import require_no_links
-from vectors.store.migrate import hides_documents, open_tokens
-from vectors.store.records import Holding, InputFile
-from vectors.store.tokens import STREAM_STEP
+from vectors.store.manifest import Holding, InputFile
+from vectors.store.migrate import hides_documents, open_corpus
 
 
 def with_current_inputs(request: Request) -> Request:
@@ -139,7 +139,7 @@ def _going_on(request: Request, record: BuildRecord, earlier: BuildRecord | None
 def _narrows(asked: str, held: str, job: Job) -> bool:
     if (asked := veiled_like(asked, held)) == held:
         return True
-    types = open_tokens(StageFiles(job.folder())).documents.field_types
+    types = open_corpus(StageFiles(job.folder())).documents.field_types
     return implies(parse_condition(asked), parse_condition(held), types)
 
 

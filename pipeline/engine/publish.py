@@ -9,6 +9,8 @@ from typing import Any
 from msgspec import structs
 
 from corpora.errors import InputError
+from corpora.store.layout import EXPORT_RECEIPT, MANIFEST, SPOOL, STAGE_RECORD, require_harmless
+from corpora.store.records import StageRecord, as_json, read_if_whole, read_record, write_record
 from corpora.version import __version__
 from pipeline.engine import directory
 from pipeline.engine.record import BuildRecord, saved_record
@@ -17,19 +19,10 @@ from pipeline.request import Request
 from pipeline.settings import Settings
 from pipeline.stages import PIPELINE
 from pipeline.stages.sources import are_as_described
-from vectors.built_rows import StoredRows
 from vectors.formats import Export
 from vectors.formats.writer import format_of
-from vectors.store.layout import EXPORT_RECEIPT, MANIFEST, SPOOL, STAGE_RECORD, require_harmless
-from vectors.store.records import (
-    Manifest,
-    StageRecord,
-    Statistics,
-    as_json,
-    read_if_whole,
-    read_record,
-    write_record,
-)
+from vectors.parts import open_built
+from vectors.store.manifest import Manifest, Statistics
 
 # A file's name, size and time.
 _Stamp = tuple[str, int, int]
@@ -49,21 +42,21 @@ def _publish(root: Path, record: BuildRecord) -> bool:
         return False  # another task has published a copy, with something withheld
     record = withhold(root, record)
     job = record.job(root, PIPELINE[-1].name)
-    parts, settings = job.parts(), job.settings
+    built, settings = job.built(), job.settings
     stages = {
         stage: read_record(root / folder / STAGE_RECORD, StageRecord)
         for stage, folder in record.folders.items()
     }
     manifest = Manifest(
         versions={"phrasespace": __version__, **record.versions},
-        settings=_shown_settings(settings, parts.tokens.rules.language)
+        settings=_shown_settings(settings, built.corpus.lexicon.rules.language)
         | {"where": record.holding.where or settings.where},
         statistics=Statistics(
-            **structs.asdict(parts.tokens.statistics),
-            lemmas=len(parts.tokens.lemma_counts),
-            words=parts.vocabulary.word_count,
-            ngrams=len(parts.ngrams),
-            contexts=parts.width,
+            **structs.asdict(built.corpus.statistics),
+            lemmas=len(built.corpus.lexicon.lemma_counts),
+            words=built.vocabulary.word_count,
+            ngrams=len(built.ngrams),
+            contexts=built.width,
             seconds={stage: finished.seconds for stage, finished in stages.items()},
         ),
         blocks=list(map(asdict, settings.blocks)),
@@ -116,7 +109,7 @@ def check_vector_file(request: Request, record: BuildRecord) -> None:
 
 def _write_vector_file(request: Request, record: BuildRecord) -> None:
     if path := request.options.export:
-        export = Export(StoredRows(request.root), path, request.options.export_format)
+        export = Export(open_built(request.root), path, request.options.export_format)
         export.write(_may_replace(request, export.paths), _inputs(request, record))
         receipt = {"files": list(map(_stamp, export.paths))}
         write_record(request.root / EXPORT_RECEIPT, receipt)

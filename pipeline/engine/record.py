@@ -12,29 +12,23 @@ from typing import Any
 from msgspec import structs
 
 from corpora.errors import DamagedError, InputError, MissingFileError
-from corpora.veiling import veiled_like
-from corpora.version import __version__
-from pipeline.options import left_to_size, names_a_file, resolve_settings
-from pipeline.settings import BySize, Settings
-from pipeline.stages import PIPELINE, STAGES
-from pipeline.stages.base import Job, Stage
-from pipeline.stages.sources import installed_versions
-from vectors.store.layout import (
+from corpora.search.veiling import veiled_like
+from corpora.store.layout import (
     BUILD_RECORD,
     MANIFEST,
     from_space,
     outside_space,
     require_no_links,
 )
+from corpora.store.records import read_if_whole, write_record
+from corpora.version import __version__
+from pipeline.options import left_to_size, names_a_file, resolve_settings
+from pipeline.settings import BySize, Settings
+from pipeline.stages import PIPELINE, STAGES
+from pipeline.stages.base import Job, Stage
+from pipeline.stages.sources import installed_versions
+from vectors.store.manifest import Holding, InputFile, Manifest, StoredRequest
 from vectors.store.migrate import current_request
-from vectors.store.records import (
-    Holding,
-    InputFile,
-    Manifest,
-    StoredRequest,
-    read_if_whole,
-    write_record,
-)
 
 
 def fingerprint(facts: object) -> str:

@@ -16,7 +16,8 @@ import psutil
 from threadpoolctl import ThreadpoolController
 
 from corpora.errors import InputError
-from pipeline.console import log, readable_size
+from corpora.log import log
+from pipeline.console import readable_size
 from pipeline.options import RunOptions
 from pipeline.stages import PIPELINE, STAGES, steps_of
 from pipeline.stages.base import MB, Job, Step

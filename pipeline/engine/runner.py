@@ -6,6 +6,8 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
 from corpora.errors import PhrasespaceError
+from corpora.store.layout import SPOOL
+from corpora.store.records import stage_record
 from pipeline.engine import directory
 from pipeline.engine.directory import Look, State, state_of
 from pipeline.engine.lock import Lock, pauses, turn
@@ -13,8 +15,6 @@ from pipeline.engine.summary import Progress
 from pipeline.engine.units import Unit, Worker, pending_units, read_mark, task_name
 from pipeline.stages import STAGES, steps_of
 from pipeline.stages.base import Job, Step
-from vectors.store.layout import SPOOL
-from vectors.store.records import stage_record
 
 # Runs some of a step's units. It yields whether each is done as it ends, or raises the first error.
 UnitRunner = Callable[[Step, Sequence[Unit]], Iterator[bool]]

@@ -5,9 +5,11 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
+from corpora.log import log
 from corpora.printable import aligned
+from corpora.store.records import stage_record
 from corpora.text.languages import language_name
-from pipeline.console import RESULT, log, readable_size
+from pipeline.console import RESULT, readable_size
 from pipeline.engine.directory import file_stats
 from pipeline.engine.plan import Plan
 from pipeline.engine.record import BuildRecord
@@ -17,8 +19,7 @@ from pipeline.request import Request
 from pipeline.settings import row_for
 from pipeline.stages import PIPELINE, STAGES
 from pipeline.stages.base import Job
-from vectors.built_rows import StoredRows
-from vectors.store.records import stage_record
+from vectors.parts import Parts, open_built
 
 _WARNING = "warning:"
 _FUNCTION_WORDS = 100
@@ -78,7 +79,7 @@ def summarise(request: Request, plan: Plan, is_finished: bool) -> None:
     if not options.quiet:
         tell(request, "\n  ".join(_summary(request, plan)))
     if request.stages[0].reads_inputs:
-        notes = plan.record.job(plan.root, PIPELINE[0].name).parts().tokens.statistics.notes
+        notes = plan.record.job(plan.root, PIPELINE[0].name).built().corpus.statistics.notes
         for warning in (note for note in notes if note.startswith(_WARNING)):
             log.warning(warning)
 
@@ -86,16 +87,16 @@ def summarise(request: Request, plan: Plan, is_finished: bool) -> None:
 def _summary(request: Request, plan: Plan) -> Iterator[str]:
     last, ran = request.stages[-1], {job.stage: stage_record(job.folder()) for job in plan.jobs}
     job, finished = plan.record.job(request.root, last.name), PIPELINE[: PIPELINE.index(last) + 1]
-    parts = job.parts()
-    tallies = (stage.tally(parts) for stage in finished)
+    built = job.built()
+    tallies = (stage.tally(built) for stage in finished)
     yield f"Built {request.out}" if request.publishes else f"Finished {last.name} in {request.out}"
     yield ", ".join(f"{count:,} {name}" for tally in tallies for name, count in tally.items())
     if chosen := _chosen_flags(job):
         yield f"chosen for this size: {chosen}"
-    yield from (remark for stage in finished for remark in stage.remarks(parts))
-    yield f"language: {language_name(parts.tokens.rules.language)}"
+    yield from (remark for stage in finished for remark in stage.remarks(built))
+    yield f"language: {language_name(built.corpus.lexicon.rules.language)}"
     if request.stages[0].reads_inputs:
-        yield from (note for note in parts.tokens.statistics.notes if not note.startswith(_WARNING))
+        yield from (note for note in built.corpus.statistics.notes if not note.startswith(_WARNING))
     times = [
         (stage.name, f"{done.seconds:.1f} s" if (done := ran.get(stage.name)) else "reused")
         for stage in request.stages
@@ -109,7 +110,7 @@ def _summary(request: Request, plan: Plan) -> Iterator[str]:
 
 
 def _chosen_flags(job: Job) -> str:
-    chosen = row_for(job.by_size, job.parts().tokens.statistics.tokens)
+    chosen = row_for(job.by_size, job.built().corpus.statistics.tokens)
     return " ".join(f"{flag_of(OPTIONS[name])} {value:g}" for name, value in chosen.items())
 
 
@@ -125,7 +126,7 @@ def next_steps(request: Request, record: BuildRecord, is_finished: bool) -> Iter
         following = PIPELINE[PIPELINE.index(request.stages[-1]) + 1]
         yield f"Next: python -m pipeline.{following.name} -o {out}"
     elif request.options.task is None:
-        rows = StoredRows(request.out)
+        rows = open_built(request.out)
         if sample := _sample_of(request, record):
             yield from _sample_neighbours(rows, sample)
         yield "Try next:"
@@ -134,23 +135,29 @@ def next_steps(request: Request, record: BuildRecord, is_finished: bool) -> Iter
         yield f"  phrasespace export {out} vectors.txt --format word2vec"
 
 
-def _content_word(rows: StoredRows) -> str:
+def _content_word(space: Parts) -> str:
     """A frequent one. A stop list may be short or empty, so the first words come last."""
-    first = min(rows.word_count // 10, _FUNCTION_WORDS)
-    keys = map(rows.key, [*range(first, min(rows.word_count, first + 200)), *range(first)])
-    return max(keys, key=lambda key: (key not in rows.stop_words, key[:5].isalpha(), len(key) > 4))
+    first = min(space.keys.word_count // 10, _FUNCTION_WORDS)
+    keys = map(
+        space.keys.key, [*range(first, min(space.keys.word_count, first + 200)), *range(first)]
+    )
+    return max(
+        keys,
+        key=lambda key: (key not in space.analyser.stop_words, key[:5].isalpha(), len(key) > 4),
+    )
 
 
 def _sample_of(request: Request, record: BuildRecord) -> Sample | None:
     return None if request.has_corpus else sample_among([file.path for file in record.inputs])
 
 
-def _sample_neighbours(rows: StoredRows, sample: Sample) -> Iterator[str]:
-    from vectors.explore import neighbours, shown_keys
-    from vectors.rows import resolve
+def _sample_neighbours(space: Parts, sample: Sample) -> Iterator[str]:
+    from vectors.explore.labels import shown_keys
+    from vectors.explore.nearest import neighbours
+    from vectors.parts import Text
 
     yield "Nearest neighbours (rough, from so little text):"
     for word in sample.words:
-        if resolve(rows, word) is not None:
-            nearest = [key for key, _ in neighbours(rows, word, 6)]
-            yield f"  {word}: " + ", ".join(shown_keys(rows, nearest))
+        if Text(space, word).row is not None:
+            nearest = [key for key, _ in neighbours(space, word, 6)]
+            yield f"  {word}: " + ", ".join(shown_keys(space, nearest))

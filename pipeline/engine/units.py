@@ -12,14 +12,14 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from corpora.errors import PhrasespaceError
+from corpora.store.layout import UNIT_RECORD, temporary_name
+from corpora.store.records import FileFacts, UnitRecord, as_json
 from pipeline.console import describe
 from pipeline.engine.directory import MARKS, Look, State, names_in, state_of
 from pipeline.engine.lock import Holder
 from pipeline.engine.resources import one_blas_thread, release_freed_memory
 from pipeline.stages import steps_of
 from pipeline.stages.base import Job, Step
-from vectors.store.layout import UNIT_RECORD, temporary_name
-from vectors.store.records import FileFacts, UnitRecord, as_json
 
 
 @dataclass(frozen=True)

@@ -12,25 +12,26 @@ from pathlib import Path
 
 from msgspec import structs
 
-from corpora.conditions import Test
-from corpora.veiling import veiled, veiled_like
-from pipeline.engine import directory
-from pipeline.engine.record import BuildRecord, fingerprint
-from pipeline.stages import PIPELINE, selection
-from pipeline.stages.base import Job
-from vectors.sealing import FEWEST_OCCURRENCES, Revision, revisions
-from vectors.store.layout import STAGE_RECORD, UNIT_RECORD, temporary_name
-from vectors.store.migrate import hides_documents
-from vectors.store.records import (
+from corpora.search.conditions import Test
+from corpora.search.selection import passing
+from corpora.search.veiling import veiled, veiled_like
+from corpora.store.layout import STAGE_RECORD, UNIT_RECORD, temporary_name
+from corpora.store.records import (
     FileFacts,
     FileList,
-    Holding,
     StageRecord,
     UnitRecord,
     as_json,
     read_record,
     write_record,
 )
+from pipeline.engine import directory
+from pipeline.engine.record import BuildRecord, fingerprint
+from pipeline.stages import PIPELINE, selection
+from pipeline.stages.base import Job
+from vectors.sealing import FEWEST_OCCURRENCES, Revision, revisions
+from vectors.store.manifest import Holding
+from vectors.store.migrate import hides_documents
 
 WITHOUT_TEXT = (
     "The space holds no text, tokens, fields or paths, and names no word below its threshold.\n"
@@ -44,7 +45,7 @@ def withhold(root: Path, record: BuildRecord) -> BuildRecord:
     is_masked = hides_documents(root / record.folders["vocabulary"])
     if record.settings.where and not is_masked:
         record = _selected(record.job(root, PIPELINE[-1].name), record)
-    has_tokens = record.job(root, PIPELINE[-1].name).parts().tokens.has_tokens
+    has_tokens = record.job(root, PIPELINE[-1].name).built().corpus.has_tokens
     if not record.holding.sealed and (record.settings.no_text or (is_masked and not has_tokens)):
         record = _sealed(record.job(root, PIPELINE[-1].name), record)
     if record.holding == Holding():
@@ -61,7 +62,7 @@ def withhold(root: Path, record: BuildRecord) -> BuildRecord:
 
 def _selected(job: Job, record: BuildRecord) -> BuildRecord:
     """The chosen documents move from the vocabulary's folder into the corpus's place."""
-    steps, documents = {step.name for step in selection.STEPS}, job.parts().tokens.documents
+    steps, documents = {step.name for step in selection.STEPS}, job.built().corpus.documents
 
     def is_corpus(name: str) -> bool:
         return name.partition("/")[0] in steps
@@ -70,7 +71,7 @@ def _selected(job: Job, record: BuildRecord) -> BuildRecord:
         """A value that no chosen document has may be that of one which is left out."""
         asking = test._replace(sign="=") if test.sign == "!=" else test
         is_known = any(name.casefold() == test.field.casefold() for name in documents.field_types)
-        return test.sign[0] in "<>" or (is_known and bool(documents.passing(asking).any()))
+        return test.sign[0] in "<>" or (is_known and bool(passing(documents, asking).any()))
 
     source = job.folder("vocabulary")
     folders = {
@@ -89,7 +90,7 @@ def _sealed(job: Job, record: BuildRecord) -> BuildRecord:
         given |= {"min_count": least, "ngram_min_count": settings.ngram_threshold}
     folders = {
         stage: _revise(job.folder(stage), stage, revision)
-        for stage, revision in revisions(job.parts(), least).items()
+        for stage, revision in revisions(job.built(), least).items()
     }
     if where := given.get("where"):
         given["where"] = where = veiled(where, lambda test: False)

@@ -11,7 +11,9 @@ from typing import Any
 import psutil
 
 from corpora.errors import InputError, PhrasespaceError
-from pipeline.console import describe, log
+from corpora.extras import require_extra
+from corpora.log import log
+from pipeline.console import describe
 from pipeline.engine.resources import PROCESS_MEMORY, memory_for
 from pipeline.engine.runner import UnitRunner
 from pipeline.engine.units import Unit
@@ -35,12 +37,7 @@ class DaskExecutor(LocalExecutor):
     def workers(self) -> Iterator[UnitRunner]:
         self._scheduler, self._memory = self.request.options.scheduler, memory_for(self.plan.jobs)
         self.require_memory(self._memory)
-        try:
-            import distributed
-        except ImportError:
-            raise InputError(
-                "--executor dask needs Dask. Install it: pip install 'phrasespace[dask]'"
-            ) from None
+        distributed = require_extra("distributed", "dask", "--executor dask")
         with ExitStack() as stack:
             self._client = self._connect(distributed, stack)
             yield self._run_within_memory

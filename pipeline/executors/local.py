@@ -6,7 +6,8 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 
 from corpora.errors import PhrasespaceError
-from pipeline.console import RESULT, log
+from corpora.log import log
+from pipeline.console import RESULT
 from pipeline.engine.lock import Lock, turn
 from pipeline.engine.plan import Plan
 from pipeline.engine.publish import conclude

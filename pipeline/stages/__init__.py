@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from corpora.store.records import stage_record
 from pipeline.settings import Settings
 from pipeline.stages import count, export, ngrams, project, reweight, tokenise, vocabulary
 from pipeline.stages.base import Job, Step
 from vectors.counting import MOST_COLUMNS
-from vectors.store.records import stage_record
 
 PIPELINE = [
     tokenise.STAGE,
@@ -29,5 +29,5 @@ def _sized(job: Job) -> Settings:
     settings = job.settings
     if not (settings.counts_documents and stage_record(job.folder(vocabulary.STAGE.name))):
         return settings
-    documents = min(job.parts().tokens.statistics.documents, MOST_COLUMNS)
+    documents = min(job.built().corpus.statistics.documents, MOST_COLUMNS)
     return replace(settings, contexts=max(settings.contexts, documents))

@@ -7,14 +7,14 @@ import numpy as np
 
 from corpora.errors import InputError
 from corpora.readers.shards import Shard
+from corpora.store.arrays import map_array, save_arrays
+from corpora.store.corpus import Corpus
+from corpora.store.lexicon import LEXICON_STEP
 from corpora.text.annotations import require_few
 from pipeline.settings import Settings
 from pipeline.stages.base import Job, Result, Step, chunk_count
 from vectors.counting import MOST_COLUMNS
 from vectors.counting.targets import positions_of
-from vectors.store.arrays import map_array, save_arrays
-from vectors.store.lexicon import LEXICON_STEP
-from vectors.store.tokens import TokenStore
 from vectors.store.vocabulary import DEPENDENCIES_STEP
 
 _Names = Mapping[str, Sequence[str]]
@@ -89,15 +89,15 @@ def token_annotations(
     return found
 
 
-def require_contexts(tokens: TokenStore, settings: Settings) -> None:
+def require_contexts(corpus: Corpus, settings: Settings) -> None:
     """That the corpus has what each kind of context needs."""
     if settings.counts_dependencies:
-        tokens.require_documents("Counting dependencies")
-        if not tokens.relations[1:]:
+        corpus.require_documents("Counting dependencies")
+        if not corpus.lexicon.relations[1:]:
             raise _no_heads("this corpus")
     if settings.counts_documents:
-        tokens.require_documents("Counting by document")
-        if (count := tokens.statistics.documents) > MOST_COLUMNS:
+        corpus.require_documents("Counting by document")
+        if (count := corpus.statistics.documents) > MOST_COLUMNS:
             raise InputError(
                 f"Each document would be a column, and the corpus has {count:,}, but the most is "
                 f"{MOST_COLUMNS:,}. Choose among them with --where, as in --where "
@@ -113,8 +113,8 @@ def dependency_steps(settings: Settings) -> list[Step]:
 def _links(job: Job, index: int, out: Path) -> None:
     from vectors.counting.dependencies import tally_links
 
-    parts = job.parts()
-    codes, counts = tally_links(parts.tokens.chunk(index), positions_of(parts.vocabulary.contexts))
+    built = job.built()
+    codes, counts = tally_links(built.corpus.chunk(index), positions_of(built.vocabulary.contexts))
     save_arrays(out, codes=codes, counts=counts)
 
 

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from corpora.errors import PhrasespaceError
+from corpora.store.arrays import StageFiles, map_array, save_arrays
+from corpora.store.layout import UNIT_RECORD, unit_name
+from corpora.store.records import UnitRecord, gone, read_record
 from pipeline.settings import BySize, Settings, row_for
-from vectors.built_rows import Parts
-from vectors.store.arrays import StageFiles, map_array, save_arrays
-from vectors.store.layout import UNIT_RECORD, unit_name
+from vectors.built import Built
+from vectors.store.manifest import InputFile
 from vectors.store.matrices import split_rows
-from vectors.store.migrate import open_tokens
-from vectors.store.records import InputFile, UnitRecord, gone, read_record
+from vectors.store.migrate import is_selected, open_corpus
 
 MB = 2**20
 
@@ -51,15 +52,15 @@ class Job:
         if not self.by_size:
             return self.planned
         whole, chosen = StageFiles(self.folder("tokenise")), StageFiles(self.folder("vocabulary"))
-        corpus = open_tokens(whole, chosen)
-        if self.planned.where and corpus.lexicon_files is whole:
+        corpus = open_corpus(whole, chosen)
+        if self.planned.where and not is_selected(chosen.folder):
             raise gone(chosen.folder)
         return replace(self.planned, **row_for(self.by_size, corpus.statistics.tokens))
 
-    def parts(self) -> Parts:
+    def built(self) -> Built:
         """The finished stages' outputs."""
         settings = self._sized
-        return Parts(
+        return Built(
             {stage: StageFiles(self.folder(stage)) for stage in self.folders},
             settings.blocks,
             settings.weighting_rule,
@@ -128,8 +129,8 @@ class Stage:
     # As a step's. They are made along with those of the first step that has any.
     compilations: Callable[[], Sequence[Callable[[], object]]] = tuple
     disk: Callable[[Job], Disk] | None = None  # from the stages before the first that has one
-    tally: Callable[[Parts], dict[str, int]] = lambda parts: {}  # for the summary
-    remarks: Callable[[Parts], Iterable[str]] = lambda parts: ()  # its further lines
+    tally: Callable[[Built], dict[str, int]] = lambda built: {}  # for the summary
+    remarks: Callable[[Built], Iterable[str]] = lambda built: ()  # its further lines
 
 
 def plan_blocks(out: Path, work: np.ndarray, least_work: float, memory: np.ndarray) -> Result:
@@ -154,4 +155,4 @@ def block_bounds(job: Job, index: int) -> tuple[int, int]:
 
 
 def chunk_count(job: Job) -> int:
-    return job.parts().tokens.chunk_count
+    return job.built().corpus.chunk_count

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from corpora.store.arrays import map_array, save_arrays
 from pipeline.stages.annotations import require_contexts
 from pipeline.stages.base import (
     MB,
@@ -20,7 +21,6 @@ from pipeline.stages.base import (
     plan_blocks,
 )
 from vectors.counting.targets import Targets, Words
-from vectors.store.arrays import map_array, save_arrays
 
 _BLOCK_ENTRIES = 1 << 24
 LEAST_LOAD = 1 << 24
@@ -44,15 +44,15 @@ def counting_steps(targets_of: TargetsOf) -> list[Step]:
 
 
 def _chunks(targets_of: TargetsOf, job: Job) -> int:
-    require_contexts(job.parts().tokens, job.settings)
+    require_contexts(job.built().corpus, job.settings)
     return chunk_count(job) if len(targets_of(job)) else 0
 
 
 def _index(targets_of: TargetsOf, job: Job, chunk: int, out: Path) -> None:
     from vectors.counting.index import index_chunk
 
-    parts = job.parts()
-    indexes = index_chunk(parts.tokens.chunk(chunk), targets_of(job), parts.columns)
+    built = job.built()
+    indexes = index_chunk(built.corpus.chunk(chunk), targets_of(job), built.columns)
     for block, index in enumerate(indexes):
         index.save(out, block)
 
@@ -69,7 +69,7 @@ def _plan(targets_of: TargetsOf, job: Job, _: int, out: Path) -> Result:
             loads[index.rows] += index.loads
     save_arrays(out, loads=loads)
     loads += _ROW_OVERHEAD
-    entries = list_sizes(loads, job.parts().width)
+    entries = list_sizes(loads, job.built().width)
     return plan_blocks(out, loads, LEAST_LOAD, entries / _BLOCK_ENTRIES)
 
 
@@ -77,34 +77,34 @@ def _rows(targets_of: TargetsOf, job: Job, index: int, out: Path) -> Result:
     from vectors.counting.index import ChunkIndex
     from vectors.counting.tally import Tally
 
-    parts = job.parts()
+    built = job.built()
     start, stop = block_bounds(job, index)
-    tally = Tally(parts.columns, start, map_array(job.output("plan"), "loads")[start:stop])
-    for chunk in range(parts.tokens.chunk_count):
+    tally = Tally(built.columns, start, map_array(job.output("plan"), "loads")[start:stop])
+    for chunk in range(built.corpus.chunk_count):
         folder = job.output("index", chunk)
-        for block in range(len(parts.blocks)):
+        for block in range(len(built.blocks)):
             tally.add(block, ChunkIndex.mapped(folder, block))
     rows = tally.finish(targets_of(job).spell(np.arange(start, stop)))
-    rows.save(out, parts.width)
+    rows.save(out, built.width)
     return {"cells": len(rows.data)}
 
 
 def _words(job: Job) -> Words:
-    return Words(np.arange(job.parts().vocabulary.word_count))
+    return Words(np.arange(job.built().vocabulary.word_count))
 
 
 def block_tokens(job: Job) -> int:
-    return job.parts().tokens.statistics.tokens * len(job.settings.blocks)
+    return job.built().corpus.statistics.tokens * len(job.settings.blocks)
 
 
 def index_bytes(job: Job) -> float:
     sizes = (_LINK_BYTES if b.kind == "dependency" else _INDEX_BYTES for b in job.settings.blocks)
-    return job.parts().tokens.statistics.tokens * sum(sizes)
+    return job.built().corpus.statistics.tokens * sum(sizes)
 
 
 def count_disk(job: Job) -> Disk:
-    require_contexts(job.parts().tokens, job.settings)
-    dense = 4 * job.parts().vocabulary.word_count * job.parts().width
+    require_contexts(job.built().corpus, job.settings)
+    dense = 4 * job.built().vocabulary.word_count * job.built().width
     return Disk(min(_COUNT_BYTES * block_tokens(job), dense), index_bytes(job))
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from corpora.store.arrays import save_arrays
 from pipeline.settings import Settings
 from pipeline.stages.base import (
     MB,
@@ -18,45 +19,44 @@ from pipeline.stages.base import (
 )
 from pipeline.stages.ngrams import expected_ngrams
 from pipeline.stages.project import plan_vectors, projecting_memory, write_vectors
-from vectors.built_rows import FIT_STEP
+from vectors.built import FIT_STEP
 from vectors.composition.whitening import WHITENING, WIDEST_FITTED, fit_whitening
-from vectors.store.arrays import save_arrays
 
 LEAST_WORK = 1 << 22
 _MOST_CELLS = 1 << 27
 
 
 def _plan_norms(job: Job, _: int, out: Path) -> Result:
-    parts = job.parts()
-    cells = np.concatenate([parts.word_counts.row_sizes(), parts.ngram_counts.row_sizes()])
+    built = job.built()
+    cells = np.concatenate([built.word_counts.row_sizes(), built.ngram_counts.row_sizes()])
     return plan_blocks(out, cells, LEAST_WORK, cells / _MOST_CELLS)
 
 
 def _norms(job: Job, index: int, out: Path) -> None:
-    parts = job.parts()
+    built = job.built()
     start, stop = block_bounds(job, index)
     norms = [
-        parts.weighter.weigh(slab).norms()
-        for counts, first in ((parts.word_counts, 0), (parts.ngram_counts, len(parts.word_counts)))
+        built.weighter.weigh(slab).norms()
+        for counts, first in ((built.word_counts, 0), (built.ngram_counts, len(built.word_counts)))
         for slab in counts.slabs(start - first, stop - first)
     ]
     save_arrays(out, norms=np.concatenate(norms))
 
 
 def _plan_folding(job: Job, _: int, out: Path) -> Result:
-    return plan_vectors(job.parts().ngram_counts, job.settings.dim, out)
+    return plan_vectors(job.built().ngram_counts, job.settings.dim, out)
 
 
 def _fold_in(job: Job, index: int, out: Path) -> None:
-    parts = job.parts()
-    write_vectors(parts, parts.ngram_counts, *block_bounds(job, index), out)
+    built = job.built()
+    write_vectors(built, built.ngram_counts, *block_bounds(job, index), out)
 
 
 def _fit(job: Job, _: int, out: Path) -> None:
     """What methods would otherwise fit again in every process."""
-    parts = job.parts()
-    counts = parts.tokens.lemma_counts[: parts.vocabulary.word_count]
-    save_arrays(out, **{WHITENING: fit_whitening(parts.word_vectors.take, counts)})
+    built = job.built()
+    counts = built.corpus.lexicon.lemma_counts[: built.vocabulary.word_count]
+    save_arrays(out, **{WHITENING: fit_whitening(built.word_vectors.take, counts)})
 
 
 def _steps(settings: Settings) -> list[Step]:
@@ -80,5 +80,5 @@ STAGE = Stage(
     settings=(),
     needs=("project", "ngrams"),
     steps=_steps,
-    disk=lambda job: Disk(job.parts().by_svd * 4 * job.settings.dim * expected_ngrams(job)),
+    disk=lambda job: Disk(job.built().by_svd * 4 * job.settings.dim * expected_ngrams(job)),
 )

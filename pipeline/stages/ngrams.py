@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from corpora.store.arrays import map_array, map_together, save_arrays, save_together
 from pipeline.settings import Settings
 from pipeline.stages.base import Disk, Job, Result, Stage, Step, chunk_count
 from pipeline.stages.count import block_tokens, counting_steps, index_bytes
-from vectors.built_rows import table_step
+from vectors.built import table_step
 from vectors.counting.targets import Ngrams
-from vectors.store.arrays import map_array, map_together, save_arrays, save_together
 from vectors.store.vocabulary import count_frequent
 
 SHARE_CANDIDATES = 1 << 21
@@ -42,9 +42,9 @@ def _found(length: int, job: Job) -> Ngrams:
 def _candidates(length: int, job: Job, index: int, out: Path) -> Result:
     from vectors.counting.occurrences import count_candidates
 
-    parts = job.parts()
-    tokens, sentences = parts.tokens.chunk(index)[:2]
-    frequent_words = count_frequent(parts.tokens.lemma_counts, job.settings.ngram_threshold)
+    built = job.built()
+    tokens, sentences = built.corpus.chunk(index)[:2]
+    frequent_words = count_frequent(built.corpus.lexicon.lemma_counts, job.settings.ngram_threshold)
     codes, counts = count_candidates(tokens, sentences, frequent_words, _found(length - 1, job))
     save_together(out, "tallies", [codes, counts])
     return {"candidates": len(codes)}
@@ -89,16 +89,16 @@ def _steps(settings: Settings) -> list[Step]:
 
 
 def expected_ngrams(job: Job) -> float:
-    tokens = job.parts().tokens.statistics.tokens
+    tokens = job.built().corpus.statistics.tokens
     return (job.settings.max_n > 1) * tokens / (_TOKENS_AN_NGRAM * job.settings.ngram_threshold)
 
 
 def _disk(job: Job) -> Disk:
-    settings, parts = job.settings, job.parts()
+    settings, built = job.settings, job.built()
     # A lower threshold adds many rows, but short ones.
     rarer = (_MEASURED_THRESHOLD / settings.ngram_threshold) ** 0.3
-    kept = min(_COUNT_BYTES * block_tokens(job) * rarer, 4 * expected_ngrams(job) * parts.width)
-    scratch = _CANDIDATE_BYTES * parts.tokens.statistics.tokens + index_bytes(job)
+    kept = min(_COUNT_BYTES * block_tokens(job) * rarer, 4 * expected_ngrams(job) * built.width)
+    scratch = _CANDIDATE_BYTES * built.corpus.statistics.tokens + index_bytes(job)
     return Disk(kept, (settings.max_n > 1) * scratch)
 
 
@@ -110,5 +110,5 @@ STAGE = Stage(
     steps=_steps,
     reads_tokens=True,
     disk=_disk,
-    tally=lambda parts: {"n-grams": len(parts.ngrams)},
+    tally=lambda built: {"n-grams": len(built.ngrams)},
 )

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from corpora.decomposition import first_basis, orthonormalised, projection_matrix
+from corpora.store.arrays import map_array, save_arrays
 from pipeline.settings import Settings
 from pipeline.stages.base import (
     MB,
@@ -21,22 +23,18 @@ from pipeline.stages.base import (
     plan_blocks,
 )
 from pipeline.stages.count import count_disk
-from vectors.built_rows import MATRIX_STEP, Parts
+from vectors.built import MATRIX_STEP, Built
 from vectors.projection import (
     EXACT_SIZE,
     SplitRows,
     basis_size,
     compilations,
-    first_basis,
     gram_times,
-    orthonormalised,
-    projection_matrix,
     random_matrix,
     random_permutation,
     row_work,
     stacked,
 )
-from vectors.store.arrays import map_array, save_arrays
 from vectors.store.matrices import CountMatrix
 
 if TYPE_CHECKING:
@@ -60,12 +58,12 @@ def plan_vectors(counts: CountMatrix, dim: int, out: Path) -> Result:
     return plan_blocks(out, work, LEAST_WORK, (_CELL_BYTES * cells + 4 * dim) / _BLOCK_BYTES)
 
 
-def _weighted_block(parts: Parts, counts: CountMatrix, start: int, stop: int) -> "Weighted":
-    return stacked(map(parts.weighter.weigh, counts.slabs(start, stop)))
+def _weighted_block(built: Built, counts: CountMatrix, start: int, stop: int) -> "Weighted":
+    return stacked(map(built.weighter.weigh, counts.slabs(start, stop)))
 
 
-def write_vectors(parts: Parts, counts: CountMatrix, start: int, stop: int, out: Path) -> None:
-    vectors = parts.project(_weighted_block(parts, counts, start, stop))
+def write_vectors(built: Built, counts: CountMatrix, start: int, stop: int, out: Path) -> None:
+    vectors = built.project(_weighted_block(built, counts, start, stop))
     save_arrays(out, vectors=vectors, norms=np.sqrt(np.einsum("ij,ij->i", vectors, vectors)))
 
 
@@ -97,8 +95,8 @@ def _decomposition(job: Job) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _basis_size(job: Job) -> int:
-    parts = job.parts()
-    return basis_size(job.settings.dim, parts.vocabulary.word_count, parts.width)
+    built = job.built()
+    return basis_size(job.settings.dim, built.vocabulary.word_count, built.width)
 
 
 def _tiles(job: Job) -> int:
@@ -106,8 +104,8 @@ def _tiles(job: Job) -> int:
 
 
 def _split(job: Job, index: int, out: Path) -> None:
-    parts = job.parts()
-    rows = _weighted_block(parts, parts.word_counts, *block_bounds(job, index))
+    built = job.built()
+    rows = _weighted_block(built, built.word_counts, *block_bounds(job, index))
     save_arrays(out, **SplitRows.of(rows)._asdict())
 
 
@@ -122,12 +120,12 @@ def _multiply(round: int, job: Job, tile: int, out: Path) -> None:
     if round:
         basis = map_array(job.output(f"basis{round}"), "basis")[start:stop]
     else:
-        basis = first_basis(start, stop, job.parts().width, job.settings.seed)
-    save_arrays(out, image=gram_times(_split_blocks(job), job.parts().weighter.column_terms, basis))
+        basis = first_basis(start, stop, job.built().width, job.settings.seed)
+    save_arrays(out, image=gram_times(_split_blocks(job), job.built().weighter.column_terms, basis))
 
 
 def _image(round: int, job: Job) -> np.ndarray:
-    image = np.empty((_basis_size(job), job.parts().width), np.float32)
+    image = np.empty((_basis_size(job), job.built().width), np.float32)
     for tile, start in enumerate(range(0, len(image), _TILE_VECTORS)):
         image[start : start + _TILE_VECTORS] = map_array(
             job.output(f"multiply{round}", tile), "image"
@@ -140,27 +138,27 @@ def _basis(round: int, job: Job, _: int, out: Path) -> None:
 
 
 def _plan(job: Job, _: int, out: Path) -> Result:
-    return plan_vectors(job.parts().word_counts, job.settings.dim, out)
+    return plan_vectors(job.built().word_counts, job.settings.dim, out)
 
 
 def _matrix(job: Job, _: int, out: Path) -> None:
-    settings, parts = job.settings, job.parts()
+    settings, built = job.settings, job.built()
     if settings.projection == "svd":
         matrix, singular_values = _decomposition(job)
         save_arrays(out, singular_values=singular_values)
     else:
-        matrix = random_matrix(parts.width, settings.dim, settings.seed)
+        matrix = random_matrix(built.width, settings.dim, settings.seed)
     save_arrays(
         out,
         matrix=matrix,
-        offsets=parts.weighter.column_terms.astype(np.float32) @ matrix,
+        offsets=built.weighter.column_terms.astype(np.float32) @ matrix,
         permutation=random_permutation(settings.dim, settings.seed),
     )
 
 
 def _rows(job: Job, index: int, out: Path) -> None:
-    parts = job.parts()
-    write_vectors(parts, parts.word_counts, *block_bounds(job, index), out)
+    built = job.built()
+    write_vectors(built, built.word_counts, *block_bounds(job, index), out)
 
 
 def _steps(settings: Settings) -> list[Step]:
@@ -180,10 +178,10 @@ def _steps(settings: Settings) -> list[Step]:
 
 
 def _disk(job: Job) -> Disk:
-    settings, parts = job.settings, job.parts()
-    matrix = 4 * settings.dim * parts.width
+    settings, built = job.settings, job.built()
+    matrix = 4 * settings.dim * built.width
     scratch = 4 * count_disk(job).kept + 3 * settings.svd_rounds * matrix
-    return Disk(4 * settings.dim * parts.vocabulary.word_count + matrix, parts.by_svd * scratch)
+    return Disk(4 * settings.dim * built.vocabulary.word_count + matrix, built.by_svd * scratch)
 
 
 STAGE = Stage(

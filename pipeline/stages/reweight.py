@@ -5,17 +5,17 @@ from pathlib import Path
 import numpy as np
 
 from corpora.errors import InputError
+from corpora.store.arrays import map_array, save_arrays
 from pipeline.stages.base import Job, Result, Stage, Step
-from vectors.built_rows import TOTALS_STEP
-from vectors.store.arrays import map_array, save_arrays
+from vectors.built import TOTALS_STEP
 
 
 def _block_count(job: Job) -> int:
-    return job.parts().word_counts.block_count
+    return job.built().word_counts.block_count
 
 
 def _sum_block(job: Job, index: int, out: Path) -> None:
-    counts = job.parts().word_counts
+    counts = job.built().word_counts
     totals = np.zeros(counts.width, np.int64)
     for slab in counts.slabs(*counts.bounds[index : index + 2]):
         totals += np.bincount(slab.indices, slab.data, counts.width).astype(np.int64)
@@ -23,7 +23,7 @@ def _sum_block(job: Job, index: int, out: Path) -> None:
 
 
 def _totals(job: Job, _: int, out: Path) -> Result:
-    totals = np.zeros(job.parts().width, np.int64)
+    totals = np.zeros(job.built().width, np.int64)
     for index in range(_block_count(job)):
         totals += map_array(job.output("sums", index), "columns")
     if not totals.any():

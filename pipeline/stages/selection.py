@@ -10,37 +10,39 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from corpora.conditions import Test, meeting, parse_condition
 from corpora.errors import InputError
+from corpora.search.conditions import Test, meeting, parse_condition
+from corpora.search.selection import passing
+from corpora.store.arrays import StageFiles, map_array, save_arrays
+from corpora.store.corpus import Corpus
+from corpora.store.documents import TEXT_FILES, TEXT_STEP, DocumentWriter
+from corpora.store.lexicon import LEXICON_STEP, save_lexicon, save_pairs
+from corpora.store.records import CorpusStatistics
+from corpora.store.tokens import INDEX_STEP, STREAM_STEP, TokenIndex, list_chunks
 from corpora.text.packed import offsets_of
 from pipeline.stages.base import MB, Job, Result, Step
-from pipeline.stages.tokenise import POSTINGS
-from vectors.store.arrays import StageFiles, map_array, save_arrays
-from vectors.store.documents import TEXT_FILES, TEXT_STEP, DocumentWriter
-from vectors.store.lexicon import LEXICON_STEP, save_lexicon, save_pairs
-from vectors.store.migrate import open_tokens
-from vectors.store.records import CorpusStatistics
-from vectors.store.tokens import INDEX_STEP, STREAM_STEP, TokenIndex, TokenStore, list_chunks
+from pipeline.stages.tokenise.storing import POSTINGS
+from vectors.store.migrate import open_corpus
 
 _EXAMPLES = 8
 
 
-def _whole(job: Job) -> TokenStore:
-    return open_tokens(StageFiles(job.folder("tokenise")))
+def _whole(job: Job) -> Corpus:
+    return open_corpus(StageFiles(job.folder("tokenise")))
 
 
 def _match(job: Job, _: int, out: Path) -> Result:
     """Lists the shards that hold any chosen document."""
-    tokens, condition = _whole(job), job.settings.where or ""
-    tokens.require_documents("--where")
-    documents = tokens.documents
+    corpus, condition = _whole(job), job.settings.where or ""
+    corpus.require_documents("--where")
+    documents = corpus.documents
     fields: dict[str, None] = {}
 
-    def passing(test: Test) -> np.ndarray:
+    def noted(test: Test) -> np.ndarray:
         fields[documents.require_field(test.field)] = None
-        return documents.passing(test)
+        return passing(documents, test)
 
-    chosen = documents.numbers[meeting(parse_condition(condition), passing)]
+    chosen = documents.numbers[meeting(parse_condition(condition), noted)]
     if not len(chosen):
         seen = []
         for field in fields:
@@ -50,7 +52,7 @@ def _match(job: Job, _: int, out: Path) -> Result:
         raise InputError(f"No document meets --where {condition[:200]!r}. {' '.join(seen)}")
     save_arrays(out, numbers=chosen)
     starts = np.searchsorted(
-        tokens.index.documents, documents.numbers.searchsorted(chosen), "right"
+        corpus.index.documents, documents.numbers.searchsorted(chosen), "right"
     )
     return {"shards": np.unique(starts - 1).tolist()}
 
@@ -71,10 +73,14 @@ def _copy(job: Job, index: int, out: Path) -> Result:
     kept = _are_chosen(job, whole.documents.shard_numbers(shard))
     origins, chunks = whole.documents.copy(shard, kept, writer), list[list[int]]()
     writer.save(out)
-    for stored in whole.chunks_of(shard):
-        if len(sentences := np.flatnonzero(_are_chosen(job, whole.sentence_documents(stored)))):
-            chunk = whole.read(stored, sentences, as_words=True)
-            chunks.append(chunk.save(out, len(chunks), origins[whole.origins(stored)[sentences]]))
+    for stored in whole.tokens.chunks_of(shard):
+        if len(
+            sentences := np.flatnonzero(_are_chosen(job, whole.tokens.sentence_documents(stored)))
+        ):
+            chunk = whole.tokens.read(stored, sentences, as_words=True)
+            chunks.append(
+                chunk.save(out, len(chunks), origins[whole.tokens.origins(stored)[sentences]])
+            )
     return {"chunks": chunks, "documents": len(writer), "fields": list(writer.evidence())}
 
 
@@ -83,7 +89,7 @@ def _tally(job: Job, _: int, out: Path) -> None:
     from corpora.text.spilled import Room
 
     room = Room(job.folder())
-    counts = room.zeros(len(_whole(job).word_forms), np.int64)
+    counts = room.zeros(len(_whole(job).lexicon.word_forms), np.int64)
     for index in range(_shard_count(job)):
         for part in range(len(job.result("copy", index)["chunks"])):
             np.add.at(counts, map_array(job.output("copy", index), f"tokens_{part}"), 1)
@@ -102,20 +108,28 @@ def _lexicon(job: Job, _: int, out: Path) -> Result:
 
     whole, room = _whole(job), Room(job.folder())
     met, counts = (map_array(job.output("tally"), name) for name in ("words", "counts"))
-    forms, lemmas = room.picked(whole.word_forms, met), room.picked(whole.word_lemmas, met)
-    save_lexicon(
-        out, number_words(whole.forms.packed, forms, whole.lemmas.packed, lemmas, counts, room)
+    forms, lemmas = (
+        room.picked(whole.lexicon.word_forms, met),
+        room.picked(whole.lexicon.word_lemmas, met),
     )
-    save_pairs(out, "own_lemmas", whole.rules.lemmas)
+    save_lexicon(
+        out,
+        number_words(
+            whole.lexicon.forms.packed, forms, whole.lexicon.lemmas.packed, lemmas, counts, room
+        ),
+    )
+    save_pairs(out, "own_lemmas", whole.lexicon.rules.lemmas)
 
     def is_met(form: str) -> bool:
-        return (id := whole.forms.find(form)) is not None and id in forms[forms.searchsorted(id) :][
-            :1
-        ]
+        return (id := whole.lexicon.forms.find(form)) is not None and id in forms[
+            forms.searchsorted(id) :
+        ][:1]
 
-    contractions = (row for row in whole.pairs("contractions") if all(map(is_met, row[1].split())))
+    contractions = (
+        row for row in whole.lexicon.pairs("contractions") if all(map(is_met, row[1].split()))
+    )
     save_pairs(out, "contractions", contractions)
-    return {"tags": whole.tags, "relations": whole.relations}
+    return {"tags": whole.lexicon.tags, "relations": whole.lexicon.relations}
 
 
 def _stream(job: Job, index: int, out: Path) -> None:

@@ -14,9 +14,10 @@ from msgspec.structs import replace
 
 from corpora.errors import InputError, MissingFileError
 from corpora.readers.inputs import spool_streams
+from corpora.store.layout import SPOOL, temporary_name
+from corpora.store.records import checksum
 from pipeline.settings import Settings
-from vectors.store.layout import SPOOL, temporary_name
-from vectors.store.records import InputFile, checksum
+from vectors.store.manifest import InputFile
 
 # Of our own readers and token rules. Raise it when they would give other tokens.
 _TOKENISER = "5"

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from corpora.errors import InputError
+from corpora.store.arrays import save_arrays
 from corpora.text import stop_words
 from pipeline.settings import PRESETS, Settings, row_for
 from pipeline.stages import selection
 from pipeline.stages.annotations import dependency_steps, require_contexts
 from pipeline.stages.base import Job, Result, Stage, Step
-from vectors.built_rows import Parts
-from vectors.store.arrays import save_arrays
+from vectors.built import Built
 from vectors.store.vocabulary import CHOOSE_STEP, choose_contexts, count_frequent, stop_lemmas
 
 # Shares of the tokens. That of the word types is small in any large corpus.
@@ -18,22 +18,27 @@ _LEAST_COVERAGE, _GOOD_COVERAGE = 0.9, 0.95
 
 
 def _choose(job: Job, _: int, out: Path) -> Result:
-    settings, tokens = job.settings, job.parts().tokens
-    require_contexts(tokens, settings)
-    words = count_frequent(tokens.lemma_counts, settings.min_count)
+    settings, corpus = job.settings, job.built().corpus
+    require_contexts(corpus, settings)
+    lemmas, counts = corpus.lexicon.lemmas, corpus.lexicon.lemma_counts
+    words = count_frequent(counts, settings.min_count)
     if not words:
         raise InputError(
             f"No word occurs {settings.min_count:,} times (--min-count). The corpus has "
-            f"{tokens.statistics.tokens:,} tokens, and its most frequent word, "
-            f"{tokens.lemmas[0]!r}, occurs {tokens.lemma_counts[0]:,} times. Lower --min-count."
+            f"{corpus.statistics.tokens:,} tokens, and its most frequent word, "
+            f"{lemmas[0]!r}, occurs {counts[0]:,} times. Lower --min-count."
         )
-    listed = stop_words(tokens.rules.language) if settings.stopwords is None else settings.stopwords
-    stops = stop_lemmas(listed, tokens)
+    listed = (
+        stop_words(corpus.lexicon.rules.language)
+        if settings.stopwords is None
+        else settings.stopwords
+    )
+    stops = stop_lemmas(listed, corpus)
     barred = set() if settings.stop_contexts else stops
-    contexts = choose_contexts(tokens, settings.skip_top, barred, settings.contexts)
+    contexts = choose_contexts(corpus, settings.skip_top, barred, settings.contexts)
     if not len(contexts):
         raise InputError(
-            f"No context word is left: each of the corpus's {len(tokens.lemmas):,} different words "
+            f"No context word is left: each of the corpus's {len(lemmas):,} different words "
             f"is a stop word or among the {settings.skip_top:,} most frequent (--skip-top). "
             "Lower --skip-top, or add --stopwords none."
         )
@@ -41,8 +46,8 @@ def _choose(job: Job, _: int, out: Path) -> Result:
     return {"words": words, "stop_words": sorted(stops)}
 
 
-def _coverage(parts: Parts) -> Iterator[str]:
-    counts, words = parts.tokens.lemma_counts, parts.vocabulary.word_count
+def _coverage(built: Built) -> Iterator[str]:
+    counts, words = built.corpus.lexicon.lemma_counts, built.vocabulary.word_count
     total = counts.sum()
     covered = counts[:words].sum() / total
     yield f"{covered:.1%} of tokens and {words / len(counts):.1%} of word types have a vector"
@@ -78,6 +83,6 @@ STAGE = Stage(
     needs=("tokenise",),
     steps=_steps,
     reads_tokens=True,
-    tally=lambda parts: {"words": parts.vocabulary.word_count},
+    tally=lambda built: {"words": built.vocabulary.word_count},
     remarks=_coverage,
 )

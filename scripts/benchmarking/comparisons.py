@@ -13,15 +13,15 @@ import numpy as np
 
 from benchmarking.workbench import OUT, Comparison, Run, Word, Workbench, python
 from corpora.errors import InputError, PhrasespaceError
+from corpora.extras import require_extra
+from corpora.store.arrays import map_array, save_arrays
+from corpora.store.records import stage_record
 from pipeline.stages import STAGES
-from vectors.baselines import MODELS, baseline_path
-from vectors.baselines.gensim_training import word_codes, write_corpus_file
-from vectors.baselines.interface import training_record
+from vectors.evaluation.baselines import MODELS, baseline_path
+from vectors.evaluation.baselines.gensim_training import word_codes, write_corpus_file
 from vectors.formats import load_vectors
-from vectors.formats.writer import require_gensim, write_npz
-from vectors.space import open_rows
-from vectors.store.arrays import map_array, save_arrays
-from vectors.store.records import stage_record
+from vectors.formats.writer import write_npz
+from vectors.space import parts_of
 
 # Small enough for text2vec to take minutes, and at its default rate, which suits so few epochs.
 _GLOVE_SETTINGS = {"dim": 50, "epochs": 5, "rate": 0.15}
@@ -37,7 +37,7 @@ def _extract(bench: Workbench) -> Comparison:
     """extract on the dump, against WikiExtractor"""
     if not find_spec("wikiextractor"):
         raise InputError("WikiExtractor is not installed. Run: pip install wikiextractor")
-    ours = python("pipeline.cli", "extract", bench.dump, "--jobs", bench.cores)
+    ours = python("phrasespace", "extract", bench.dump, "--jobs", bench.cores)
     options = ("--no-templates", "--json", "--quiet", "--processes", str(bench.cores), "-o", OUT)
     theirs = python("wikiextractor.WikiExtractor", bench.dump, *options)
     return _against(Run("extract", ours, bench.cores), Run("WikiExtractor", theirs, bench.cores))
@@ -99,7 +99,7 @@ def _growth(bench: Workbench) -> Comparison:
 
 def _skip_gram(bench: Workbench) -> Comparison:
     """--preset best, against gensim's skip-gram, both from the prose's stored tokens"""
-    require_gensim("This comparison")
+    require_extra("gensim", "gensim", "This comparison")
     words: list[Word] = [*bench.prose, "--preset", "best"]
     tokens = bench.prepare(bench.build("tokens", *words, "--until", "tokenise"))
     ours = bench.build("best from tokens", *words, start_from=tokens)
@@ -107,11 +107,11 @@ def _skip_gram(bench: Workbench) -> Comparison:
     training = "skip-gram, training alone"
 
     def recorded(out: Path, printed: Path) -> dict[str, float]:
-        record = training_record(load_vectors(baseline_path(out, "skip-gram"))) or {}
+        record = load_vectors(baseline_path(out, "skip-gram")).training
         return {training: record["seconds"]}
 
     options = ("--models", "skip-gram", "--jobs", str(bench.cores), "-o", OUT)
-    command = python("pipeline.cli", "baseline", space, *options)
+    command = python("phrasespace", "baseline", space, *options)
     theirs = Run("skip-gram", command, bench.cores, afterwards=recorded)
     return Comparison([ours, theirs], [(ours.name, theirs.name), (ours.name, training)])
 
@@ -124,7 +124,7 @@ def _glove(bench: Workbench) -> Comparison:
     settings = {**MODELS["glove"].defaults, **_GLOVE_SETTINGS}
     flags = ["--models=glove", "-o", OUT, *(f"--{name}={each}" for name, each in settings.items())]
     sample = bench.prepare(bench.build("sample for GloVe", "--max-n", 1, "--dim", 8))
-    bench.prepare(Run("GloVe warm-up", python("pipeline.cli", "baseline", sample, *flags), 1))
+    bench.prepare(Run("GloVe warm-up", python("phrasespace", "baseline", sample, *flags), 1))
     own: Any = None
 
     def ours_timed(out: Path, printed: Path) -> dict[str, float]:
@@ -146,7 +146,7 @@ def _glove(bench: Workbench) -> Comparison:
             write_npz(file, own.keys, [vectors], replace(own.description, training=None))
         return _stage_times("text2vec", said["counting"], said["fitting"])
 
-    command = python("pipeline.cli", "baseline", space, *flags, "--jobs", bench.cores)
+    command = python("phrasespace", "baseline", space, *flags, "--jobs", bench.cores)
     ours = Run("GloVe", command, bench.cores, afterwards=ours_timed)
     numbers = (str(settings[name]) for name in ("dim", "window", "epochs", "rate"))
     command = ["Rscript", Path(__file__).with_name("text2vec.R"), text, OUT, *numbers, bench.cores]
@@ -165,17 +165,18 @@ def _stage_times(name: str, counting: Any, fitting: Any) -> dict[str, float]:
 
 def _save_coded_text(space: Path, word_count: int, folder: Path) -> None:
     """Rare words stay in the text, as they keep their places in our windows."""
-    rows: Any = open_rows(space)
-    every = len(rows.tokens.lemma_counts)
+    rows = parts_of(space)
+    corpus = rows.require_built("This benchmark").corpus
+    every = len(corpus.lexicon.lemma_counts)
     folder.mkdir()
-    write_corpus_file(rows.tokens, every, 1, folder / "corpus.txt")
+    write_corpus_file(corpus, every, 1, folder / "corpus.txt")
     (folder / "words.txt").write_text("\n".join(word_codes(every)[:word_count]) + "\n")
 
 
 def _start_up(bench: Workbench) -> Comparison:
     """phrasespace --help, and phrasespace neighbours on the paper space"""
-    query = python("pipeline.cli", "neighbours", bench.space("paper"), "new york")
-    helping = python("pipeline.cli", "--help")
+    query = python("phrasespace", "neighbours", bench.space("paper"), "new york")
+    helping = python("phrasespace", "--help")
     return Comparison([Run("--help", helping, bench.cores), Run("neighbours", query, bench.cores)])
 
 
@@ -191,7 +192,7 @@ def _queries(bench: Workbench) -> Comparison:
 
 def _compose(bench: Workbench) -> Comparison:
     """compose on the best space, over the STS sentences in --data, against TF-IDF and gensim"""
-    require_gensim("This comparison")
+    require_extra("gensim", "gensim", "This comparison")
     if not bench.data:
         raise InputError("Name a folder that `phrasespace fetch-data` filled, with --data.")
     command = _job("compose", bench.space("best"), bench.data)
@@ -249,7 +250,7 @@ def _against(ours: Run, theirs: Run) -> Comparison:
 
 
 def _wiki_corpus(bench: Workbench) -> Run:
-    require_gensim("This comparison")
+    require_extra("gensim", "gensim", "This comparison")
     return Run("gensim WikiCorpus", _job("wiki-corpus", bench.dump, bench.cores), bench.cores)
 
 
@@ -268,17 +269,20 @@ def _printed_seconds(out: Path, printed: Path) -> dict[str, float]:
 
 
 def save_token_ids(space: Path, folder: Path) -> Path:
-    rows: Any = open_rows(space)
-    chunks = [rows.tokens.chunk(index) for index in range(rows.tokens.chunk_count)]
+    rows = parts_of(space)
+    corpus = rows.require_built("This benchmark").corpus
+    chunks = [corpus.chunk(index) for index in range(corpus.chunk_count)]
     folder.mkdir()
     save_arrays(
         folder,
         tokens=np.concatenate([chunk.tokens for chunk in chunks]),
         sentences=np.concatenate([[0], *(c.first_token + c.sentences[1:] for c in chunks)]),
         targets=np.array(
-            [rows.tokens.lemmas.find(rows.key(row)) for row in range(rows.word_count)]
+            [corpus.lexicon.lemmas.find(rows.keys.key(row)) for row in range(rows.keys.word_count)]
         ),
-        contexts=np.array([rows.tokens.lemmas.find(context) for context in rows.contexts]),
+        contexts=np.array(
+            [corpus.lexicon.lemmas.find(context) for context in rows.vectors.contexts]
+        ),
     )
     return folder
 
@@ -286,8 +290,8 @@ def save_token_ids(space: Path, folder: Path) -> Path:
 def require_same_counts(space: Path, folder: Path) -> None:
     from scipy.sparse import csr_array
 
-    rows: Any = open_rows(space)
-    ours = rows.sparse(np.arange(rows.word_count), "counts")
+    rows = parts_of(space)
+    ours = rows.vectors.sparse(np.arange(rows.keys.word_count), "counts")
     arrays = tuple(np.array(map_array(folder, name)) for name in ("data", "indices", "indptr"))
     if differing := (csr_array(arrays, shape=ours.shape) - ours).count_nonzero():
         raise PhrasespaceError(f"scipy's counts differ from ours in {differing:,} cells.")

@@ -47,9 +47,9 @@ def time_queries(space: str, among: str, name: str) -> None:
     from phrasespace import Space
 
     opened = Space.load(space)
-    rows, seconds = opened.rows, []
+    rows, seconds = opened.parts, []
     for index in range(QUERIES + 1):
-        word = rows.key(rows.word_count * index // (QUERIES + 1))
+        word = rows.keys.key(rows.keys.word_count * index // (QUERIES + 1))
         started = time.perf_counter()
         opened.neighbours(word, among=among)
         seconds.append(time.perf_counter() - started)

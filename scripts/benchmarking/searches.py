@@ -10,12 +10,12 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
+from corpora.store.documents import TEXT_STEP
+from corpora.store.postings import POSTINGS_STEP
 from phrasespace import Space
-from vectors.built_rows import StoredRows
 from vectors.counting.occurrences import locate
 from vectors.counting.targets import Ngrams
-from vectors.store.documents import TEXT_STEP
-from vectors.store.postings import POSTINGS_STEP
+from vectors.parts import Parts, open_built
 
 PHRASES = ["red tape", "cold war", "New York", "United States", "as a result of", "of the"]
 
@@ -26,18 +26,20 @@ def _milliseconds(job: Callable[[], object]) -> float:
     return 1000 * (time.perf_counter() - start)
 
 
-def _scan(rows: StoredRows, phrase: str) -> None:
-    ids = [rows.tokens.lemmas.find(word) or 0 for word in rows.analyse([phrase])[0]]
-    for chunk in map(rows.tokens.chunk, range(rows.tokens.chunk_count)):
+def _scan(space: Parts, phrase: str) -> None:
+    corpus = space.require_corpus("This benchmark")
+    ids = [corpus.lexicon.lemmas.find(word) or 0 for word in space.analyse([phrase])[0]]
+    for chunk in map(corpus.chunk, range(corpus.chunk_count)):
         list(locate(Ngrams.holding([ids]), chunk.tokens, chunk.sentences))
 
 
 def main(path: Path) -> None:
-    rows = StoredRows(path)
+    rows = open_built(path)
+    assert rows.manifest
     space, files = Space(rows), rows.manifest.files
     for step in (TEXT_STEP, POSTINGS_STEP):
         size = sum(facts.size for name, facts in files.items() if f"/{step}/" in name)
-        print(f"{step}: {size / rows.token_count:.2f} bytes a token")
+        print(f"{step}: {size / rows.manifest.statistics.tokens:.2f} bytes a token")
     print("milliseconds: the first call, then the median of five")
     for phrase in PHRASES:
         jobs: dict[str, Callable[[], object]] = {

@@ -19,9 +19,9 @@ from threadpoolctl import threadpool_limits
 
 from corpora.datasets import expand, load
 from pipeline.console import guarded
-from vectors.composition import similarities
-from vectors.rows import Rows
-from vectors.space import open_rows
+from vectors.composition.composer import similarities
+from vectors.parts import Parts
+from vectors.space import parts_of
 
 
 def basis(vectors: np.ndarray) -> np.ndarray:
@@ -29,26 +29,26 @@ def basis(vectors: np.ndarray) -> np.ndarray:
     return directions[:, : min(4, np.sum(values > 1e-5 * values.max(initial=0)))]
 
 
-def plain_loop(rows: Rows, pairs: list[tuple[str, str]]) -> np.ndarray:
+def plain_loop(space: Parts, pairs: list[tuple[str, str]]) -> np.ndarray:
     def vectors(words: list[str]) -> np.ndarray:
-        found = [row for row in map(rows.find, words) if row is not None]
-        return rows.matrix(np.array(found, np.int64), "projected")
+        found = [row for row in map(space.keys.find, words) if row is not None]
+        return space.vectors.matrix(np.array(found, np.int64), "projected")
 
-    sides = map(rows.analyse, pairs)
+    sides = map(space.analyse, pairs)
     return np.array([np.linalg.norm(basis(vectors(a)).T @ basis(vectors(b))) for a, b in sides])
 
 
-def prepared_loop(rows: Rows, pairs: list[tuple[str, str]]) -> np.ndarray:
-    texts = rows.analyse(list(chain.from_iterable(pairs)))
-    known = {word: row for word in set(chain(*texts)) if (row := rows.find(word)) is not None}
-    table = rows.matrix(np.array(list(known.values())), "projected")
+def prepared_loop(space: Parts, pairs: list[tuple[str, str]]) -> np.ndarray:
+    texts = space.analyse(list(chain.from_iterable(pairs)))
+    known = {word: row for word in set(chain(*texts)) if (row := space.keys.find(word)) is not None}
+    table = space.vectors.matrix(np.array(list(known.values())), "projected")
     places = {word: place for place, word in enumerate(known)}
     bases = (basis(table[[places[word] for word in text if word in places]]) for text in texts)
     return np.array([np.linalg.norm(a.T @ b) for a, b in zip(bases, bases, strict=True)])
 
 
-def batched(rows: Rows, pairs: list[tuple[str, str]]) -> np.ndarray:
-    return similarities(rows, pairs, "subspace")
+def batched(space: Parts, pairs: list[tuple[str, str]]) -> np.ndarray:
+    return similarities(space, pairs, "subspace")
 
 
 def main() -> int:
@@ -57,7 +57,7 @@ def main() -> int:
     parser.add_argument("--data", required=True, help="a folder filled by fetch-data")
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
-    rows = open_rows(arguments.space)
+    rows = parts_of(arguments.space)
     sets = [load(name, arguments.data).pairs for name in expand("sts")]
     # Neither side should pay for loading the lemmatiser.
     rows.analyse([text for pairs in sets for pair in pairs for text in pair])

@@ -1,7 +1,6 @@
 """Corpora to build, and ways to watch a build from outside."""
 
 import contextlib
-import io
 import json
 import subprocess
 import sys
@@ -12,8 +11,8 @@ import numpy as np
 import psutil
 
 from phrasespace import Space
-from pipeline.cli import main
 from tests import slow
+from tests.commanding import run
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -42,7 +41,7 @@ class Corpus:
         return [str(each) for each in (self.path, "-o", out, *flags, *more)]
 
     def build(self, out, *more):
-        return main(["build", *self.arguments(out, *more)])
+        return run("build", *self.arguments(out, *more)).status
 
     def built(self, preset="paper"):
         """The directory of a build by one local worker. Tests must not change it."""
@@ -55,14 +54,6 @@ class Corpus:
     def check(self, out, preset="paper"):
         slow.assert_same_space(Space.load(out), Space.load(self.built(preset)))
         assert run("verify", out)[0] == 0
-
-
-def run(*arguments):
-    """A command's exit status, and all that it said."""
-    said = io.StringIO()
-    with contextlib.redirect_stdout(said), contextlib.redirect_stderr(said):
-        code = main([str(argument) for argument in arguments])
-    return code, said.getvalue()
 
 
 def status(out):
@@ -123,8 +114,3 @@ def spoilt_corpus(folder):
     path = folder / "spoilt.jsonl"
     path.write_text(line * 5000 + '{"text": "cut short\n' + line * 10, encoding="utf-8")
     return path
-
-
-def assert_one_message(code, said, *parts):
-    assert code == 1 and said.count("error:") == 1 and "Traceback" not in said, said
-    assert all(str(part) in said for part in parts), said

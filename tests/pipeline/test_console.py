@@ -11,8 +11,9 @@ import pytest
 
 import phrasespace
 from corpora.files import read_rows
-from pipeline.cli import main
-from tests.pipeline.builds import ROOT, run
+from phrasespace.cli import main
+from tests.commanding import run
+from tests.pipeline.builds import ROOT
 
 FAULTS = ROOT / "tests" / "faults"
 

@@ -6,10 +6,10 @@ import random
 import numpy as np
 import pytest
 
+from corpora.search import retrieval_tables
+from corpora.store import arrays, records
 from phrasespace import PhrasespaceError, Space, build, verify
 from tests import slow
-from vectors.store import arrays, records
-from vectors.study import retrieval_tables
 
 QUESTIONS = [
     lambda space: {**space.info(), "path": None},

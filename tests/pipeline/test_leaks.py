@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 from corpora.files.read import zstd_module
+from corpora.search import retrieval_tables
 from phrasespace import PhrasespaceError, Space, build, clean, verify
 from tests import slow
-from tests.pipeline.builds import assert_one_message, run
-from vectors.study import retrieval_tables
+from tests.commanding import assert_one_message, run
 
 MARKED = {
     "title": "Quokkatitle",

@@ -7,10 +7,11 @@ import pytest
 import phrasespace
 from corpora.errors import InputError
 from phrasespace import Space
-from pipeline.commands.build import launch
+from pipeline.launcher import launch
 from pipeline.stages import STAGES
+from tests.commanding import assert_one_message, run
 from tests.pipeline import builds
-from tests.pipeline.builds import run, status
+from tests.pipeline.builds import status
 
 
 @pytest.fixture
@@ -34,7 +35,7 @@ def test_verify_finds_a_rotten_bit_and_a_rerun_repairs_it(space, tiny, stage):
     sound = {
         file: time for file, time in builds.stamps(space).items() if file.parent != path.parent
     }
-    builds.assert_one_message(*run("verify", space), path, "checksum", "phrasespace build -o")
+    assert_one_message(*run("verify", space), path, "checksum", "phrasespace build -o")
     code, said = run("verify", space, "--json")
     assert code == 1 and list(json.loads(said)["faults"]) == [path.relative_to(space).as_posix()]
     assert run("build", "-o", space)[0] == 0
@@ -56,7 +57,7 @@ def test_a_space_with_a_file_gone_or_cut_does_not_load_until_rebuilt(space, tiny
     damage(next(space.glob(name)))
     with pytest.raises(InputError):
         Space.load(space)
-    builds.assert_one_message(*run("verify", space))
+    assert_one_message(*run("verify", space))
     assert status(space)["state"] != "finished"
     assert tiny.build(space) == 0
     tiny.check(space)
@@ -112,7 +113,7 @@ def test_without_tokens_a_space_loads_and_what_needs_them_says_so(space, tiny, c
     with pytest.raises(InputError, match="tokens .* were removed"):
         Space.load(space).phrase_vectors(["w50 w51 w52"])
     code = launch("count", ["-o", str(space), "--window", "2"])
-    builds.assert_one_message(code, capsys.readouterr().err, "were removed", "name its inputs")
+    assert_one_message(code, capsys.readouterr().err, "were removed", "name its inputs")
 
     assert run("build", "-o", space, "--dim", 8)[0] == 0
     assert not any(space.glob("*/stream"))
@@ -134,7 +135,7 @@ def test_removing_tokens_spares_a_space_that_shares_them(space, tmp_path):
 @pytest.mark.parametrize("name", ["missing", "notes.txt", "."])
 def test_a_path_that_is_no_build(tmp_path, command, name):
     (tmp_path / "notes.txt").write_text("mine")
-    builds.assert_one_message(*run(command, tmp_path / name), tmp_path / name)
+    assert_one_message(*run(command, tmp_path / name), tmp_path / name)
     assert os.listdir(tmp_path) == ["notes.txt"]
 
 

@@ -4,7 +4,7 @@ import unicodedata
 import pytest
 
 from corpora.errors import InputError
-from pipeline.commands.build import add_build_arguments, given_arguments
+from pipeline.launcher import add_build_arguments, given_arguments
 from pipeline.options import read_config, resolve_settings, split_options
 from vectors.counting import ContextBlock
 

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from phrasespace import Space, build
-from pipeline.cli import main
-from pipeline.commands.build import launch
+from phrasespace.cli import main
+from pipeline.launcher import launch
 from pipeline.options import OPTIONS
 from pipeline.stages import STAGES
 from tests import slow
@@ -84,7 +84,7 @@ def test_export_is_loaded_by_gensim_and_may_be_repeated(tmp_path, corpus, expect
     for _ in range(2):
         build(corpus, tmp_path / "space", jobs=1, export=file, **SETTINGS)
     loaded = gensim.models.KeyedVectors.load_word2vec_format(file)
-    assert loaded.index_to_key == expected.keys[: expected.rows.word_count]
+    assert loaded.index_to_key == expected.keys[: expected.parts.keys.word_count]
     slow.assert_rows_close(loaded.vectors, expected.vectors(loaded.index_to_key))
 
 

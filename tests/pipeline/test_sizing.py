@@ -8,13 +8,13 @@ import zipfile
 import pytest
 
 from phrasespace import Space, build
-from pipeline.commands.build import launch
 from pipeline.engine.record import BuildRecord
 from pipeline.engine.resources import memory_for
+from pipeline.launcher import launch
 from pipeline.settings import PRESETS
 from pipeline.stages import STAGES
 from tests import slow
-from tests.pipeline.builds import run
+from tests.commanding import run
 from tests.release.replay import ARCHIVE
 
 BEST = {"preset": "best", "pretokenised": True, "jobs": 1, "quiet": True}

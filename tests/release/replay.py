@@ -3,7 +3,6 @@
 The tests of this folder use the public interface alone, so that no refactoring has to touch them.
 """
 
-import contextlib
 import csv
 import io
 import json
@@ -11,6 +10,8 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+
+from tests.commanding import run
 
 HERE = Path(__file__).resolve().parent
 ARCHIVE = HERE / "2c2496a.zip"
@@ -81,18 +82,9 @@ def assert_rows_close(now, then, place=""):
     assert np.all(gaps <= allowed), f"{place}: off by {gaps.max()}"
 
 
-def output_of(arguments):
-    from pipeline.cli import main
-
-    with contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO(), "utf-8")) as output:
-        assert main(arguments) == 0, arguments
-    output.seek(0)
-    return output.read()
-
-
 def result_of(arguments):
     """What a command prints or writes, as data."""
-    text = output_of(arguments)
+    text = run(*arguments, status=0).out
     if "-o" in arguments:
         path = Path(arguments[arguments.index("-o") + 1])
         if path.suffix == ".npy":

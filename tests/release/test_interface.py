@@ -15,7 +15,7 @@ import phrasespace
 import pipeline
 import vectors
 from phrasespace import PhrasespaceError, Space, build
-from pipeline.cli import main
+from phrasespace.cli import main
 from tests.release import replay
 
 pytestmark = pytest.mark.usefixtures("released")

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from phrasespace import PhrasespaceError, Space, build
-from pipeline.cli import main
+from phrasespace.cli import main
 from tests.release import replay
 
 

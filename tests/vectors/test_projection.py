@@ -2,16 +2,9 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from corpora.decomposition import first_basis, orthonormalised
 from tests import slow
-from vectors.projection import (
-    SplitRows,
-    first_basis,
-    gram_times,
-    orthonormalised,
-    project,
-    random_matrix,
-    row_work,
-)
+from vectors.projection import SplitRows, gram_times, project, random_matrix, row_work
 from vectors.weighting import Weighted
 
 
@@ -73,7 +66,7 @@ def test_svd_equals_numpys(tmp_path, monkeypatch, weighting, power, exact_size):
     sentences = slow.random_sentences(0, count=900, words=100)
     space = slow.build_small(tmp_path, sentences, projection="svd", svd_rounds=16, **settings)
     weighted = space.vectors(space.keys, "weighted")
-    _, values, directions = np.linalg.svd(weighted[: space.rows.word_count])
+    _, values, directions = np.linalg.svd(weighted[: space.parts.keys.word_count])
     signs = np.sign([row[np.abs(row).argmax()] for row in directions[:5]])
     expected = weighted @ directions[:5].T * signs * values[:5] ** (power - 1)
     assert np.allclose(space.vectors(space.keys), expected, atol=2e-3 * np.abs(expected).max())
@@ -81,7 +74,7 @@ def test_svd_equals_numpys(tmp_path, monkeypatch, weighting, power, exact_size):
 
 def test_dimensions_past_the_rank_are_zero(tmp_path):
     space = slow.build_small(tmp_path, slow.random_sentences(1), projection="svd", dim=50)
-    words = space.keys[: space.rows.word_count]
+    words = space.keys[: space.parts.keys.word_count]
     vectors, weighted = space.vectors(words), space.vectors(words, "weighted")
     assert vectors.shape[1] == 50 and not vectors[:, 30:].any()
     assert np.allclose(vectors @ vectors.T, weighted @ weighted.T, atol=1e-6)

@@ -11,7 +11,7 @@ import phrasespace
 import pipeline
 import vectors
 from phrasespace import PhrasespaceError, SentenceVectors, Space
-from pipeline.cli import main
+from phrasespace.cli import main
 from tests import slow
 from vectors.composition.terms import OPTION_DEFAULTS
 
@@ -49,7 +49,10 @@ def test_the_frequency_of_a_word_with_no_row(tmp_path):
 
 def test_counts_as_a_scipy_matrix(space):
     counts = space.counts()
-    assert counts.shape == (space.rows.word_count, len(space.contexts)) and counts.dtype == np.int64
+    assert (
+        counts.shape == (space.parts.keys.word_count, len(space.contexts))
+        and counts.dtype == np.int64
+    )
     assert np.array_equal(counts[[7]].toarray()[0], space.vector(space.keys[7], "counts"))
 
 
@@ -59,11 +62,15 @@ def test_counts_as_a_scipy_matrix(space):
 @pytest.mark.parametrize("among", ["words", "ngrams", "all"])
 def test_cosines_equal_those_of_the_dense_rows(tmp_path, projection, weighting, among):
     sentences = slow.random_sentences(0)
-    rows = slow.build_small(tmp_path, sentences, projection=projection, weighting=weighting).rows
-    table = rows.matrix(np.arange(rows.row_count), rows.search_view(among))
+    rows = slow.build_small(tmp_path, sentences, projection=projection, weighting=weighting).parts
+    table = rows.vectors.matrix(np.arange(rows.keys.row_count), rows.vectors.search_view(among))
     unit = table / np.linalg.norm(table, axis=1, keepdims=True).clip(1e-30)
-    wanted = {"words": unit[: rows.word_count], "ngrams": unit[rows.word_count :], "all": unit}
-    assert np.allclose(rows.cosines(table[5], among), wanted[among] @ unit[5], atol=1e-5)
+    wanted = {
+        "words": unit[: rows.keys.word_count],
+        "ngrams": unit[rows.keys.word_count :],
+        "all": unit,
+    }
+    assert np.allclose(rows.vectors.cosines(table[5], among), wanted[among] @ unit[5], atol=1e-5)
 
 
 def test_a_space_goes_to_a_worker_as_its_path(space):

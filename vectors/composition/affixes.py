@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vectors.rows import Rows, unit
+from vectors.parts import Parts
+from vectors.rows import unit
 
 # Shorter words lie inside others by chance: flow in flower, moth in mother.
 SHORTEST_STEM = 5
@@ -28,7 +29,7 @@ class Affix(NamedTuple):
     ending: str = ""
 
 
-def learn_affixes(rows: Rows, row_of: Mapping[str, int]) -> list[Affix]:
+def learn_affixes(space: Parts, row_of: Mapping[str, int]) -> list[Affix]:
     """The commonest first."""
     teaching = {word: row for word, row in row_of.items() if row < _TEACHING_WORDS}
     pairs = _linked_pairs({word: row for word, row in teaching.items() if not is_number(word)})
@@ -37,7 +38,9 @@ def learn_affixes(rows: Rows, row_of: Mapping[str, int]) -> list[Affix]:
     if not affixes:
         return []
     samples = [pairs[each][:: -(-len(pairs[each]) // _SAMPLED_PAIRS)] for each in affixes]
-    bases, words = (unit(rows.matrix(side, "projected")) for side in np.concatenate(samples).T)
+    bases, words = (
+        unit(space.vectors.matrix(side, "projected")) for side in np.concatenate(samples).T
+    )
     is_alike = np.vecdot(bases, words) > np.quantile(np.vecdot(bases, words[::-1]), 0.9)
     shares = map(np.mean, np.split(is_alike, np.cumsum(list(map(len, samples)))[:-1]))
     return [

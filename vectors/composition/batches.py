@@ -9,8 +9,8 @@ from itertools import accumulate, chain, islice, pairwise
 import numpy as np
 
 from vectors.composition.readings import READINGS, width_of
-from vectors.composition.terms import Lexicon
-from vectors.rows import Rows
+from vectors.composition.terms import Finder
+from vectors.parts import Parts
 
 CACHE_BYTES = 512 * 2**20
 BATCH_BYTES = 32 * 2**20
@@ -22,9 +22,9 @@ _LEAST_WIDTH = 256
 class RowCache:
     """Terms' vectors, each fetched once. When it is full, the oldest make way."""
 
-    def __init__(self, rows: Rows, reading: str) -> None:
-        self.rows, self.reading = rows, reading
-        self.width = width_of(rows, reading)
+    def __init__(self, space: Parts, reading: str) -> None:
+        self.space, self.reading = space, reading
+        self.width = width_of(space, reading)
         self.table = np.empty((0, self.width), np.float32)
         self.row_of_slot = np.empty(0, np.int64)
         self._slots: dict[str, int] = {}  # the oldest first
@@ -34,27 +34,27 @@ class RowCache:
     @cached_property
     def probabilities(self) -> np.ndarray:
         """Each word row's share of the corpus, and last, for row -1, an unknown word's."""
-        return np.append(self.rows.word_probabilities(), 0)
+        return np.append(self.space.keys.word_probabilities(), 0)
 
-    def load(self, terms: list[str], lexicon: Lexicon) -> np.ndarray:
+    def load(self, terms: list[str], finder: Finder) -> np.ndarray:
         """Each term's place in `table`, valid until the next call."""
         try:
             slots = np.fromiter(map(self._slots.__getitem__, terms), np.int64, len(terms))
         except KeyError:
-            self._add(dict.fromkeys(terms), lexicon)
+            self._add(dict.fromkeys(terms), finder)
             slots = np.fromiter(map(self._slots.__getitem__, terms), np.int64, len(terms))
         if self.reading == "inferred":
             unknown = slots[self.row_of_slot[slots] < 0].tolist()
             self.inferred |= {self.term_of_slot[at]: None for at in unknown if self.table[at].any()}
         return slots
 
-    def _add(self, wanted: dict[str, None], lexicon: Lexicon) -> None:
+    def _add(self, wanted: dict[str, None], finder: Finder) -> None:
         missing = [term for term in wanted if term not in self._slots]
         self._grow(len(self._slots) + len(missing), len(wanted))
         free = list(range(len(self._slots), len(self.table))[: len(missing)])
         unwanted = (term for term in self._slots if term not in wanted)
         free += map(self._slots.pop, list(islice(unwanted, len(missing) - len(free))))
-        self._fetch(missing, np.array(free), lexicon)
+        self._fetch(missing, np.array(free), finder)
         self._slots.update(zip(missing, free, strict=True))
         self.term_of_slot.update(zip(free, missing, strict=True))
 
@@ -68,14 +68,14 @@ class RowCache:
             table[:used], row_of_slot[:used] = self.table[:used], self.row_of_slot[:used]
             self.table, self.row_of_slot = table, row_of_slot
 
-    def _fetch(self, terms: list[str], slots: np.ndarray, lexicon: Lexicon) -> None:
-        rows = np.array([-1 if (row := lexicon[term]) is None else row for term in terms])
+    def _fetch(self, terms: list[str], slots: np.ndarray, finder: Finder) -> None:
+        rows = np.array([-1 if (row := finder[term]) is None else row for term in terms])
         self.row_of_slot[slots] = rows
         order = np.argsort(rows)
         for start in range(0, len(order), _FETCH_ROWS):
             block = order[start : start + _FETCH_ROWS]
             some = [terms[index] for index in block.tolist()]
-            self.table[slots[block]] = READINGS[self.reading](self.rows, some, rows[block])
+            self.table[slots[block]] = READINGS[self.reading](self.space, some, rows[block])
 
 
 @dataclass(frozen=True)
@@ -92,10 +92,10 @@ class Batch:
 
     @classmethod
     def load(
-        cls, texts: Sequence[list[str]], cache: RowCache, lexicon: Lexicon, bag: bool
+        cls, texts: Sequence[list[str]], cache: RowCache, finder: Finder, bag: bool
     ) -> "Batch":
         bags = list(map(Counter, texts)) if bag else []
-        slots = cache.load(list(chain.from_iterable(bags or texts)), lexicon)
+        slots = cache.load(list(chain.from_iterable(bags or texts)), finder)
         offsets = np.array([0, *accumulate(map(len, bags or texts))])
         if not bag:
             return cls(cache, slots, np.ones(len(slots)), offsets)

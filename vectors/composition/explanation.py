@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from corpora.given import checked_texts
 from vectors.composition.batches import Batch
 from vectors.composition.composer import Composer
-from vectors.composition.given import checked_texts
 from vectors.composition.inferred import infer
 from vectors.composition.methods import default_method
 from vectors.composition.phrases import are_short, own_vectors
-from vectors.composition.terms import Lexicon, best_segments
-from vectors.rows import Rows
+from vectors.composition.terms import Finder, best_segments
+from vectors.parts import Parts
 
 
 @dataclass(frozen=True)
@@ -33,57 +33,63 @@ class Segment:
 
 
 def explain(
-    rows: Rows, text: str, method: str | None = None, against: str | None = None, **options: Any
+    space: Parts, text: str, method: str | None = None, against: str | None = None, **options: Any
 ) -> list[Segment]:
-    composer, lexicon = (
-        Composer(rows, method or default_method(rows, options), options),
-        Lexicon(rows),
+    composer, finder = (
+        Composer(space, method or default_method(space, options), options),
+        Finder(space),
     )
     texts = list(checked_texts([text] if against is None else [text, against]))
-    analysed = rows.analyse(texts)
+    analysed = space.analyse(texts)
     short, pair = composer.for_short, np.array([[0, len(texts) - 1]])
-    if short and are_short(analysed, pair, lexicon).any():
-        is_scored = against is None or short.score(analysed, pair, lexicon).any()
+    if short and are_short(analysed, pair, finder).any():
+        is_scored = against is None or short.score(analysed, pair, finder).any()
         composer = short if is_scored else composer
     words = analysed[0]
-    used = set(composer.method.select(words, lexicon, composer.options))
+    used = set(composer.method.select(words, finder, composer.options))
     segments = [
         Segment(
-            key, rows.frequency(key), key in used, lexicon[key] is not None, key in rows.stop_words
+            key,
+            space.keys.frequency(key),
+            key in used,
+            finder[key] is not None,
+            key in space.analyser.stop_words,
         )
-        for key in best_segments(words, lexicon, composer.options.max_n)
+        for key in best_segments(words, finder, composer.options.max_n)
     ]
     if composer.cache.reading == "inferred":
-        return [*(_with_inference(rows, each) for each in segments), *_whole_phrase(rows, words)]
-    matched = _matched_by_spelling(composer, texts, lexicon)
+        return [*(_with_inference(space, each) for each in segments), *whole_phrase(space, words)]
+    matched = _matched_by_spelling(composer, analysed, finder)
     return [replace(each, matched_by_spelling=matched.get(each.key, ())) for each in segments]
 
 
-def _with_inference(rows: Rows, segment: Segment) -> Segment:
+def _with_inference(space: Parts, segment: Segment) -> Segment:
     if segment.has_vector:
         return segment
-    source = infer(rows, [segment.key])[0].source
+    source = infer(space, [segment.key])[0].source
     return replace(segment, used=bool(source), inferred=source)
 
 
-def _whole_phrase(rows: Rows, words: list[str]) -> list[Segment]:
-    key, frequency = " ".join(words), int(own_vectors(rows, [words])[0][0])
+def whole_phrase(space: Parts, words: list[str]) -> list[Segment]:
+    key, frequency = " ".join(words), int(own_vectors(space, [words])[0][0])
     if not frequency:
         return []
-    if rows.find(key) is not None:
-        return [Segment(key, rows.frequency(key), True, True, False)]
+    if space.keys.find(key) is not None:
+        return [Segment(key, space.keys.frequency(key), True, True, False)]
     counted = f"{frequency:,} occurrence{'s' * (frequency > 1)}"
     return [Segment(key, frequency, True, False, False, counted)]
 
 
 def _matched_by_spelling(
-    composer: Composer, texts: list[str], lexicon: Lexicon
+    composer: Composer, texts: list[list[str]], finder: Finder
 ) -> dict[str, tuple[str, ...]]:
     if len(texts) < 2 or not composer.method.likenesses:
         return {}
-    if not all(terms := composer.terms(texts, lexicon)):
+    if not all(
+        terms := [composer.method.select(words, finder, composer.options) for words in texts]
+    ):
         return {}
-    batch = Batch.load(terms, composer.cache, lexicon, bag=True)
+    batch = Batch.load(terms, composer.cache, finder, bag=True)
     ((_, cut, meaning, spelling),) = composer.method.likenesses(batch, np.array([[0, 1]]))
     words = batch.terms
     return {

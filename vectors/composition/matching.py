@@ -5,7 +5,7 @@ Some also compare spellings. scripts/tune_sentences.py chooses the recipe of `au
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,17 +13,12 @@ import numpy as np
 
 from vectors.composition.affixes import is_number
 from vectors.composition.batches import Batch, RowCache
-from vectors.composition.readings import SPELLING_WIDTH, hashed_vector, meanings, trigrams
+from vectors.composition.readings import meanings
 from vectors.composition.spelling import plain, spellings
-from vectors.composition.terms import Lexicon, Options
+from vectors.composition.terms import Finder, Options
 from vectors.rows import unit
 
 _SIF_SMOOTHING = 1e-3
-_BLEND_SMOOTHING = 0.01
-# Hashing gives unrelated spellings cosines of 0 ± 0.044.
-_CHANCE_LIKENESS = 0.2
-# An unknown word is taken to be this rare.
-_LEAST_PROBABILITY = 1e-7
 # The share of plain meanings in `embed`, by the number of words in the text.
 _PLAIN_SHARES = (1, 1, 1, 0.5, 0)
 
@@ -88,7 +83,7 @@ def _plain_words(cache: RowCache, slots: np.ndarray) -> np.ndarray:
     """These words' vectors, turned to point at their meanings, if they have any."""
     terms, table = [cache.term_of_slot[slot] for slot in slots.tolist()], cache.table[slots]
     plain_meanings = np.zeros_like(table)
-    found = meanings(cache.rows, terms, cache.row_of_slot[slots])
+    found = meanings(cache.space, terms, cache.row_of_slot[slots])
     plain_meanings[:, : found.shape[1]] = found * np.linalg.norm(table, axis=1, keepdims=True)
     return np.where(found.any(axis=1, keepdims=True), plain_meanings, table)
 
@@ -105,29 +100,6 @@ def dynamax(batch: Batch, pairs: np.ndarray) -> np.ndarray:
     return scores
 
 
-def align(batch: Batch, pairs: np.ndarray) -> np.ndarray:
-    """Each word's cosine with its nearest in the other text, averaged by rarity, both ways."""
-    weights = batch.counts * _rarities(batch, _SIF_SMOOTHING)
-    scores = np.zeros(len(pairs))
-    for index, (places, cut, cosines) in enumerate(_pair_cosines(batch, pairs)):
-        scores[index] = min(1, sum(_covered(weights[places], cut, cosines)) / 2)
-    return scores
-
-
-def blend(batch: Batch, pairs: np.ndarray) -> np.ndarray:
-    return _blended(blend_likenesses(batch, pairs), _surprisals(batch, 1), whole=0.5)
-
-
-def blend_likenesses(batch: Batch, pairs: np.ndarray) -> Iterator[Likeness]:
-    slots, word_of_term = np.unique(batch.slots, return_inverse=True)
-    words = [batch.cache.term_of_slot[slot] for slot in slots.tolist()]
-    table = _dense_spellings(words, SPELLING_WIDTH)
-    for places, cut, cosines in _cosines_but_of_numbers(batch, pairs):
-        spelled = table[word_of_term[places]]
-        letters = spelled @ spelled.T
-        yield Likeness(places, cut, cosines, letters * (letters > _CHANCE_LIKENESS))
-
-
 def auto(batch: Batch, pairs: np.ndarray, recipe: Recipe = AUTO) -> np.ndarray:
     lengths = np.linalg.norm(batch.table[batch.slots], axis=1).clip(1e-6)
     weights = batch.counts**recipe.repeats * lengths**recipe.length
@@ -135,7 +107,7 @@ def auto(batch: Batch, pairs: np.ndarray, recipe: Recipe = AUTO) -> np.ndarray:
 
 
 def auto_likenesses(batch: Batch, pairs: np.ndarray, recipe: Recipe = AUTO) -> Iterator[Likeness]:
-    known, words = spellings(batch.cache.rows), list(map(plain, batch.terms))
+    known, words = spellings(batch.cache.space), list(map(plain, batch.terms))
     stems = {word: known.stem(word) for word in set(words)}
     numbers = {stem: number for number, stem in enumerate(stems.values())}
     numbered = np.array([numbers[stems[word]] for word in words])
@@ -148,35 +120,16 @@ def auto_likenesses(batch: Batch, pairs: np.ndarray, recipe: Recipe = AUTO) -> I
         yield Likeness(places, cut, cosines**recipe.power, kin * np.float32(recipe.kin))
 
 
-def have_any_likeness(texts: list[list[str]], pairs: np.ndarray, lexicon: Lexicon) -> np.ndarray:
+def have_any_likeness(texts: list[list[str]], pairs: np.ndarray, finder: Finder) -> np.ndarray:
     """Where `embed` gives more than the noise of its hashes: by meanings, a stem or a slip."""
-    known = spellings(lexicon.rows)
-    blank = {t for t in set().union(*texts) if lexicon[t] is None and not known.stand_ins(plain(t))}
+    known = spellings(finder.space)
+    blank = {t for t in set().union(*texts) if finder[t] is None and not known.stand_ins(plain(t))}
     found = ~np.fromiter(map(blank.issuperset, texts), bool, len(texts))[pairs].any(axis=1)
     blanks = [[plain(term) for term in blank.intersection(text)] for text in texts]
     for index in np.flatnonzero(~found):
         left, right = (blanks[text] for text in pairs[index])
         found[index] = any(known.are_alike(ours, theirs) for ours in left for theirs in right)
     return found
-
-
-def blend_sum(batch: Batch, options: Options) -> np.ndarray:
-    """The weighted sum of each word's unit vector and of its spelling's."""
-    slots, word_of_term = np.unique(batch.slots, return_inverse=True)
-    words = [batch.cache.term_of_slot[slot] for slot in slots.tolist()]
-    table = (_dense_spellings(words, batch.cache.width) + batch.table[slots]) * np.float32(0.5**0.5)
-    return batch.weighted_sums(_surprisals(batch, 0.5), table, word_of_term)
-
-
-def spelt_alike(left: Iterable[str], right: Iterable[str]) -> bool:
-    """Whether two of their words have more letters in common than hashing gives by chance."""
-    theirs = [trigrams(word) for word in set(right)]
-    return any(
-        len(ours & other) > _CHANCE_LIKENESS * math.sqrt(len(ours) * len(other))
-        for ours in map(trigrams, set(left))
-        for other in theirs
-        if not ours.isdisjoint(other)
-    )
 
 
 def _blended(likenesses: Iterator[Likeness], weights: np.ndarray, whole: float) -> np.ndarray:
@@ -232,21 +185,3 @@ def _pair_cosines(batch: Batch, pairs: np.ndarray) -> Iterator[tuple[np.ndarray,
 def _rarities(batch: Batch, smoothing: float) -> np.ndarray:
     """a / (a + p) for each term: the smooth inverse frequency of Arora, Liang and Ma (2017)."""
     return smoothing / (smoothing + batch.probabilities)
-
-
-def _surprisals(batch: Batch, power: float) -> np.ndarray:
-    # The only word of a corpus has p = 1, and must still weigh something.
-    surprisals = -np.log(batch.probabilities.clip(_LEAST_PROBABILITY, 0.5))
-    return surprisals**power * _rarities(batch, _BLEND_SMOOTHING)
-
-
-def _dense_spellings(words: list[str], width: int) -> np.ndarray:
-    """As `spelling_vectors`, by the slower hashing that the numbers of the blends depend on."""
-    hashed: dict[str, np.ndarray] = {}
-    table = np.zeros((len(words), width), np.float32)
-    for row, word in zip(table, words, strict=True):
-        for trigram in trigrams(word):
-            if trigram not in hashed:
-                hashed[trigram] = hashed_vector(trigram, width)
-            row += hashed[trigram]
-    return unit(table, out=table)

@@ -10,7 +10,8 @@ from corpora.errors import InputError
 from vectors.composition import matching, operators, phrases, terms
 from vectors.composition.batches import Batch
 from vectors.composition.terms import OPTION_DEFAULTS, Options
-from vectors.rows import VIEWS, Rows
+from vectors.parts import Parts
+from vectors.rows import VIEWS
 
 
 @dataclass(frozen=True)
@@ -24,14 +25,13 @@ class Method:
 
     summary: str
     reads: str | None  # one of READINGS
-    select: Callable[[list[str], terms.Lexicon, Options], list[str]]
+    select: Callable[[list[str], terms.Finder, Options], list[str]]
     compose: Callable[[Batch, Options], np.ndarray] | None = None
     compare: Callable[[np.ndarray, np.ndarray, Options], np.ndarray] = operators.cosines
     match: Callable[[Batch, np.ndarray], np.ndarray] | None = None
     options: tuple[str, ...] = ()
     # Whether it takes the terms one by one, in order, rather than as a bag.
     stepwise: bool = False
-    by_spelling: bool = False
     likenesses: matching.Likenesses | None = None  # those that `match` goes by
     # For a pair of words or phrases, on a batch of the method `phrase`.
     match_short: Callable[[Batch, np.ndarray], np.ndarray] | None = None
@@ -76,18 +76,6 @@ METHODS = {
     ),
     "sif": _of_all_words("a sum that favours rare words", compose=matching.sif),
     "dynamax": _of_all_words("the overlap of fuzzy sets of words", match=matching.dynamax),
-    "align": _of_all_words(
-        "each word matched with its nearest in the other text", match=matching.align
-    ),
-    "blend": _of_all_words(
-        "alignment and soft cosine, by meaning and spelling",
-        match=matching.blend,
-        by_spelling=True,
-        likenesses=matching.blend_likenesses,
-    ),
-    "blend-sum": _of_all_words(
-        "a weighted sum of meanings and spellings", compose=matching.blend_sum, by_spelling=True
-    ),
     "phrase": _of_all_words(
         "a phrase's own vector, joined with those of its words",
         "inferred",
@@ -109,12 +97,12 @@ METHODS = {
 }
 
 
-def default_method(rows: Rows, options: Mapping[str, Any] | None = None) -> str:
-    return _unless_segments(rows.methods.scores, options or {})
+def default_method(space: Parts, options: Mapping[str, Any] | None = None) -> str:
+    return _unless_segments(space.methods.scores, options or {})
 
 
-def default_vector_method(rows: Rows, options: Mapping[str, Any] | None = None) -> str:
-    return _unless_segments(rows.methods.vectors, options or {})
+def default_vector_method(space: Parts, options: Mapping[str, Any] | None = None) -> str:
+    return _unless_segments(space.methods.vectors, options or {})
 
 
 def _unless_segments(default: str, options: Mapping[str, Any]) -> str:
@@ -122,10 +110,10 @@ def _unless_segments(default: str, options: Mapping[str, Any]) -> str:
     return default if options.get("max_n") in (None, 1) else "sum"
 
 
-def reading_of(rows: Rows, name: str) -> str:
+def reading_of(space: Parts, name: str) -> str:
     """The vectors that a method reads here. A space may have its own for those that read a view."""
     usual = METHODS[name].reads or "projected"
-    return rows.methods.reads.get(name, usual) if usual in VIEWS else usual
+    return space.methods.reads.get(name, usual) if usual in VIEWS else usual
 
 
 def choose(name: str, given: Mapping[str, Any]) -> tuple[Method, Options]:

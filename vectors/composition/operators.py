@@ -49,7 +49,7 @@ def convolve(batch: Batch, options: Options) -> np.ndarray:
 
 def permute_and_convolve(batch: Batch, options: Options) -> np.ndarray:
     """so far <- permute(so far) * next. Permuting the next word would let words 2..n commute."""
-    return _convolve(batch, batch.cache.rows.permutation)
+    return _convolve(batch, batch.cache.space.vectors.permutation)
 
 
 def _convolve(batch: Batch, permutation: np.ndarray | None) -> np.ndarray:

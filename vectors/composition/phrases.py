@@ -6,9 +6,10 @@ import numpy as np
 
 from corpora.text.dictionary import negations
 from vectors.composition.batches import Batch
-from vectors.composition.spelling import language_of, plain
-from vectors.composition.terms import Lexicon, Options
-from vectors.rows import Rows, unit
+from vectors.composition.spelling import plain
+from vectors.composition.terms import Finder, Options
+from vectors.parts import Parts
+from vectors.rows import unit
 
 _STOP_WEIGHT = 0.2
 # From so many occurrences on, a phrase's own vector counts as much as the composition.
@@ -19,20 +20,20 @@ _LONGEST_COUNTED = 8
 _LONGEST_SHORT = 3
 
 
-def are_short(texts: Sequence[list[str]], pairs: np.ndarray, lexicon: Lexicon) -> np.ndarray:
+def are_short(texts: Sequence[list[str]], pairs: np.ndarray, finder: Finder) -> np.ndarray:
     """Which pairs are of two phrases, or of a word and any text. One word has little to align."""
 
     def is_phrase(words: list[str]) -> bool:
         if len(words) <= _LONGEST_SHORT:
             return True
-        return len(words) <= lexicon.rows.max_n and lexicon[" ".join(words)] is not None
+        return len(words) <= finder.space.keys.max_n and finder[" ".join(words)] is not None
 
     fewest = np.array([len(words) for words in texts])[pairs].min(axis=1)
     return (fewest == 1) | (fewest > 1) & np.array([*map(is_phrase, texts)])[pairs].all(axis=1)
 
 
 def join_phrases(batch: Batch, options: Options) -> np.ndarray:
-    rows, terms = batch.cache.rows, batch.terms
+    rows, terms = batch.cache.space, batch.terms
     weights = np.where(_are_content(rows, terms), 1, _STOP_WEIGHT)
     frequencies, own = own_vectors(rows, [terms[batch.span(text)] for text in range(len(batch))])
     evidence = np.sqrt(frequencies / _FULL_EVIDENCE).clip(max=1)
@@ -44,7 +45,10 @@ def match_phrases(batch: Batch, pairs: np.ndarray) -> np.ndarray:
 
     A pair gets 0 if a content word has no vector, since the others alone would mislead.
     """
-    joined, is_content = join_phrases(batch, Options()), _are_content(batch.cache.rows, batch.terms)
+    joined, is_content = (
+        join_phrases(batch, Options()),
+        _are_content(batch.cache.space, batch.terms),
+    )
     spans = map(batch.span, range(len(batch)))
     content = [batch.slots[at][is_content[at] | ~is_content[at].any()] for at in spans]
     is_whole = [batch.table[slots].any(axis=1).all() for slots in content]
@@ -56,21 +60,25 @@ def match_phrases(batch: Batch, pairs: np.ndarray) -> np.ndarray:
     return scores.clip(-1, 1) * np.array(is_whole)[pairs].all(axis=1)
 
 
-def _are_content(rows: Rows, terms: list[str]) -> np.ndarray:
-    denying = negations(language_of(rows))
-    return np.array([t not in rows.stop_words or plain(t) in denying for t in terms], bool)
+def _are_content(space: Parts, terms: list[str]) -> np.ndarray:
+    denying = negations(space.analyser.rules.language)
+    return np.array(
+        [t not in space.analyser.stop_words or plain(t) in denying for t in terms], bool
+    )
 
 
-def own_vectors(rows: Rows, texts: Sequence[list[str]]) -> tuple[np.ndarray, np.ndarray]:
+def own_vectors(space: Parts, texts: Sequence[list[str]]) -> tuple[np.ndarray, np.ndarray]:
     """Each phrase's frequency, and its row or what is counted now. Zeros for any other text."""
     frequencies = np.zeros(len(texts), np.int64)
-    vectors = np.zeros((len(texts), rows.width("projected")), np.float32)
+    vectors = np.zeros((len(texts), space.vectors.width("projected")), np.float32)
     keys = {at: " ".join(t) for at, t in enumerate(texts) if 1 < len(t) <= _LONGEST_COUNTED}
-    found = {at: row for at, key in keys.items() if (row := rows.find(key)) is not None}
+    found = {at: row for at, key in keys.items() if (row := space.keys.find(key)) is not None}
     if found:
-        vectors[list(found)] = rows.matrix(np.array(list(found.values())), "projected")
+        vectors[list(found)] = space.vectors.matrix(np.array(list(found.values())), "projected")
         # Another tool's file has no frequencies.
-        frequencies[list(found)] = [rows.frequency(keys[at]) or _USUAL_FREQUENCY for at in found]
+        frequencies[list(found)] = [
+            space.keys.frequency(keys[at]) or _USUAL_FREQUENCY for at in found
+        ]
     if rest := [at for at in keys if at not in found]:
-        frequencies[rest], vectors[rest] = rows.counted([texts[at] for at in rest])
+        frequencies[rest], vectors[rest] = space.counted([texts[at] for at in rest])
     return frequencies, vectors

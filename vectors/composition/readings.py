@@ -12,9 +12,10 @@ import numpy as np
 from corpora.text.dictionary import negations
 from vectors.composition.affixes import is_number
 from vectors.composition.inferred import from_spelling, infer
-from vectors.composition.spelling import language_of, plain, spellings
+from vectors.composition.spelling import plain, spellings
 from vectors.composition.whitening import rare_length, whiten
-from vectors.rows import Rows, unit
+from vectors.parts import Parts
+from vectors.rows import unit
 
 # Hashed spellings need room, or unrelated ones would look alike.
 SPELLING_WIDTH = 512
@@ -57,62 +58,62 @@ def spelling_vectors(words: list[str], width: int) -> np.ndarray:
     return unit(table, out=table)
 
 
-def _stored(view: str, rows: Rows, terms: list[str], ids: np.ndarray) -> np.ndarray:
-    vectors = np.empty((len(ids), rows.width(view)), np.float32)
+def _stored(view: str, space: Parts, terms: list[str], ids: np.ndarray) -> np.ndarray:
+    vectors = np.empty((len(ids), space.vectors.width(view)), np.float32)
     if (known := ids >= 0).any():
-        vectors[known] = rows.matrix(ids[known], view)
+        vectors[known] = space.vectors.matrix(ids[known], view)
     for index in np.flatnonzero(~known).tolist():
         vectors[index] = hashed_vector(terms[index], vectors.shape[1])
     return vectors
 
 
-def _unit(rows: Rows, terms: list[str], ids: np.ndarray) -> np.ndarray:
-    return unit(_stored("projected", rows, terms, ids))
+def _unit(space: Parts, terms: list[str], ids: np.ndarray) -> np.ndarray:
+    return unit(_stored("projected", space, terms, ids))
 
 
-def _inferred(rows: Rows, terms: list[str], ids: np.ndarray) -> np.ndarray:
-    vectors = _unit(rows, terms, ids)
+def _inferred(space: Parts, terms: list[str], ids: np.ndarray) -> np.ndarray:
+    vectors = _unit(space, terms, ids)
     if unknown := np.flatnonzero(ids < 0).tolist():
-        vectors[unknown] = [each.vector for each in infer(rows, [terms[at] for at in unknown])]
+        vectors[unknown] = [each.vector for each in infer(space, [terms[at] for at in unknown])]
     return vectors
 
 
-def _whitened(rows: Rows, terms: list[str], ids: np.ndarray) -> np.ndarray:
-    vectors = _stored("projected", rows, terms, ids)
-    vectors[ids >= 0] = whiten(rows, vectors[ids >= 0])
-    vectors[ids < 0] *= _UNKNOWN_WEIGHT * rare_length(rows)
+def _whitened(space: Parts, terms: list[str], ids: np.ndarray) -> np.ndarray:
+    vectors = _stored("projected", space, terms, ids)
+    vectors[ids >= 0] = whiten(space, vectors[ids >= 0])
+    vectors[ids < 0] *= _UNKNOWN_WEIGHT * rare_length(space)
     return vectors
 
 
-def meanings(rows: Rows, terms: list[str], ids: np.ndarray) -> np.ndarray:
+def meanings(space: Parts, terms: list[str], ids: np.ndarray) -> np.ndarray:
     """Unit vectors. A word with no row has that of its stand-ins, or zeros."""
-    vectors = _unit(rows, terms, ids)
+    vectors = _unit(space, terms, ids)
     for index in np.flatnonzero(ids < 0).tolist():
-        vectors[index] = from_spelling(rows, terms[index])
+        vectors[index] = from_spelling(space, terms[index])
     return vectors
 
 
-def _weighed(rows: Rows, terms: list[str], ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _weighed(space: Parts, terms: list[str], ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The meanings' whitened directions, and how much each word tells."""
-    vectors = meanings(rows, terms, ids)
-    whitened = whiten(rows, vectors) * vectors.any(axis=1, keepdims=True)
+    vectors = meanings(space, terms, ids)
+    whitened = whiten(space, vectors) * vectors.any(axis=1, keepdims=True)
     lengths = np.linalg.norm(whitened, axis=1)
-    rare, denying = rare_length(rows), negations(language_of(rows))
+    rare, denying = rare_length(space), negations(space.analyser.rules.language)
     lengths[(ids < 0) | (lengths < 1e-6)] = _UNKNOWN_WEIGHT * rare
     lengths[[plain(term) in denying for term in terms]] = _NEGATION_WEIGHT * rare
     return unit(whitened), lengths[:, None]
 
 
-def _meant(rows: Rows, terms: list[str], ids: np.ndarray) -> np.ndarray:
+def _meant(space: Parts, terms: list[str], ids: np.ndarray) -> np.ndarray:
     """The direction, as long as the word tells much. A word with no meaning lies on a last axis."""
-    directions, lengths = _weighed(rows, terms, ids)
+    directions, lengths = _weighed(space, terms, ids)
     return np.hstack([directions, ~directions.any(axis=1, keepdims=True)]) * lengths
 
 
-def _spelt(rows: Rows, terms: list[str], ids: np.ndarray) -> np.ndarray:
+def _spelt(space: Parts, terms: list[str], ids: np.ndarray) -> np.ndarray:
     """The direction and a hash of the stem, together as long as the word tells much."""
-    directions, lengths = _weighed(rows, terms, ids)
-    known, width = spellings(rows), width_of(rows, "spelt")
+    directions, lengths = _weighed(space, terms, ids)
+    known, width = spellings(space), width_of(space, "spelt")
     vectors = np.empty((len(terms), width), np.float32)
     for vector, word, direction in zip(vectors, map(plain, terms), directions, strict=True):
         if not direction.any() and known.slips_allowed(word):
@@ -124,7 +125,7 @@ def _spelt(rows: Rows, terms: list[str], ids: np.ndarray) -> np.ndarray:
     return unit(vectors) * lengths
 
 
-READINGS: dict[str, Callable[[Rows, list[str], np.ndarray], np.ndarray]] = {
+READINGS: dict[str, Callable[[Parts, list[str], np.ndarray], np.ndarray]] = {
     "weighted": partial(_stored, "weighted"),
     "projected": partial(_stored, "projected"),
     "unit": _unit,
@@ -140,6 +141,6 @@ def view_of(reading: str | None) -> str:
     return "weighted" if reading == "weighted" else "projected"
 
 
-def width_of(rows: Rows, reading: str) -> int:
-    width = rows.width(view_of(reading))
+def width_of(space: Parts, reading: str) -> int:
+    width = space.vectors.width(view_of(reading))
     return {"meant": width + 1, "spelt": max(width, SPELLING_WIDTH)}.get(reading, width)

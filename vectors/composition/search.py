@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from corpora.given import checked_texts, require_count
 from vectors.composition.composer import CHUNK_ITEMS, Composer, chunks
-from vectors.composition.given import checked_texts
 from vectors.composition.methods import default_vector_method
-from vectors.composition.terms import Lexicon, require_count
-from vectors.rows import Rows, unit
+from vectors.composition.terms import Finder
+from vectors.parts import Parts
+from vectors.rows import unit
 
 _QUERIES_AT_ONCE = 512
 
@@ -23,7 +24,7 @@ class Match(NamedTuple):
 
 
 def nearest_texts(
-    rows: Rows,
+    space: Parts,
     queries: Iterable[str],
     texts: Iterable[str],
     k: int = 10,
@@ -36,16 +37,16 @@ def nearest_texts(
     is the preset's for vectors, which needs only one matrix product for each block.
     """
     require_count("k", k)
-    composer = Composer(rows, method or default_vector_method(rows, options), options)
-    asked = composer.terms(list(checked_texts(queries)), Lexicon(rows))
+    composer = Composer(space, method or default_vector_method(space, options), options)
+    asked = composer.terms(list(checked_texts(queries)), Finder(space))
     blocks = _VectorScores(composer, asked) if composer.method.gives_vector else None
     best: list[list[Match]] = [[] for _ in asked]
     floors = np.full(len(asked), -np.inf)
     seen = 0
     for chunk in chunks(checked_texts(texts)):
-        lexicon = Lexicon(rows)
-        terms = composer.terms(chunk, lexicon)
-        scored = blocks(terms, lexicon) if blocks else _pair_scores(composer, asked, terms, lexicon)
+        finder = Finder(space)
+        terms = composer.terms(chunk, finder)
+        scored = blocks(terms, finder) if blocks else _pair_scores(composer, asked, terms, finder)
         for first_query, first_text, scores in scored:
             hopeful = (scores > floors[first_query : first_query + len(scores), None]) & (
                 scores != 0
@@ -71,24 +72,24 @@ _Block = tuple[int, int, np.ndarray]
 class _VectorScores:
     def __init__(self, composer: Composer, asked: list[list[str]]) -> None:
         self.composer, self.asked = composer, asked
-        blocks = self._unit_vectors(asked, Lexicon(composer.rows))
+        blocks = self._unit_vectors(asked, Finder(composer.space))
         self.vectors = np.concatenate([np.empty((0, *composer.shape), np.float32), *blocks])
 
-    def _unit_vectors(self, terms: list[list[str]], lexicon: Lexicon) -> Iterator[np.ndarray]:
+    def _unit_vectors(self, terms: list[list[str]], finder: Finder) -> Iterator[np.ndarray]:
         compose = self.composer.method.compose
         assert compose is not None
-        for batch in self.composer.batches(terms, lexicon):
+        for batch in self.composer.batches(terms, finder):
             yield unit(compose(batch, self.composer.options)).astype(np.float32, copy=False)
 
-    def __call__(self, terms: list[list[str]], lexicon: Lexicon) -> Iterator[_Block]:
+    def __call__(self, terms: list[list[str]], finder: Finder) -> Iterator[_Block]:
         first_text = 0
-        for vectors in self._unit_vectors(terms, lexicon):
+        for vectors in self._unit_vectors(terms, finder):
             block = terms[first_text : first_text + len(vectors)]
             for first in range(0, len(self.asked), _QUERIES_AT_ONCE):
                 span = slice(first, first + _QUERIES_AT_ONCE)
                 scores = np.clip(self.vectors[span] @ vectors.T, -1, 1)
                 pairs = _every_pair(*scores.shape)
-                live = self.composer.comparable(self.asked[span] + block, pairs, lexicon)
+                live = self.composer.comparable(self.asked[span] + block, pairs, finder)
                 yield first, first_text, scores * live.reshape(scores.shape)
             first_text += len(vectors)
 
@@ -98,10 +99,10 @@ def _every_pair(queries: int, texts: int) -> np.ndarray:
 
 
 def _pair_scores(
-    composer: Composer, asked: list[list[str]], terms: list[list[str]], lexicon: Lexicon
+    composer: Composer, asked: list[list[str]], terms: list[list[str]], finder: Finder
 ) -> Iterator[_Block]:
     step = max(1, CHUNK_ITEMS // len(terms))
     for first in range(0, len(asked), step):
         some = asked[first : first + step]
-        scores = composer.score(some + terms, _every_pair(len(some), len(terms)), lexicon)
+        scores = composer.score(some + terms, _every_pair(len(some), len(terms)), finder)
         yield first, 0, scores.reshape(len(some), len(terms))

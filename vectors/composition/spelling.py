@@ -6,9 +6,10 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar
 
+from corpora.derived import derived
 from corpora.text.dictionary import dictionary, is_listed
 from vectors.composition.affixes import LONGEST_AFFIX, SHORTEST_STEM, is_number, learn_affixes
-from vectors.rows import Rows, derived
+from vectors.parts import Parts
 
 _MOST_WORDS = 200_000
 _REMEMBERED_WORDS = 1 << 16
@@ -29,11 +30,6 @@ def plain(key: str) -> str:
     return (_TAG.sub("", key) if "_" in key else key).lower()
 
 
-def language_of(rows: Rows) -> str:
-    rules = getattr(getattr(rows, "description", None), "rules", None)
-    return rules.language if rules else rows.settings.get("language") or "en"
-
-
 def _remembered(find: Callable[["Spellings", str], _Found]) -> Callable[["Spellings", str], _Found]:
     """In a dict, since a space may be pickled and an `lru_cache` cannot."""
 
@@ -49,17 +45,17 @@ def _remembered(find: Callable[["Spellings", str], _Found]) -> Callable[["Spelli
 class Spellings:
     """A space's words, by how they are spelt. Every method takes `plain` words."""
 
-    def __init__(self, rows: Rows) -> None:
-        self._language = language_of(rows)
+    def __init__(self, space: Parts) -> None:
+        self._language = space.analyser.rules.language
         self.found: dict[str, dict[str, Any]] = defaultdict(dict)
         self.row_of: dict[str, int] = {}
         self._by_initial: dict[str, list[str]] = defaultdict(list)
         self._by_start: dict[str, list[str]] = defaultdict(list)
-        for row, word in enumerate(map(plain, rows.words(_MOST_WORDS))):
+        for row, word in enumerate(map(plain, space.keys.words(_MOST_WORDS))):
             if self.row_of.setdefault(word, row) == row and not is_number(word):
                 self._by_initial[word[:1]].append(word)
                 self._by_start[word[:_SURE_STEM]].append(word)
-        affixes = learn_affixes(rows, self.row_of)
+        affixes = learn_affixes(space, self.row_of)
         self._prefixes = [affix.prefix for affix in affixes if affix.prefix]
         self._lost_before: dict[str, list[str]] = defaultdict(list)
         self._endings_after: dict[str, list[str]] = defaultdict(list)
@@ -157,8 +153,8 @@ class Spellings:
 
 
 @derived
-def spellings(rows: Rows) -> Spellings:
-    return Spellings(rows)
+def spellings(space: Parts) -> Spellings:
+    return Spellings(space)
 
 
 def _can_be_stem(stem: str, word: str) -> bool:

@@ -2,22 +2,16 @@
 
 import math
 from dataclasses import asdict, dataclass
-from numbers import Integral
+from typing import TypedDict
 
-from corpora.errors import InputError
-from vectors.rows import Rows
+from corpora.given import require_count
+from vectors.parts import Parts
 
 LONGEST_SEGMENT = 4
 _HIGHEST_RANK = 100
 _SKIPPED_SCORE = math.log(0.2)
 # Sums of the same logarithms in another order differ by rounding, and are still a tie.
 _TIE = 1e-10
-
-
-def require_count(name: str, value: object, highest: int | None = None) -> None:
-    if not isinstance(value, Integral) or int(value) < 1 or (highest and int(value) > highest):
-        allowed = f"from 1 to {highest}" if highest else "of 1 or more"
-        raise InputError(f"{name} must be a whole number {allowed}, not {value!r}.")
 
 
 @dataclass(frozen=True)
@@ -35,19 +29,29 @@ class Options:
         require_count("rank", self.rank, _HIGHEST_RANK)
 
 
+class MethodOptions(TypedDict, total=False):
+    """The same, as keywords."""
+
+    max_n: int
+    rank: int
+    centre: bool
+    divide_by_rank: bool
+    drop_stop_words: bool
+
+
 OPTION_DEFAULTS = asdict(Options())
 
 
-class Lexicon(dict[str, int | None]):
+class Finder(dict[str, int | None]):
     """Each key's row, or None, looked up in the space once."""
 
-    def __init__(self, rows: Rows) -> None:
-        self.rows = rows
-        self.stop_words = rows.stop_words
+    def __init__(self, space: Parts) -> None:
+        self.space = space
+        self.stop_words = space.analyser.stop_words
         self._log_frequencies: dict[str, float] = {}
 
     def __missing__(self, key: str) -> int | None:
-        row = self[key] = self.rows.find(key)
+        row = self[key] = self.space.keys.find(key)
         return row
 
     def composes(self, key: str) -> bool:
@@ -55,18 +59,18 @@ class Lexicon(dict[str, int | None]):
 
     def log_frequency(self, key: str) -> float:
         if key not in self._log_frequencies:
-            self._log_frequencies[key] = math.log1p(self.rows.frequency(key) or 0)
+            self._log_frequencies[key] = math.log1p(self.space.keys.frequency(key) or 0)
         return self._log_frequencies[key]
 
 
-def best_segments(words: list[str], lexicon: Lexicon, max_n: int) -> list[str]:
+def best_segments(words: list[str], finder: Finder, max_n: int) -> list[str]:
     """Cut words into the segments with the greatest product of scores, by Viterbi.
 
     After Polajnar, Rimell and Clark (2014), an n-gram of frequency f scores
     exp(n / (max_n + 1) + ln(f + 1) / 100 - 1), and a lone stop word or unknown word scores 0.2.
     The search runs backwards, so that a tie goes to the longer first segment.
     """
-    longest = min(max_n, lexicon.rows.max_n)
+    longest = min(max_n, finder.space.keys.max_n)
     if longest == 1:
         return words
     best = [-math.inf] * len(words) + [0.0]
@@ -74,8 +78,8 @@ def best_segments(words: list[str], lexicon: Lexicon, max_n: int) -> list[str]:
     for start in reversed(range(len(words))):
         for length in range(1, min(longest, len(words) - start) + 1):
             key = " ".join(words[start : start + length])
-            if lexicon.composes(key):
-                score = length / (max_n + 1) + lexicon.log_frequency(key) / 100 - 1
+            if finder.composes(key):
+                score = length / (max_n + 1) + finder.log_frequency(key) / 100 - 1
             elif length == 1:
                 score = _SKIPPED_SCORE
             else:
@@ -89,17 +93,17 @@ def best_segments(words: list[str], lexicon: Lexicon, max_n: int) -> list[str]:
     return segments
 
 
-def known_segments(words: list[str], lexicon: Lexicon, options: Options) -> list[str]:
-    return [key for key in best_segments(words, lexicon, options.max_n) if lexicon.composes(key)]
+def known_segments(words: list[str], finder: Finder, options: Options) -> list[str]:
+    return [key for key in best_segments(words, finder, options.max_n) if finder.composes(key)]
 
 
-def known_words(words: list[str], lexicon: Lexicon, options: Options) -> list[str]:
-    return [word for word in all_words(words, lexicon, options) if lexicon[word] is not None]
+def known_words(words: list[str], finder: Finder, options: Options) -> list[str]:
+    return [word for word in all_words(words, finder, options) if finder[word] is not None]
 
 
-def content_words(words: list[str], lexicon: Lexicon, options: Options) -> list[str]:
-    return [word for word in words if word not in lexicon.stop_words]
+def content_words(words: list[str], finder: Finder, options: Options) -> list[str]:
+    return [word for word in words if word not in finder.stop_words]
 
 
-def all_words(words: list[str], lexicon: Lexicon, options: Options) -> list[str]:
-    return content_words(words, lexicon, options) if options.drop_stop_words else words
+def all_words(words: list[str], finder: Finder, options: Options) -> list[str]:
+    return content_words(words, finder, options) if options.drop_stop_words else words

@@ -9,7 +9,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from vectors.rows import Rows, derived, unit
+from corpora.derived import derived
+from vectors.parts import Parts
+from vectors.rows import unit
 
 WHITENING = "whitening"
 # Rarer words have too little weight to matter.
@@ -37,19 +39,21 @@ def fit_whitening(vectors: Callable[[np.ndarray], np.ndarray], weights: np.ndarr
 
 
 @derived
-def _whitening(rows: Rows) -> np.ndarray:
-    dim = rows.width("projected")
-    if (stored := rows.fitted(WHITENING, (dim + 1, dim))) is not None:
+def _whitening(space: Parts) -> np.ndarray:
+    dim = space.vectors.width("projected")
+    if (stored := space.vectors.fitted(WHITENING, (dim + 1, dim))) is not None:
         return stored
-    return fit_whitening(lambda block: rows.matrix(block, "projected"), rows.word_probabilities())
+    return fit_whitening(
+        lambda block: space.vectors.matrix(block, "projected"), space.keys.word_probabilities()
+    )
 
 
 @derived
-def _strong_directions(rows: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _strong_directions(space: Parts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The mean, the directions, and the share of each that must go to leave it like the rest."""
-    shares = rows.word_probabilities()[:_FREQUENT_WORDS]
+    shares = space.keys.word_probabilities()[:_FREQUENT_WORDS]
     shares = shares / shares.sum()
-    words = unit(rows.matrix(np.arange(len(shares)), "projected").astype(float))
+    words = unit(space.vectors.matrix(np.arange(len(shares)), "projected").astype(float))
     mean = shares @ words
     scaled = (words - mean) * np.sqrt(shares)[:, None]
     variances, mixes = np.linalg.eigh(scaled @ scaled.T)
@@ -60,18 +64,23 @@ def _strong_directions(rows: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return mean.astype(np.float32), axes.astype(np.float32), excess.astype(np.float32)
 
 
-def whiten(rows: Rows, vectors: np.ndarray) -> np.ndarray:
+def whiten(space: Parts, vectors: np.ndarray) -> np.ndarray:
     if vectors.shape[1] > WIDEST_FITTED:
-        mean, axes, excess = _strong_directions(rows)
+        mean, axes, excess = _strong_directions(space)
         centred = unit(vectors) - mean
         return centred - (centred @ axes.T * excess) @ axes
-    fitted = _whitening(rows)
+    fitted = _whitening(space)
     return (unit(vectors) - fitted[-1]) @ fitted[:-1]
 
 
 @derived
-def rare_length(rows: Rows) -> float:
+def rare_length(space: Parts) -> float:
     """The usual whitened length of the rarest words. It is never 0."""
-    count = len(rows.words(rows.word_count))
+    count = len(space.keys.words(space.keys.word_count))
     rarest = np.arange(max(count - 100, count // 2), count)
-    return float(np.linalg.norm(whiten(rows, rows.matrix(rarest, "projected")), axis=1).mean()) or 1
+    return (
+        float(
+            np.linalg.norm(whiten(space, space.vectors.matrix(rarest, "projected")), axis=1).mean()
+        )
+        or 1
+    )

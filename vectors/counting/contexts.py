@@ -16,11 +16,12 @@ from typing import NamedTuple
 import numpy as np
 
 from corpora.jit import kernel, prefetch
+from corpora.store.corpus import Corpus
+from corpora.store.tokens import Chunk
 from vectors.counting import ContextBlock, column_edges
 from vectors.counting.dependencies import lay_out_links, outward_column
 from vectors.counting.occurrences import Occurrences
 from vectors.counting.targets import positions_of
-from vectors.store.tokens import Chunk, TokenStore
 
 SPAN_BITS = 10
 COLUMN_BITS = 24
@@ -59,7 +60,7 @@ class Columns:
     If `harmonic`, all blocks are windows, in which a word adds `HARMONIC_UNIT` / its distance.
     """
 
-    tokens: TokenStore
+    corpus: Corpus
     contexts: np.ndarray
     blocks: Sequence[ContextBlock]
     ids: Sequence[np.ndarray]
@@ -95,7 +96,7 @@ class ContextKind(ABC):
 
     def __init__(self, block: ContextBlock, ids: np.ndarray, columns: Columns) -> None:
         self.block, self.ids = block, ids
-        self.tokens, self.context_of = columns.tokens, columns.context_of
+        self.corpus, self.context_of = columns.corpus, columns.context_of
 
     @abstractmethod
     def stream(self, chunk: Chunk) -> Stream: ...
@@ -133,8 +134,10 @@ class _Window(ContextKind):
 
     def stream(self, chunk: Chunk) -> Stream:
         """Every kept token, -1 if it is no context, and the sentences' ends. Each spans itself."""
-        block, store = self.block, self.tokens
-        chances = keep_chances(store.lemma_counts, store.statistics.tokens, block.subsample)
+        block, corpus = self.block, self.corpus
+        chances = keep_chances(
+            corpus.lexicon.lemma_counts, corpus.statistics.tokens, block.subsample
+        )
         kept = survivors(chunk.tokens, chunk.first_token, chances, block.seed, chunk.positions)
         contexts = np.empty(len(kept) + len(chunk.sentences), np.int32)
         begin = np.empty(len(kept), np.int32)

@@ -10,7 +10,7 @@ is `column << _STEP_BITS | step + _STEP_ZERO`, where the other token is at p + s
 import numpy as np
 
 from corpora.jit import kernel
-from vectors.store.tokens import Chunk
+from corpora.store.tokens import Chunk
 from vectors.store.vocabulary import LINK_BITS
 
 _STEP_BITS = 11

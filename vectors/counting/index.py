@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from corpora.jit import kernel, prefetch
+from corpora.store.arrays import map_together, save_together
+from corpora.store.tokens import Chunk
 from vectors.counting.contexts import SPAN_BITS, Columns, ContextKind, Stream
 from vectors.counting.occurrences import Occurrences, locate
 from vectors.counting.targets import Targets
-from vectors.store.arrays import map_together, save_together
-from vectors.store.tokens import Chunk
 
 _LONGEST_STREAM = 1 << (32 - SPAN_BITS)
 _AHEAD = 24  # positions: the tables of a million n-grams miss the cache

@@ -4,23 +4,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from corpora.store.corpus import Corpus
 from vectors.counting.occurrences import locate
 from vectors.counting.targets import Ngrams
-from vectors.store.tokens import TokenStore
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def spell_all(phrases: Sequence[Sequence[int]], tokens: TokenStore) -> list[str | None]:
+def spell_all(phrases: Sequence[Sequence[int]], corpus: Corpus) -> list[str | None]:
     """Each has two lemma ids or more. Forms are joined by spaces; None never occurs."""
     ngrams = Ngrams.holding(phrases)
     # A row is an n-gram and its form ids, padded with -1.
     seen = np.zeros((0, 1 + max(map(len, phrases))), np.int32)
     counts: np.ndarray = np.zeros(0)
-    for index in range(tokens.chunk_count):
-        words, sentences = tokens.chunk(index, as_words=True)[:2]
-        forms, found = tokens.word_forms[words], [seen]
-        for each in locate(ngrams, tokens.word_lemmas[words], sentences):
+    for index in range(corpus.chunk_count):
+        words, sentences = corpus.chunk(index, as_words=True)[:2]
+        forms, found = corpus.lexicon.word_forms[words], [seen]
+        for each in locate(ngrams, corpus.lexicon.word_lemmas[words], sentences):
             starts = np.flatnonzero(each.starting_at >= 0)
             rows = np.full((len(starts), seen.shape[1]), -1, np.int32)
             rows[:, 0] = ngrams.first_rows[each.length - 2] + each.starting_at[starts]
@@ -34,7 +34,10 @@ def spell_all(phrases: Sequence[Sequence[int]], tokens: TokenStore) -> list[str 
     ranked = seen[np.lexsort((*-seen.T[:0:-1], counts))]
     best = {row: ids for row, *ids in ranked.tolist()}
     spelt = (best.get(ngrams.find(phrase)) for phrase in phrases)
-    return [" ".join(tokens.forms[id] for id in ids if id >= 0) if ids else None for ids in spelt]
+    return [
+        " ".join(corpus.lexicon.forms[id] for id in ids if id >= 0) if ids else None
+        for ids in spelt
+    ]
 
 
 def _hashes(rows: np.ndarray) -> np.ndarray:

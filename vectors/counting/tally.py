@@ -12,6 +12,8 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from corpora.jit import awaits_compiling, kernel
+from corpora.store.corpus import Corpus
+from corpora.store.tokens import Chunk
 from corpora.text.packed import read_only
 from vectors.counting import ContextBlock
 from vectors.counting.contexts import COLUMN_BITS, Bins, Columns
@@ -19,7 +21,6 @@ from vectors.counting.index import ChunkIndex, index_chunk
 from vectors.counting.occurrences import count_candidates, frequent_in_share
 from vectors.counting.targets import Ngrams, Targets, Words
 from vectors.store.matrices import CountRows
-from vectors.store.tokens import Chunk, TokenStore
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -79,14 +80,14 @@ def count_phrases(phrases: Sequence[Sequence[str]], columns: Columns) -> _Counte
     """Both passes at once, for any phrases however rare. One that never occurs gets zeros."""
     from scipy.sparse import csr_array, vstack
 
-    tokens, width = columns.tokens, columns.edges[-1]
+    corpus, width = columns.corpus, columns.edges[-1]
     spelt = [_lemma_ids(phrase, columns) for phrase in phrases]
     words = Words(np.unique(np.array([ids[0] for ids in spelt if len(ids) == 1], np.int64)))
     ngrams = Ngrams.holding([ids for ids in spelt if len(ids) > 1])
 
     counts = [csr_array((size, width), dtype=np.int64) for size in (len(words), len(ngrams))]
     ngram_frequencies = np.zeros(len(ngrams), np.int64)
-    for chunk in _chunks_holding(list(filter(None, spelt)), tokens):
+    for chunk in _chunks_holding(list(filter(None, spelt)), corpus):
         if len(words):
             counts[0] += _count_chunk(chunk, words, columns)[1]
         if len(ngrams):
@@ -101,24 +102,26 @@ def count_phrases(phrases: Sequence[Sequence[str]], columns: Columns) -> _Counte
         return len(words) + (len(ngrams) if row is None else row)
 
     wanted = np.array([row_of(ids) for ids in spelt], np.int64)
-    frequencies = np.concatenate([tokens.lemma_counts[words.ids], ngram_frequencies, [0]])
+    frequencies = np.concatenate([corpus.lexicon.lemma_counts[words.ids], ngram_frequencies, [0]])
     unseen = csr_array((1, width), dtype=np.int64)
     return frequencies[wanted], vstack([*counts, unseen], format="csr")[wanted]
 
 
-def _chunks_holding(phrases: list[list[int]], tokens: TokenStore) -> Iterator[Chunk]:
+def _chunks_holding(phrases: list[list[int]], corpus: Corpus) -> Iterator[Chunk]:
     """The sentences that hold any of them, by the index; or all, where that is no more work."""
-    rarest = sum(int(tokens.lemma_counts[ids].min()) + _SEARCH_COST for ids in phrases)
-    if phrases and not (tokens.has_index and rarest < tokens.statistics.tokens // 16 + 10**6):
-        yield from map(tokens.chunk, range(tokens.chunk_count))
-    elif found := [places for ids in phrases for places in tokens.matches(ids)]:
-        for sites in tokens.sites(np.sort(np.concatenate(found))):
-            yield tokens.read(sites.chunk, np.unique(sites.sentences))
+    rarest = sum(int(corpus.lexicon.lemma_counts[ids].min()) + _SEARCH_COST for ids in phrases)
+    if phrases and not (corpus.has_index and rarest < corpus.statistics.tokens // 16 + 10**6):
+        yield from map(corpus.chunk, range(corpus.chunk_count))
+    elif found := [places for ids in phrases for places in corpus.matches(ids)]:
+        for sites in corpus.tokens.sites(np.sort(np.concatenate(found))):
+            yield corpus.tokens.read(sites.chunk, np.unique(sites.sentences))
 
 
 def _lemma_ids(phrase: Sequence[str], columns: Columns) -> list[int]:
     """Empty if the corpus lacks any of the words."""
-    ids = [found for word in phrase if (found := columns.tokens.lemmas.find(word)) is not None]
+    ids = [
+        found for word in phrase if (found := columns.corpus.lexicon.lemmas.find(word)) is not None
+    ]
     return ids if len(ids) == len(phrase) else []
 
 
@@ -143,7 +146,7 @@ def compilations() -> list[Callable[[], object]]:
 def _count_two_words() -> None:
     chunk = Chunk(np.zeros(2, np.int32), np.array([0, 2]), 0)
     ids, bigram = np.arange(1), Ngrams.holding([[0, 0]])
-    columns = Columns(cast(TokenStore, None), ids, [ContextBlock()], [ids])
+    columns = Columns(cast(Corpus, None), ids, [ContextBlock()], [ids])
     frequent_in_share([count_candidates(chunk.tokens, chunk.sentences, 1, bigram)], 0, 1, 1)
     _count_chunk(chunk, Words(ids), columns)
 

@@ -8,11 +8,10 @@ import numpy as np
 from corpora.datasets.queries import plain_id
 from corpora.errors import InputError
 from corpora.files.csv_tables import plain_name
+from corpora.search.retrieval import retrieve
+from corpora.store.documents import Documents
 from vectors.evaluation.results import Result, with_means
-from vectors.rows import Rows
-from vectors.store.documents import Documents
-from vectors.study.occurrences import indexed
-from vectors.study.retrieval import retrieve
+from vectors.parts import Parts
 
 _MEASURES = ("ndcg_at_10", "mrr_at_10", "map_at_100", "recall_at_100")
 _TOP, _DEPTH = 10, 100
@@ -23,7 +22,7 @@ _LEAST_MATCHED = 0.9
 
 
 def score_retrieval(
-    spaces: Sequence[Rows],
+    spaces: Sequence[Parts],
     name: str,
     queries: Mapping[str, str],
     qrels: Mapping[str, Mapping[str, float]],
@@ -50,11 +49,15 @@ def score_retrieval(
     wanted = dict.fromkeys(document for query in judged for document in relevant[query])
     for rows in spaces:
         ids, note = _document_ids(rows, wanted, id_field)
-        id_of = dict(zip(indexed(rows, "--queries").documents.numbers.tolist(), ids, strict=True))
+        id_of = dict(
+            zip(rows.require_corpus("--queries").documents.numbers.tolist(), ids, strict=True)
+        )
         values, answered = [], 0
         for start in range(0, len(judged), _QUERIES_AT_ONCE):
             some = judged[start : start + _QUERIES_AT_ONCE]
-            found = retrieve(rows, [queries[query] for query in some], _DEPTH, False)
+            found = retrieve(
+                rows.require_corpus("--queries"), [queries[query] for query in some], _DEPTH, False
+            )
             for query, hits in zip(some, found, strict=True):
                 # Passages that share an id are one document, at the rank of the first.
                 ranking = dict.fromkeys(id_of[hit.document["number"]] for hit in hits)
@@ -77,9 +80,11 @@ def _measures(ranking: Collection[str], relevant: Mapping[str, float]) -> list[f
     return [found / most, first, precisions.sum() / len(relevant), len(ranks) / len(relevant)]
 
 
-def _document_ids(rows: Rows, wanted: Collection[str], field: str | None) -> tuple[list[str], str]:
+def _document_ids(
+    space: Parts, wanted: Collection[str], field: str | None
+) -> tuple[list[str], str]:
     """What the judgements call each document of the corpus, and a note that says so."""
-    documents = indexed(rows, "--queries").documents
+    documents = space.require_corpus("--queries").documents
     names = list(documents.field_types)
     if field:
         fields = [field if field == "position" else documents.require_field(field)]
@@ -96,11 +101,11 @@ def _document_ids(rows: Rows, wanted: Collection[str], field: str | None) -> tup
     # A number that is out of range shows that the others are shifted too.
     if not matched or (not field and matched < (1 if chosen == "number" else _LEAST_MATCHED)):
         raise InputError(
-            f"{len(missing):,} of the {len(wanted):,} relevant documents are not in {rows.name}: "
+            f"{len(missing):,} of the {len(wanted):,} relevant documents are not in {space.name}: "
             f"{_some(missing)}. Its documents' {chosen!r} runs {_some(ids)}. Give --id-field with "
             f"the field that the judgements use: one of {_some([*names, 'position'], 20)}."
         )
-    note = f"Judgements name the documents of {rows.name} by {chosen!r}."
+    note = f"Judgements name the documents of {space.name} by {chosen!r}."
     if chosen in _FIRST_NUMBERS:
         note += f" It counts from {_FIRST_NUMBERS[chosen]}, and skips empty documents."
     if chosen == "number" and not field and "0" not in wanted:

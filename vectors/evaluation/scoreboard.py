@@ -2,7 +2,6 @@
 
 import io
 import json
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from os import PathLike
@@ -11,6 +10,7 @@ from typing import Any, Literal, cast, get_args
 
 from corpora.errors import InputError
 from corpora.files.write import write_cells
+from corpora.log import log
 from corpora.printable import aligned
 from vectors.evaluation.results import Evaluation, Interval
 
@@ -53,7 +53,7 @@ class Scoreboard(list[Record]):
     def _csv(self) -> str:
         """One row a result, with its paired tests and its space's settings. Notes are logged."""
         for note in self.notes:
-            logging.getLogger("phrasespace").info(note)
+            log.info(note)
         tests: dict[tuple[str, ...], Record] = {}
         for each in self.comparisons:
             test = tests.setdefault(_names(each), {})

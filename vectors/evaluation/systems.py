@@ -9,19 +9,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from corpora.errors import InputError
-from vectors.baselines import MODELS
-from vectors.baselines.interface import training_record
-from vectors.built_rows import StoredRows
-from vectors.composition import coverage, default_method, similarities
-from vectors.composition.methods import choose
-from vectors.evaluation.cached_rows import remembering
-from vectors.rows import Rows, unit
+from corpora.extras import require_extra
+from vectors.composition.composer import coverage, similarities
+from vectors.composition.methods import choose, default_method
+from vectors.evaluation.baselines import MODELS
+from vectors.evaluation.cached import remembering
+from vectors.parts import Parts, Text
+from vectors.rows import unit
 from vectors.study.phrases import compositionality
 
 Pair = tuple[str, str]
 
 _BLOCK_PAIRS = 512
-_TUNED = ("blend", "auto", "embed", "phrase")
+_TUNED = ("auto", "embed", "phrase")
 _BLOCK_WORDS, _BLOCK_QUESTIONS = 1024, 128
 _SWITCHES = {"": True, "true": True, "yes": True, "false": False, "no": False}
 
@@ -53,17 +53,17 @@ class System:
         return "sentences" in self.kinds
 
 
-def systems_of(rows: Rows, views: Sequence[str], methods: Sequence[str]) -> list[System]:
+def systems_of(space: Parts, views: Sequence[str], methods: Sequence[str]) -> list[System]:
     """One for each view and each method, or for the space's own, unless it has an encoder."""
-    if has_encoder(rows):
-        return [encoder_system(rows)]
+    if has_encoder(space):
+        return [encoder_system(space)]
     tasks = [
-        analogy_system(rows),
-        *([compound_system(rows)] if isinstance(rows, StoredRows) else []),
+        analogy_system(space),
+        *([compound_system(space)] if space.corpus else []),
     ]
-    rows = remembering(rows)
-    words = [word_system(rows, view) for view in views or ["projected"]]
-    texts = [text_system(rows, method) for method in methods or [default_method(rows)]]
+    space = remembering(space)
+    words = [word_system(space, view) for view in views or ["projected"]]
+    texts = [text_system(space, method) for method in methods or [default_method(space)]]
     return [*words, *texts, *tasks]
 
 
@@ -93,71 +93,70 @@ def pair_cosines(vectors: Callable[[np.ndarray], np.ndarray], pairs: np.ndarray)
     return cosines
 
 
-def _rows_of(rows: Rows, words: Sequence[str]) -> np.ndarray:
-    """A word is tried as it is, then as the corpus would have it. -1 is unknown."""
-    found = {word: rows.find(word) for word in words}
-    missing = [word for word, row in found.items() if row is None]
-    for word, lemmas in zip(missing, rows.analyse(missing), strict=True):
-        found[word] = rows.find(" ".join(lemmas))
+def _rows_of(space: Parts, words: Sequence[str]) -> np.ndarray:
+    """-1 is unknown."""
+    found = {word: Text(space, word).row for word in set(words)}
     return np.array([-1 if found[word] is None else found[word] for word in words])
 
 
-def word_system(rows: Rows, view: str = "projected") -> System:
+def word_system(space: Parts, view: str = "projected") -> System:
     """The cosine of two keys' rows."""
-    rows.width(view)  # refuses a view that the space lacks, before any work
+    space.vectors.width(view)  # refuses a view that the space lacks, before any work
 
     def score(pairs: Sequence[Pair]) -> Scores:
         words, numbered = distinct_texts(pairs)
-        paired = _rows_of(rows, words)[numbered]
+        paired = _rows_of(space, words)[numbered]
         covered, cosines = (paired >= 0).all(axis=1), np.zeros(len(pairs))
-        cosines[covered] = pair_cosines(lambda block: rows.matrix(block, view), paired[covered])
+        cosines[covered] = pair_cosines(
+            lambda block: space.vectors.matrix(block, view), paired[covered]
+        )
         return Scores(cosines, covered, np.full(len(pairs), 2), (paired >= 0).sum(axis=1))
 
-    return System(rows.name, view, score, ("words",))
+    return System(space.name, view, score, ("words",))
 
 
-def compound_system(rows: Rows) -> System:
+def compound_system(space: Parts) -> System:
     """How near each compound's own vector is to its words'. It covers those that occur."""
 
     def score(pairs: Sequence[Pair]) -> Scores:
-        cosines = compositionality(rows, map(" ".join, pairs))
+        cosines = compositionality(space, map(" ".join, pairs))
         return Scores(np.nan_to_num(cosines), ~np.isnan(cosines))
 
-    return System(rows.name, "compositionality", score, ("compounds",))
+    return System(space.name, "compositionality", score, ("compounds",))
 
 
-def analogy_system(rows: Rows) -> System:
+def analogy_system(space: Parts) -> System:
     """1 for a right answer. It covers a question whose words are four different keys."""
 
     def score(pairs: Sequence[Pair]) -> Scores:
         words = [word for pair in pairs for half in pair for word in half.split()]
-        found = _rows_of(rows, words)
+        found = _rows_of(space, words)
         # The questions are in lower case, and a space that keeps case may have only "Athens".
         unknown = np.flatnonzero(found < 0)
-        found[unknown] = _rows_of(rows, [words[place].title() for place in unknown])
+        found[unknown] = _rows_of(space, [words[place].title() for place in unknown])
         questions = found.reshape(-1, 4)
-        known = ((questions >= 0) & (questions < rows.word_count)).sum(axis=1)
+        known = ((questions >= 0) & (questions < space.keys.word_count)).sum(axis=1)
         covered = (known == 4) & np.diff(np.sort(questions)).all(axis=1)
         right = np.zeros(len(pairs))
         if covered.any():
-            right[covered] = _answers(rows, questions[covered, :3]) == questions[covered, 3]
+            right[covered] = _answers(space, questions[covered, :3]) == questions[covered, 3]
         return Scores(right, covered, np.full(len(pairs), 4), known)
 
-    return System(rows.name, "3cosadd", score, ("analogies",))
+    return System(space.name, "3cosadd", score, ("analogies",))
 
 
-def _answers(rows: Rows, questions: np.ndarray) -> np.ndarray:
+def _answers(space: Parts, questions: np.ndarray) -> np.ndarray:
     """For rows a, b and c, the other word that is nearest to b - a + c, as unit vectors.
 
     Questions share their few words, so it adds those words' cosines, not their vectors.
     """
     distinct, back = np.unique(questions, axis=0, return_inverse=True)
     asked, places = np.unique(distinct.ravel(), return_inverse=True)
-    vectors, (a, b, c) = unit(rows.matrix(asked, "projected")), places.reshape(-1, 3).T
+    vectors, (a, b, c) = unit(space.vectors.matrix(asked, "projected")), places.reshape(-1, 3).T
     best, answers = np.full(len(distinct), -np.inf), np.full(len(distinct), -1)
-    for first in range(0, rows.word_count, _BLOCK_WORDS):
-        words = np.arange(first, min(first + _BLOCK_WORDS, rows.word_count))
-        cosines = vectors @ unit(rows.matrix(words, "projected")).T
+    for first in range(0, space.keys.word_count, _BLOCK_WORDS):
+        words = np.arange(first, min(first + _BLOCK_WORDS, space.keys.word_count))
+        cosines = vectors @ unit(space.vectors.matrix(words, "projected")).T
         plus, minus = (np.where(asked[:, None] == words, -np.inf, x) for x in (cosines, -cosines))
         for start in range(0, len(distinct), _BLOCK_QUESTIONS):
             some = slice(start, start + _BLOCK_QUESTIONS)
@@ -169,22 +168,22 @@ def _answers(rows: Rows, questions: np.ndarray) -> np.ndarray:
     return answers[back.ravel()]
 
 
-def text_system(rows: Rows, method: str) -> System:
+def text_system(space: Parts, method: str) -> System:
     """A sentence method with its options after colons, as in `subspace:rank=3:centre`."""
     name, options = _parse_method(method)
 
     def score(pairs: Sequence[Pair]) -> Scores:
-        found = np.nan_to_num(similarities(rows, pairs, name, **options))  # an empty text scores 0
-        return _with_coverage(found, rows, pairs, name, **options)
+        found = np.nan_to_num(similarities(space, pairs, name, **options))  # an empty text scores 0
+        return _with_coverage(found, space, pairs, name, **options)
 
-    return System(rows.name, method, score)
+    return System(space.name, method, score)
 
 
 def _with_coverage(
-    found: np.ndarray, rows: Rows, pairs: Sequence[Pair], method: str, **options: Any
+    found: np.ndarray, space: Parts, pairs: Sequence[Pair], method: str, **options: Any
 ) -> Scores:
     texts, numbered = distinct_texts(pairs)
-    words, known, used = (each[numbered] for each in coverage(rows, texts, method, **options))
+    words, known, used = (each[numbered] for each in coverage(space, texts, method, **options))
     return Scores(found, used.all(axis=1), words.sum(axis=1), known.sum(axis=1))
 
 
@@ -205,28 +204,25 @@ def _parse_method(method: str) -> tuple[str, Mapping[str, Any]]:
     return name, options
 
 
-def baseline_model(rows: Rows) -> str | None:
+def baseline_model(space: Parts) -> str | None:
     """The model's name, for a file that `phrasespace baseline` wrote."""
-    return (training_record(rows) or {}).get("model")
+    return space.training.get("model")
 
 
-def has_encoder(rows: Rows) -> bool:
+def has_encoder(space: Parts) -> bool:
     """True of a baseline that is scored only on texts, and in its own way."""
-    model = MODELS.get(str(baseline_model(rows)))
+    model = MODELS.get(str(baseline_model(space)))
     return bool(model and model.encoder)
 
 
-def encoder_system(rows: Rows) -> System:
-    model = str(baseline_model(rows))
-    encoder = resolve_name(MODELS[model].encoder)(rows)
+def encoder_system(space: Parts) -> System:
+    model = str(baseline_model(space))
+    encoder = resolve_name(MODELS[model].encoder)(space)
 
     def score(pairs: Sequence[Pair]) -> Scores:
-        return _with_coverage(encoder.similarities(pairs), rows, pairs, "average")
+        return _with_coverage(encoder.similarities(pairs), space, pairs, "average")
 
-    return System(rows.name, model, score)
-
-
-doc2vec_system = encoder_system
+    return System(space.name, model, score)
 
 
 def sentence_model_system(name: str) -> System:
@@ -243,16 +239,10 @@ def sentence_model_system(name: str) -> System:
 
 
 def _load_sentence_model(name: str) -> Any:
-    try:
-        from sentence_transformers import SentenceTransformer
-    except ImportError:
-        raise InputError(
-            "--sentence-model needs the sentence-transformers package. "
-            "Install it with: pip install 'phrasespace[transformers]'"
-        ) from None
+    package = require_extra("sentence_transformers", "transformers", "--sentence-model")
     try:
         # The other form of weights is a pickle.
-        return SentenceTransformer(name, model_kwargs={"use_safetensors": True})
+        return package.SentenceTransformer(name, model_kwargs={"use_safetensors": True})
     except (OSError, ValueError) as error:
         raise InputError(
             f"could not load the sentence model {name} ({' '.join(str(error).split())[:200]}). "
@@ -267,11 +257,11 @@ def is_tuned(settings: Mapping[str, Any], methods: Sequence[str] = ()) -> bool:
     )
 
 
-def describe(rows: Rows) -> dict[str, Any]:
+def describe(space: Parts) -> dict[str, Any]:
     return {
-        "name": rows.name,
-        "tokens": rows.token_count,
-        "words": rows.word_count,
-        "dimensions": rows.width("projected"),
-        "settings": dict(rows.settings),
+        "name": space.name,
+        "tokens": space.keys.token_count,
+        "words": space.keys.word_count,
+        "dimensions": space.vectors.width("projected"),
+        "settings": dict(space.settings),
     }

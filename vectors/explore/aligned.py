@@ -1,13 +1,15 @@
 """One space in another's coordinates."""
 
-import logging
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, cast
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from corpora.errors import InputError
-from vectors.rows import Rows, unit
+from corpora.log import log
+from vectors.parts import Parts
+from vectors.rows import Vectors, unit
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -18,14 +20,14 @@ _MOST_ANCHORS = 10_000
 _USUAL_MIN_COUNT = 20
 
 
-def shared_words(first: Rows, second: Rows) -> tuple[np.ndarray, np.ndarray]:
+def shared_words(first: Parts, second: Parts) -> tuple[np.ndarray, np.ndarray]:
     """The words that both spaces have, most frequent first.
 
     Returns their rows in each space, (2, words), and their `joint_frequency`.
     """
-    found = ((row, second.find(first.key(row))) for row in range(first.word_count))
+    found = ((row, second.keys.find(first.keys.key(row))) for row in range(first.keys.word_count))
     pairs = [
-        (row, other) for row, other in found if other is not None and other < second.word_count
+        (row, other) for row, other in found if other is not None and other < second.keys.word_count
     ]
     shared = f"{first.name} and {second.name} share {len(pairs)} words"
     if len(pairs) < _FEWEST_SHARED:
@@ -34,11 +36,11 @@ def shared_words(first: Rows, second: Rows) -> tuple[np.ndarray, np.ndarray]:
             "same case and lemmas, or build with a lower --min-count."
         )
     if len(pairs) < _FEW_SHARED:
-        logging.getLogger("phrasespace").warning(f"{shared}, so the result is rough.")
+        log.warning(f"{shared}, so the result is rough.")
     rows = np.array(pairs).T
     frequencies = joint_frequency(
-        first.word_probabilities()[rows[0]] * corpus_size(first),
-        second.word_probabilities()[rows[1]] * corpus_size(second),
+        first.keys.word_probabilities()[rows[0]] * corpus_size(first),
+        second.keys.word_probabilities()[rows[1]] * corpus_size(second),
     )
     order = np.argsort(-frequencies, kind="stable")
     return rows[:, order], frequencies[order]
@@ -49,9 +51,9 @@ def joint_frequency(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     return 2 * one * other / np.maximum(one + other, np.finfo(float).tiny)
 
 
-def corpus_size(rows: Rows) -> float:
+def corpus_size(space: Parts) -> float:
     """In tokens. For another tool's file it is a guess, from a usual threshold for a word."""
-    return rows.token_count or _USUAL_MIN_COUNT / rows.word_probabilities()[-1]
+    return space.keys.token_count or _USUAL_MIN_COUNT / space.keys.word_probabilities()[-1]
 
 
 def rotation(source: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -69,41 +71,47 @@ def rotation(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     return left[:, :narrower] @ right[:, :narrower].T
 
 
-class AlignedRows:
-    """The keys, meanings and corpus of `rows`, with the dimensions and contexts of `target`.
+def aligned(space: Parts, target: Parts) -> Parts:
+    """The keys, meanings and corpus of `space`, with the dimensions and contexts of `target`."""
+    ours, theirs = shared_words(space, target)[0][:, :_MOST_ANCHORS]
+    turn = rotation(
+        unit(space.vectors.matrix(ours, "projected")),
+        unit(target.vectors.matrix(theirs, "projected")),
+    )
+    return _turned(space, turn, target.vectors.contexts, target.vectors.permutation)
 
-    It keeps nothing of the target but those, so a pickle does without it.
-    """
 
-    def __init__(self, rows: Rows, target: Rows) -> None:
-        self._rows, self.name = rows, rows.name
-        self.contexts = target.contexts if rows.contexts else []
-        self.permutation = target.permutation
-        self._columns = shared_contexts(rows, target)
-        anchors = shared_words(rows, target)[0][:, :_MOST_ANCHORS]
-        self.rotation = rotation(
-            unit(rows.matrix(anchors[0], "projected")), unit(target.matrix(anchors[1], "projected"))
-        )
+def _turned(space: Parts, *alignment: Any) -> Parts:
+    """It keeps no hold on the target, so a pickle does without that."""
+    vectors, recipe = _Aligned(space.vectors, *alignment), (_turned, (space, *alignment))
+    return replace(space, vectors=vectors, recipe=recipe, path=None)
 
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return getattr(self._rows, name)
+
+class _Aligned(Vectors):
+    def __init__(
+        self, vectors: Vectors, rotation: np.ndarray, contexts: list[str], permutation: np.ndarray
+    ) -> None:
+        self._own, self._rotation, self.permutation = vectors, rotation, permutation
+        self.keys, self.contexts = vectors.keys, contexts if vectors.contexts else []
+        self._columns = shared_contexts(vectors, self)
+
+    def search_view(self, among: str) -> str:
+        return self._own.search_view(among)
 
     def width(self, view: str) -> int:
-        return len(self.contexts) if self._by_context(view) else self.rotation.shape[1]
+        return len(self.contexts) if self._by_context(view) else self._rotation.shape[1]
 
     def matrix(self, rows: np.ndarray, view: str) -> np.ndarray:
-        return self._moved(lambda own: self._rows.matrix(rows, own), view)
+        return self._moved(lambda own: self._own.matrix(rows, own), view)
 
     def transform(self, counts: "csr_array", view: str) -> np.ndarray:
         """Of counts in its own contexts, as `count_phrases` gives them."""
-        return self._moved(lambda own: cast(Any, self._rows).transform(counts, own), view)
+        return self._moved(lambda own: self._own.transform(counts, own), view)
 
     def sparse(self, rows: np.ndarray, view: str = "counts") -> "csr_array":
         from scipy.sparse import csr_array
 
-        own = cast(Any, self._rows).sparse(rows, view)
+        own = self._own.sparse(rows, view)
         if not self.contexts:
             return own
         cells = np.ones(self._columns.shape[1], own.dtype), tuple(self._columns)
@@ -111,34 +119,27 @@ class AlignedRows:
 
     def _moved(self, in_view: Callable[[str], np.ndarray], view: str) -> np.ndarray:
         if not self._by_context(view):
-            return in_view("projected") @ self.rotation
+            return in_view("projected") @ self._rotation
         own = in_view(view)
         moved = np.zeros((len(own), self.width(view)), own.dtype)
         moved[:, self._columns[1]] = own[:, self._columns[0]]
         return moved
 
-    def counted(self, phrases: Sequence[Sequence[str]]) -> tuple[np.ndarray, np.ndarray]:
-        frequencies, vectors = self._rows.counted(phrases)
-        return frequencies, vectors @ self.rotation
-
-    def fitted(self, name: str, shape: tuple[int, ...]) -> None:
-        return None
-
     def cosines(self, query: np.ndarray, among: str) -> np.ndarray:
-        view = self._rows.search_view(among)
+        view = self._own.search_view(among)
         if not self._by_context(view):
-            return self._rows.cosines(self.rotation @ query, among)
-        own = np.zeros(self._rows.width(view))
+            return self._own.cosines(self._rotation @ query, among)
+        own = np.zeros(self._own.width(view))
         own[self._columns[0]] = query[self._columns[1]]
-        return self._rows.cosines(own, among)
+        return self._own.cosines(own, among)
 
     def _by_context(self, view: str) -> bool:
         """Named columns are matched by name. A vector file has none, and one table."""
-        self._rows.width(view)  # Refuses a view that there is not.
+        self._own.width(view)  # Refuses a view that there is not.
         return view != "projected" and bool(self.contexts)
 
 
-def shared_contexts(first: Rows, second: Rows) -> np.ndarray:
+def shared_contexts(first: Vectors, second: Vectors) -> np.ndarray:
     """The columns that have the same name in both spaces: (2, contexts)."""
     places = {name: column for column, name in enumerate(second.contexts)}
     pairs = [(column, places[name]) for column, name in enumerate(first.contexts) if name in places]

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from corpora.errors import InputError
-from vectors.explore.lookup import require_row, shown_keys
-from vectors.formats.selection import distinct_keys
-from vectors.rows import Rows, unit
+from corpora.given import distinct_keys
+from vectors.explore.labels import shown_keys
+from vectors.explore.lookup import require_row
+from vectors.parts import Parts
+from vectors.rows import unit
 
 if TYPE_CHECKING:
     from vectors.explore.pictures import Picture
@@ -18,29 +20,29 @@ MOST_KEYS = 500
 
 
 def draw_map(
-    rows: Rows, keys: Iterable[str], path: str | os.PathLike[str], force: bool = False
+    space: Parts, keys: Iterable[str], path: str | os.PathLike[str], force: bool = False
 ) -> np.ndarray:
     """Write the picture in the format that `path` ends with. Returns each distinct key's place."""
     from vectors.explore.pictures import require_picture_path
 
-    require_picture_path(path, [rows.name])
-    picture, places = map_of(rows, keys)
+    require_picture_path(path, [space.name])
+    picture, places = map_of(space, keys)
     picture.write(path, force)
     return places
 
 
-def map_of(rows: Rows, keys: Iterable[str]) -> tuple["Picture", np.ndarray]:
+def map_of(space: Parts, keys: Iterable[str]) -> tuple["Picture", np.ndarray]:
     """The picture, and each distinct key's place."""
     from vectors.explore.pictures import BLUE, Picture, label_points
 
     asked = distinct_keys(keys)
     if not 2 <= len(asked) <= MOST_KEYS:
         raise InputError(f"A map takes 2 to {MOST_KEYS} different keys, not {len(asked):,}.")
-    chosen = [require_row(rows, key) for key in asked]
-    vectors = rows.matrix(np.array(chosen), "projected")
+    chosen = [require_row(space, key) for key in asked]
+    vectors = space.vectors.matrix(np.array(chosen), "projected")
     places, shares = _principal_plane(unit(vectors.astype(np.float64)))
-    own = list(map(rows.key, chosen))
-    labels = list(map(as_asked, asked, own, shown_keys(rows, own)))
+    own = list(map(space.keys.key, chosen))
+    labels = list(map(as_asked, asked, own, shown_keys(space, own)))
 
     scale = max(1.0, np.sqrt(len(labels) / 60))
     picture = Picture.of_size(8 * scale, 6 * scale)

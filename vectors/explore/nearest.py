@@ -1,21 +1,20 @@
 """Ranked lists: a text's nearest keys, an analogy's answers, and a key's strongest contexts."""
 
-import logging
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice
-from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from corpora.errors import InputError, UnknownKeyError
-from vectors.built_rows import StoredRows
-from vectors.composition import METHODS, Composer, compose, default_vector_method
-from vectors.composition.methods import reading_of
-from vectors.composition.phrases import join_phrases, own_vectors
+from corpora.given import require_count
+from corpora.log import log
+from vectors.composition.composer import Composer
+from vectors.composition.methods import METHODS, default_vector_method, reading_of
+from vectors.composition.phrases import own_vectors
 from vectors.composition.readings import view_of, width_of
-from vectors.composition.terms import Lexicon, require_count
 from vectors.explore.lookup import (
     inferred_vectors,
     near_spellings,
@@ -24,16 +23,16 @@ from vectors.explore.lookup import (
     warn_of_namesake,
 )
 from vectors.formats.selection import rows_among
-from vectors.rows import Rows, resolve, unit
-from vectors.store.records import Methods
+from vectors.parts import Parts, Text
+from vectors.rows import unit
+from vectors.store.manifest import Methods
 
 # A weighted sum of rows can be taken in any view.
 _SUMS = ("sum", "average", "sif")
-_log = logging.getLogger("phrasespace")
 
 
 def neighbours(
-    rows: Rows,
+    space: Parts,
     text: str | ArrayLike,
     k: int = 10,
     among: str = "words",
@@ -49,61 +48,72 @@ def neighbours(
     A vector may stand in for the text.
     """
     k = _checked_k(k)
-    searched = rows_among(rows, among)
-    own_row = resolve(rows, text) if isinstance(text, str) else None
+    searched = rows_among(space, among)
+    own_row, phrase = None, ""
     if not isinstance(text, str):
-        query, text = _given_query(rows, text, among, method), ""
-    elif own_row is None or method or (rows.methods.neighbours and own_row >= rows.word_count):
-        query = _composed_query(rows, text, among, method)
+        query = _given_query(space, text, among, method)
     else:
-        warn_of_namesake(rows, text)
-        query = rows.matrix(np.array([own_row]), rows.search_view(among))[0]
-    phrase = " ".join(rows.analyse([text])[0]) if own_row is None else rows.key(own_row)
+        asked = Text(space, text)
+        own_row, phrase = asked.row, asked.key
+        if (
+            own_row is None
+            or method
+            or (space.methods.neighbours and own_row >= space.keys.word_count)
+        ):
+            query = _composed_query(space, asked, among, method)
+        else:
+            warn_of_namesake(space, asked)
+            query = space.vectors.matrix(np.array([own_row]), space.vectors.search_view(among))[0]
 
     def is_wanted(row: int) -> bool:
         if row == own_row:
             return False
-        return row < rows.word_count or all_ngrams or _is_informative(rows, row, phrase)
+        return row < space.keys.word_count or all_ngrams or _is_informative(space, row, phrase)
 
-    return _best(rows, rows.cosines(query, among), searched, k, is_wanted)
+    return _best(space, space.vectors.cosines(query, among), searched, k, is_wanted)
 
 
-def analogy(rows: Rows, a: str, b: str, c: str, k: int = 10) -> list[tuple[str, float]]:
+def analogy(space: Parts, a: str, b: str, c: str, k: int = 10) -> list[tuple[str, float]]:
     """`a` is to `b` as `c` is to what: the other words nearest to b - a + c, as unit vectors."""
     k = _checked_k(k)
-    given = [require_row(rows, key) for key in (a, b, c)]
-    first, second, third = unit(rows.matrix(np.array(given), rows.search_view("words")))
-    cosines = rows.cosines(second - first + third, "words")
-    return _best(rows, cosines, range(rows.word_count), k, lambda row: row not in given)
+    given = [require_row(space, key) for key in (a, b, c)]
+    first, second, third = unit(
+        space.vectors.matrix(np.array(given), space.vectors.search_view("words"))
+    )
+    cosines = space.vectors.cosines(second - first + third, "words")
+    return _best(space, cosines, range(space.keys.word_count), k, lambda row: row not in given)
 
 
 def top_contexts(
-    rows: Rows, key: str, k: int = 10, view: str = "weighted"
+    space: Parts, key: str, k: int = 10, view: str = "weighted"
 ) -> list[tuple[str, float]]:
     """Up to k contexts with the highest positive weights, or counts."""
     k = _checked_k(k)
     if view not in ("weighted", "counts"):
         raise InputError(f"Only the views weighted and counts have contexts, not {view!r}.")
-    contexts = rows.contexts
-    if not contexts:
-        raise InputError(f"{rows.name} is a vector file, which has no contexts. Use a built space.")
-    values = rows.matrix(np.array([require_row(rows, key)]), view)[0]
+    space.require_built("Listing contexts")
+    contexts = space.vectors.contexts
+    values = space.vectors.matrix(np.array([require_row(space, key)]), view)[0]
     best = islice(ranked(values.astype(np.float64)), k)
     return [(contexts[column], values[column].item()) for column in best if values[column] > 0]
 
 
-def _is_informative(rows: Rows, row: int, phrase: str) -> bool:
-    key = rows.key(row)
+def _is_informative(space: Parts, row: int, phrase: str) -> bool:
+    key = space.keys.key(row)
     words = key.split(" ")
-    return f" {phrase} " not in f" {key} " and rows.stop_words.isdisjoint((words[0], words[-1]))
+    return f" {phrase} " not in f" {key} " and space.analyser.stop_words.isdisjoint(
+        (words[0], words[-1])
+    )
 
 
 def _best(
-    rows: Rows, cosines: np.ndarray, searched: range, k: int, is_wanted: Callable[[int], bool]
+    space: Parts, cosines: np.ndarray, searched: range, k: int, is_wanted: Callable[[int], bool]
 ) -> list[tuple[str, float]]:
     best = islice((index for index in ranked(cosines) if is_wanted(searched[index])), k)
     # Rounding can put a cosine just outside its range.
-    return [(rows.key(searched[index]), float(np.clip(cosines[index], -1, 1))) for index in best]
+    return [
+        (space.keys.key(searched[index]), float(np.clip(cosines[index], -1, 1))) for index in best
+    ]
 
 
 def _checked_k(k: int) -> int:
@@ -121,24 +131,7 @@ def ranked(scores: np.ndarray) -> Iterator[int]:
         given, wanted = len(best), 16 * len(best)
 
 
-class _InOneView:
-    """A space that answers in one view, whichever is asked for."""
-
-    def __init__(self, rows: Rows, view: str) -> None:
-        self._rows, self._view = rows, view
-        self.methods = Methods(rows.methods.scores, rows.methods.vectors)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._rows, name)
-
-    def width(self, view: str) -> int:
-        return self._rows.width(self._view)
-
-    def matrix(self, rows: np.ndarray, view: str) -> np.ndarray:
-        return self._rows.matrix(rows, self._view)
-
-
-def _given_query(rows: Rows, vector: ArrayLike, among: str, method: str | None) -> np.ndarray:
+def _given_query(space: Parts, vector: ArrayLike, among: str, method: str | None) -> np.ndarray:
     try:
         query = np.atleast_1d(np.squeeze(vector))
     except ValueError:
@@ -155,91 +148,89 @@ def _given_query(rows: Rows, vector: ArrayLike, among: str, method: str | None) 
         )
     # Scaled, so that single precision can hold its length.
     query = (query / np.abs(query).max()).astype(np.float32)
-    view = rows.search_view(among)
-    if len(query) == rows.width(view):
+    view = space.vectors.search_view(among)
+    if len(query) == space.vectors.width(view):
         return query
     # `embed` leaves room for spellings beyond a narrow space's own dimensions.
-    is_embedded = reading_of(rows, default_vector_method(rows)) == "spelt"
-    if is_embedded and len(query) == width_of(rows, "spelt"):
-        query = query[: rows.width("projected")]
+    is_embedded = reading_of(space, default_vector_method(space)) == "spelt"
+    if is_embedded and len(query) == width_of(space, "spelt"):
+        query = query[: space.vectors.width("projected")]
         if view == "projected":
             return query
-        if isinstance(rows, StoredRows):  # a random projection keeps angles both ways
-            return rows.parts.projection @ query
+        if space.built:  # a random projection keeps angles both ways
+            return space.built.projection @ query
     # `compose` gives weighted vectors by sum and prod.
-    if isinstance(rows, StoredRows) and len(query) == rows.width("weighted"):
-        return query @ rows.parts.projection
+    if space.built and len(query) == space.vectors.width("weighted"):
+        return query @ space.built.projection
     raise InputError(
-        f"A search among {among} in {rows.name} compares {view} vectors of {rows.width(view):,} "
-        f"values, and this has {len(query):,}. Take it from that view; if it is from another "
-        "space, align this one first."
+        f"A search among {among} in {space.name} compares {view} vectors of "
+        f"{space.vectors.width(view):,} values, and this has {len(query):,}. Take it from that "
+        "view; if it is from another space, align this one first."
     )
 
 
-def _composed_query(rows: Rows, text: str, among: str, method: str | None) -> np.ndarray:
-    view = rows.search_view(among)
+def _composed_query(space: Parts, text: Text, among: str, method: str | None) -> np.ndarray:
+    view = space.vectors.search_view(among)
     usable = [
         name
         for name, candidate in METHODS.items()
         if name in _SUMS
         or (
             candidate.gives_vector
-            and (view_of(reading_of(rows, name)) == view or not rows.contexts)
+            and (view_of(reading_of(space, name)) == view or not space.vectors.contexts)
         )
     ]
     if method is None:
         # Other methods add vectors for spellings, which are only noise among a space's rows.
-        default = default_vector_method(rows)
+        default = default_vector_method(space)
         method = default if default in _SUMS else "sum"
-        method = rows.methods.neighbours if rows.methods.neighbours in usable else method
+        method = space.methods.neighbours if space.methods.neighbours in usable else method
     if method not in usable:
         raise InputError(
             f"A search among {among} compares {view} vectors, and the method {method!r} makes "
             f"none. Choose from {', '.join(usable)}."
         )
-    if reading_of(rows, method) == "inferred":
-        return _joined_query(rows, text, method)
-    _check_words(rows, text)
-    is_in_view = view_of(reading_of(rows, method)) == view
-    query = compose(rows if is_in_view else cast(Rows, _InOneView(rows, view)), [text], method)[0]
+    if reading_of(space, method) == "inferred":
+        return _joined_query(space, text, method)
+    _check_words(space, text)
+    if view_of(reading_of(space, method)) != view:
+        methods = Methods(space.methods.scores, space.methods.vectors)
+        space = replace(space.in_view(view), methods=methods)
+    query = Composer(space, method, {}).of_words(text.words)
     if not query.any():
         raise UnknownKeyError(
-            f"{text[:80]!r} composes to nothing by {method}, which may skip stop words. "
+            f"{text} composes to nothing by {method}, which may skip stop words. "
             "Add a word, or choose another method."
         )
-    if resolve(rows, text) is None:
-        _log.warning(
-            f"{text[:80]!r} has no row of its own, so it was composed from its words, by {method}."
+    if text.row is None:
+        log.warning(
+            f"{text} has no row of its own, so it was composed from its words, by {method}."
         )
-    return query[: rows.width(view)]
+    return query[: space.vectors.width(view)]
 
 
-def _joined_query(rows: Rows, text: str, method: str) -> np.ndarray:
+def _joined_query(space: Parts, text: Text, method: str) -> np.ndarray:
     """The vector of any word or phrase, with a word on what it was made from."""
-    row = resolve(rows, text)
-    words = rows.analyse([text])[0] if row is None else rows.key(row).split(" ")
+    row, words = text.row, text.key.split()
     if len(words) == 1 and row is None:
-        return inferred_vectors(rows, [text])[0]
-    composer = Composer(rows, method, {})
-    (batch,) = composer.batches([words], Lexicon(rows))
-    if not (query := join_phrases(batch, composer.options)[0]).any():
-        raise unknown_key(rows, text)
+        return inferred_vectors(space, [text])[0]
+    composer = Composer(space, method, {})
+    if not (query := composer.of_words(words)).any():
+        raise unknown_key(space, text)
     composer.tell_inferred()
     if row is None:
-        times = int(own_vectors(rows, [words])[0][0])
+        times = int(own_vectors(space, [words])[0][0])
         counted = f" and its {times:,} occurrence{'s' * (times > 1)}" * bool(times)
-        _log.warning(
-            f"{text[:80]!r} has no row of its own, so it was composed from its words{counted}."
-        )
+        log.warning(f"{text} has no row of its own, so it was composed from its words{counted}.")
     return query
 
 
-def _check_words(rows: Rows, text: str) -> None:
+def _check_words(space: Parts, text: Text) -> None:
     """Refuse a text with nothing known, or a slip for a stored n-gram. Name other unknown words."""
-    words = rows.analyse([text])[0]
-    unknown = dict.fromkeys(word for word in words if rows.find(word) is None)
+    words = text.words
+    unknown = dict.fromkeys(word for word in words if space.keys.find(word) is None)
     if words and not unknown:
         return
-    if set(words) <= unknown.keys() | rows.stop_words or near_spellings(rows, words):
-        raise unknown_key(rows, text)
-    _log.warning(f"No vector for {', '.join(map(repr, unknown)):.200}.")
+    if set(words) <= unknown.keys() | space.analyser.stop_words or near_spellings(space, words):
+        raise unknown_key(space, text)
+    log.warning(f"No vector for {', '.join(map(repr, unknown)):.200}.")

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from corpora.errors import InputError
 from corpora.files import new_file
 from corpora.printable import one_line
-from vectors.store.layout import require_harmless
+from corpora.store.layout import require_harmless
 
 BLUE, ORANGE = "#2a6f97", "#c8641e"
 _SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")

@@ -1,7 +1,6 @@
 """What a vector file cannot say of itself: how its corpus was read and its keys are spelt."""
 
 import json
-import logging
 import re
 import zlib
 from collections.abc import Mapping, Sequence
@@ -14,9 +13,10 @@ import msgspec
 
 from corpora.errors import InputError
 from corpora.files.write import inert
+from corpora.log import log
 from corpora.text import TextRules
 from vectors.formats.file_usage import KeptUsage
-from vectors.store.records import Methods
+from vectors.store.manifest import Methods
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zstd")
 _SUFFIX = ".phrasespace.json"
@@ -53,7 +53,7 @@ class Description:
         try:
             fields = json.loads(data)
             if fields["keys_crc32"] != _checksum(written_keys):
-                logging.getLogger("phrasespace").warning(
+                log.warning(
                     f"{name} describes other keys than the file now has, so it was not used."
                 )
                 return cls()

@@ -1,7 +1,7 @@
 """What an export keeps of its corpus's usage, so that it reads a text as its space did."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
 from corpora.text.analyser import Analyser
@@ -70,6 +70,12 @@ class FileUsage:
         if lower_case(form, self._language) in self._listed:
             return self._kept.forms.get(form)
         return (form, 1) if form in self._frequencies else None
+
+    def form_entries(self, lemmas: Set[str]) -> Iterable[tuple[str, Entry]] | None:
+        if self._kept is None:
+            return None
+        forms = dict.fromkeys([*self._kept.forms, *sorted(lemmas)])
+        return ((form, entry) for form in forms if (entry := self.form_entry(form)))
 
     def lemma_frequency(self, lemma: str) -> int:
         return self._frequencies.get(lemma, 0)

@@ -5,12 +5,14 @@ from functools import cached_property, lru_cache
 
 from corpora.text import TextRules, lemmatise, split_words
 from corpora.text.analyser import REMEMBERED_WORDS, Analyser, word_spans
-from corpora.text.lemmas import Place
+from corpora.text.lemmas import CaseCue
 from vectors.formats.file_usage import FileUsage
 
 
 class ForeignAnalyser(Analyser):
     """Each word as written, else in another case, else its English lemma: whichever is a key."""
+
+    knows_its_corpus = False
 
     def __init__(self, frequencies: Mapping[str, int]) -> None:
         super().__init__(TextRules(keep_case=True), FileUsage(frequencies, None, "en"))
@@ -36,14 +38,14 @@ class ForeignAnalyser(Analyser):
         is_contraction = "'" in whole and all(map(self._frequency_in_any_case, words))
         return words if is_contraction else [whole]
 
-    def _keys(self, forms: list[str]) -> list[str]:
-        words = super()._keys(forms)
+    def keys_of(self, forms: list[str]) -> list[str]:
+        words = super().keys_of(forms)
         # "Dogs bark" has its capital by position, but "Paris burns" and "New York" do not.
         if len(words) > 1 and words[0].istitle() and not words[1].istitle():
             words[0] = max(words[0], words[0].lower(), key=self.usage.lemma_frequency)
         return words
 
-    def _lemma(self, form: str, place: Place) -> str:
+    def _lemma(self, form: str, cue: CaseCue) -> str:
         small = form.lower()
         return (
             self._in_any_case(form) or self._in_any_case(*lemmatise([small], TextRules())) or small

@@ -1,7 +1,6 @@
 """Opening a vector file, whose format is told from its content."""
 
 import codecs
-import logging
 import os
 import re
 import zipfile
@@ -17,9 +16,11 @@ import numpy as np
 from corpora.errors import InputError
 from corpora.files import open_binary
 from corpora.files.read import as_utf8
+from corpora.log import log
 from vectors.formats.description import Description, read_side_file, unescape, unguard
-from vectors.formats.file_rows import FileRows
+from vectors.formats.file_vectors import file_parts
 from vectors.formats.text_vectors import HEADER, MAX_WIDTH, read_text
+from vectors.parts import Parts
 
 _Table = tuple[list[str], np.ndarray, Description]
 
@@ -48,7 +49,7 @@ _NEVER_IN_NUMBERS = re.compile(rb"[^\t\n\r -~]")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 
 
-def load_vectors(path: str | os.PathLike[str]) -> FileRows:
+def load_vectors(path: str | os.PathLike[str]) -> Parts:
     """Read GloVe, word2vec, fastText .vec, npz or DISSECT .dm vectors, compressed or not."""
     path = Path(path)
     if ".sm" in path.suffixes[-2:]:
@@ -66,7 +67,7 @@ def load_vectors(path: str | os.PathLike[str]) -> FileRows:
         keys = [unguard(key) for key in keys]
     if description.escaped:
         keys = [unescape(key) for key in keys]
-    return FileRows(str(path), keys, vectors, description)
+    return file_parts(str(path), keys, vectors, description)
 
 
 def _read(path: Path) -> _Table:
@@ -124,7 +125,7 @@ def _decode_keys(keys: Sequence[bytes], name: str) -> list[str]:
     ]
     if not broken or any(not key.isascii() and "\ufffd" not in key for key in decoded):
         return decoded
-    logging.getLogger("phrasespace").warning(
+    log.warning(
         f"{name}: the word in row {broken[0] + 1:,} is not UTF-8, so the file was read as "
         "Windows-1252. If it is in another encoding, convert it to UTF-8."
     )

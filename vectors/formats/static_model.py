@@ -17,11 +17,11 @@ from corpora.errors import InputError
 from corpora.text import TextRules, split_words
 from corpora.text.lemmas import listed_forms
 from corpora.text.rules import as_regexes, fold_case, lower_case
-from vectors.composition import Composer, default_vector_method
-from vectors.composition.terms import Lexicon
-from vectors.formats.file_rows import analyser_of, is_of_a_file
+from vectors.composition.composer import Composer
+from vectors.composition.methods import default_vector_method
+from vectors.composition.terms import Finder
 from vectors.formats.selection import Selection, corpus_forms, select
-from vectors.rows import Rows
+from vectors.parts import Parts
 
 _UNKNOWN = "[UNK]"
 # Rare words and the dictionary's inflections are added while the table has fewer values.
@@ -50,25 +50,27 @@ class _Composed(Selection):
 class StaticModel:
     """`write` stores the rows of `table`. `files` has the content of the folder's other files."""
 
-    def __init__(self, rows: Rows, view: str, among: str, keys: Iterable[str] | None) -> None:
+    def __init__(self, space: Parts, view: str, among: str, keys: Iterable[str] | None) -> None:
         if (view, among) != ("projected", "words"):
             raise InputError(
                 "A model2vec model holds single words, as the space composes them. "
                 "Leave out --view and --among."
             )
-        rules, composer = analyser_of(rows).rules, _composer(rows)
-        reading = _readings(rows, _spellings(composer, keys))
+        rules, composer = space.analyser.rules, _composer(space)
+        reading = _readings(space, _spellings(composer, keys))
         # Where case is folded, only a spelling that its capitals make another word is kept: US.
         small = {word: fold_case(word, rules) for word in reading}
         cased = [word for word in reading if reading[word] != reading.get(small[word])]
         # A cased token is found first, so a name such as Won would tear "Won't" in two.
-        negated = zip(cased, rows.analyse([f"{word}'t" for word in cased]), strict=True)
-        cased = [word for word, words in negated if not rows.stop_words.issuperset(words)]
+        negated = zip(cased, space.analyse([f"{word}'t" for word in cased]), strict=True)
+        cased = [word for word, words in negated if not space.analyser.stop_words.issuperset(words)]
         tokens = [word for word in reading if word == small[word]] + cased
         if not tokens:
-            raise InputError(f"No key of {rows.name} to export is one word. model2vec needs words.")
+            raise InputError(
+                f"No key of {space.name} to export is one word. model2vec needs words."
+            )
         words = ["", *(reading[token] for token in tokens)]  # the unknown token has zeros
-        self.table = _Composed(rows, view, np.arange(len(words)), words, words, composer=composer)
+        self.table = _Composed(space, view, np.arange(len(words)), words, words, composer=composer)
         config = {
             "model_type": "model2vec",
             "architectures": ["StaticModel"],
@@ -99,44 +101,44 @@ class StaticModel:
             file.write(block.astype("<f4", copy=False).data)
 
 
-def _composer(rows: Rows) -> Composer:
-    if (method := default_vector_method(rows)) == "sum":
+def _composer(space: Parts) -> Composer:
+    if (method := default_vector_method(space)) == "sum":
         # That has a value for each context. This points the same way, in the projected view.
-        return Composer(rows, "average", {"drop_stop_words": True})
-    return Composer(rows, method, {})
+        return Composer(space, "average", {"drop_stop_words": True})
+    return Composer(space, method, {})
 
 
 def _in_a_sentence(composer: Composer, texts: list[list[str]]) -> np.ndarray:
     """What each of these runs of words adds to the vector of a long text."""
-    lexicon, method, options = Lexicon(composer.rows), composer.method, composer.options
+    finder, method, options = Finder(composer.space), composer.method, composer.options
     assert method.compose is not None
-    terms = [method.select(words, lexicon, options) for words in texts]
+    terms = [method.select(words, finder, options) for words in texts]
     sums = [
         # `embed` treats a short text otherwise than the same words in a sentence.
         batch.weighted_sums(batch.counts)
         if composer.name == "embed"
         else method.compose(batch, options)
-        for batch in composer.batches(terms, lexicon)
+        for batch in composer.batches(terms, finder)
     ]
     return np.concatenate(sums, dtype=np.float32)
 
 
 def _spellings(composer: Composer, keys: Iterable[str] | None) -> list[str]:
     """The ways to write the chosen words, and then rarer spellings for as long as there is room."""
-    rows: Any = composer.rows
-    analyser, chosen = analyser_of(rows), select(rows, "projected", "words", keys)
+    space = composer.space
+    analyser, chosen = space.analyser, select(space, "projected", "words", keys)
     rules, tagging = analyser.rules, analyser.tagging
     room = _FILLED_VALUES // composer.shape[0]
     lemmas = list(map(tagging.plain, chosen.own_keys)) if tagging else chosen.own_keys
     forms, rare = [*chosen.keys, *lemmas, *analyser.usage.contractions], list[str]()
-    if not is_of_a_file(rows):
-        forms += corpus_forms(rows, chosen.numbers[chosen.numbers < rows.word_count])
-        lexicon, first = rows.tokens.lemmas, rows.word_count
+    if space.corpus:
+        forms += corpus_forms(space, chosen.numbers[chosen.numbers < space.keys.word_count])
+        lexicon, first = space.corpus.lexicon.lemmas, space.keys.word_count
         # Some methods give a word without a row a vector too.
         if keys is None and _in_a_sentence(composer, [lexicon[first : first + 9]]).any():
-            rare += corpus_forms(rows, np.arange(first, min(len(lexicon), room)))
-    elif rows.description.usage and keys is None:
-        forms += rows.description.usage.forms
+            rare += corpus_forms(space, np.arange(first, min(len(lexicon), room)))
+    elif keys is None:
+        forms += [form for form, _ in analyser.usage.form_entries(set(chosen.own_keys)) or ()]
     further = filter(None, chain.from_iterable(zip_longest(rare, listed_forms(lemmas, rules))))
     spellings, tokens = dict[str, None](), set[str]()
     for at, form in enumerate(chain(forms, further)):
@@ -149,14 +151,14 @@ def _spellings(composer: Composer, keys: Iterable[str] | None) -> list[str]:
     return [form for form in spellings if form != _UNKNOWN]
 
 
-def _readings(rows: Rows, forms: list[str]) -> dict[str, str]:
+def _readings(space: Parts, forms: list[str]) -> dict[str, str]:
     """The words that each form is read as, if the token rule takes it for one word."""
-    rules = analyser_of(rows).rules
+    rules = space.analyser.rules
     # An elided word, such as l', is one only before another.
     texts = [
         f"{form}a" if form.endswith("'") and not rules.pretokenised else form for form in forms
     ]
-    found = zip(forms, texts, split_words(texts, rules), rows.analyse(texts), strict=True)
+    found = zip(forms, texts, split_words(texts, rules), space.analyse(texts), strict=True)
     return {
         form: " ".join(words if form == text else words[:1])
         for form, text, split, words in found

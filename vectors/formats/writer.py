@@ -2,7 +2,6 @@
 
 import csv
 import io
-import logging
 import os
 import shutil
 import zipfile
@@ -11,12 +10,15 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Unpack
 
 import numpy as np
 
-from corpora.errors import InputError
+from corpora.errors import AnyPath, InputError
+from corpora.extras import require_extra
 from corpora.files import new_file
+from corpora.log import log
+from corpora.store.layout import require_harmless
 from vectors.formats.describing import describe, frequencies_of
 from vectors.formats.description import (
     COMPRESSED,
@@ -26,10 +28,9 @@ from vectors.formats.description import (
     source_files,
     spelt_for_files,
 )
-from vectors.formats.selection import Selection, select
+from vectors.formats.selection import RowOptions, Selection, select
 from vectors.formats.static_model import StaticModel
-from vectors.rows import Rows
-from vectors.store.layout import AnyPath, require_harmless
+from vectors.parts import Parts
 
 _Writer = Callable[[IO[bytes], Selection], None]
 
@@ -186,7 +187,7 @@ class Export:
 
     def __init__(
         self,
-        rows: Rows,
+        space: Parts,
         path: AnyPath,
         format: str | None = None,
         view: str = "projected",
@@ -204,9 +205,9 @@ class Export:
         # What goes beside the vectors, and how to make its content.
         self._others: dict[Path, Callable[[], bytes]] = {}
         if self.format == MODEL2VEC:
-            self._writer = self._prepare_model(StaticModel(rows, view, among, keys))
+            self._writer = self._prepare_model(StaticModel(space, view, among, keys))
         else:
-            self._selection = select(rows, view, among, keys, forms)
+            self._selection = select(space, view, among, keys, forms)
             self._writer = self._prepare_npz() if self.format == "npz" else self._prepare_plain()
 
     def _prepare_model(self, model: StaticModel) -> _Writer:
@@ -285,7 +286,7 @@ class Export:
         """No file takes its name until all are complete, and none takes an input's."""
         from tqdm import tqdm
 
-        source = source_files(self._selection.rows.name)
+        source = source_files(self._selection.space.name)
         require_harmless(self.paths, [*source[:2], *inputs])
         with ExitStack() as stack:
             if self.format == MODEL2VEC:
@@ -335,46 +336,25 @@ def _own_folder(folder: Path, force: bool) -> Iterator[None]:
 
 
 def export(
-    rows: Rows,
+    space: Parts,
     path: AnyPath,
     format: str | None = None,
-    view: str = "projected",
-    among: str = "words",
-    keys: Iterable[str] | None = None,
     force: bool = False,
-    forms: bool = False,
+    **rows: Unpack[RowOptions],
 ) -> list[Path]:
     """Write the `words`, the `ngrams`, `all` rows or the listed `keys`, and return the files."""
-    prepared = Export(rows, path, format, view, among, keys, forms)
+    prepared = Export(space, path, format, **rows)
     if prepared.size > _HUGE_BYTES:
         size = prepared.size / 1e9
-        logging.getLogger("phrasespace").warning(f"Writing about {size:.1f} GB to {prepared.path}.")
+        log.warning(f"Writing about {size:.1f} GB to {prepared.path}.")
     prepared.write(force)
     return prepared.paths
 
 
-def require_gensim(purpose: str) -> Any:
-    """The package, which an installation may lack."""
-    try:
-        import gensim
-    except ImportError:
-        raise InputError(
-            f"{purpose} needs gensim, which is not installed. Run `pip install gensim`, on a "
-            "Python for which it has wheels: 3.11 to 3.13."
-        ) from None
-    return gensim
-
-
-def to_gensim(
-    rows: Rows,
-    view: str = "projected",
-    among: str = "words",
-    keys: Iterable[str] | None = None,
-    forms: bool = False,
-) -> Any:
+def to_gensim(space: Parts, **rows: Unpack[RowOptions]) -> Any:
     """gensim's `KeyedVectors`, as it would load an export, but with the true frequencies."""
-    gensim = require_gensim("to_gensim")
-    selection = select(rows, view, among, keys, forms)
+    gensim = require_extra("gensim", "gensim", "to_gensim")
+    selection = select(space, **rows)
     vectors = gensim.models.KeyedVectors(selection.width, len(selection.keys))
     vectors.index_to_key = spelt_for_files(selection.keys)
     vectors.key_to_index = {key: index for index, key in enumerate(vectors.index_to_key)}

@@ -1,1 +1,1 @@
-"""The files of a built space."""
+"""The matrices and the manifest of a built space, and the migration of earlier formats."""

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from vectors.store.arrays import LazyArray, StageFiles, are_below, are_offsets, save_arrays
-from vectors.store.layout import unit_name
+from corpora.store.arrays import LazyArray, StageFiles, are_below, are_offsets, save_arrays
+from corpora.store.layout import unit_name
 
 if TYPE_CHECKING:
     from scipy import sparse

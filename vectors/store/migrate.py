@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, reduce
 from operator import add
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
@@ -12,20 +13,15 @@ from msgspec.structs import replace
 
 from corpora.datasets import cache_root
 from corpora.fields import Evidence, FieldType
-from vectors.store.arrays import StageFiles, are_below
-from vectors.store.documents import Column, Documents
-from vectors.store.layout import MANIFEST, SPOOL, STAGE_FOLDER
-from vectors.store.lexicon import LEXICON_STEP
-from vectors.store.records import (
-    FORMAT_VERSION,
-    CorpusStatistics,
-    Count,
-    Manifest,
-    StoredRequest,
-    read_if_whole,
-    stage_record,
-)
-from vectors.store.tokens import INDEX_STEP, STREAM_STEP, Chunk, TokenStore
+from corpora.store.arrays import StageFiles, are_below
+from corpora.store.corpus import Corpus
+from corpora.store.documents import Column, Documents
+from corpora.store.layout import MANIFEST, SPOOL, STAGE_FOLDER
+from corpora.store.lexicon import LEXICON_STEP, Lexicon
+from corpora.store.records import CorpusStatistics, Count, read_if_whole, stage_record
+from corpora.store.tokens import INDEX_STEP, STREAM_STEP, Chunk, Tokens
+from corpora.text import TextRules
+from vectors.store.manifest import FORMAT_VERSION, METHODS_OF, Manifest, Methods, StoredRequest
 
 _MATCH_STEP = "match"
 
@@ -36,10 +32,8 @@ def current_request(request: StoredRequest, root: Path) -> StoredRequest:
         return request
     manifest, tokenised = read_if_whole(root / MANIFEST, Manifest), list(root.glob("tokenise-*"))
     folders: dict[str, str] = {}
-    if manifest and (manifest.build.given, manifest.build.inputs) == (
-        request.given,
-        request.inputs,
-    ):
+    last = manifest.build if manifest else None
+    if manifest and last and (last.given, last.inputs) == (request.given, request.inputs):
         folders = manifest.stages
     elif len(tokenised) == 1 and STAGE_FOLDER.fullmatch(tokenised[0].name):
         folders = {"tokenise": tokenised[0].name} if stage_record(tokenised[0]) else {}
@@ -52,14 +46,26 @@ def current_request(request: StoredRequest, root: Path) -> StoredRequest:
     )
 
 
-def open_tokens(tokenised: StageFiles, vocabulary: StageFiles | None = None) -> TokenStore:
+def open_corpus(tokenised: StageFiles, vocabulary: StageFiles | None = None) -> Corpus:
     """The corpus in the first folder or, once --where has chosen among its documents, those."""
     if vocabulary and (vocabulary.folder / INDEX_STEP).exists():
-        return TokenStore(vocabulary)
+        return Corpus(vocabulary)
     if vocabulary and hides_documents(vocabulary.folder):
         return _Masked(tokenised, vocabulary)
-    is_first = TokenStore(tokenised).index.rules.version == 1
-    return _Lemmas(tokenised) if is_first else _Tokens(tokenised)
+    corpus = _Untyped(tokenised)
+    if not corpus.index.documents:
+        corpus.lexicon = _Lemmas(tokenised, corpus.index.rules)
+    return corpus
+
+
+def is_selected(vocabulary: Path) -> bool:
+    """Whether --where has made its choice."""
+    return (vocabulary / INDEX_STEP).exists() or hides_documents(vocabulary)
+
+
+def current_methods(methods: Methods) -> Methods:
+    """An export of format 1 names methods that `best` has since replaced."""
+    return METHODS_OF["best"] if methods.scores == "blend" else methods
 
 
 def hides_documents(vocabulary: Path) -> bool:
@@ -73,13 +79,13 @@ def drop_cached_indexes() -> None:
     shutil.rmtree(cache_root() / "retrieval", ignore_errors=True)
 
 
-class _Tokens(TokenStore):
+class _Untyped(Corpus):
     @cached_property
     def _field_types(self) -> Mapping[str, FieldType]:
         """Format 2 stored no types."""
         if self.index.fields or not self.has_tokens:
             return self.index.fields
-        documents = Documents(self._files, STREAM_STEP, self.index.documents, np.zeros(0), {})
+        documents = Documents(self.files, STREAM_STEP, self.index.documents or [0], np.zeros(0), {})
         found: dict[str, list[Evidence]] = {}
         for shard in range(documents.shard_count):
             for name in documents.names(shard):
@@ -88,7 +94,7 @@ class _Tokens(TokenStore):
         return {name: reduce(add, each).field_type() for name, each in found.items()}
 
 
-class _Lemmas(TokenStore):
+class _Lemmas(Lexicon):
     """Format 1 stored a token as its lemma, and no documents. So each lemma is one word."""
 
     tags = relations = [""]
@@ -140,15 +146,45 @@ class _MaskedDocuments:
         for shard, (codes, values) in enumerate(self._whole.column(name)):
             yield Column(codes[self.kept[self._whole.shard_numbers(shard)]], values)
 
-    passing = Documents.passing
+
+class _MaskedLexicon(Lexicon):
+    """The chosen documents had tables of their own, and ids that lead there from the whole's."""
+
+    def __init__(self, files: StageFiles, rules: TextRules, tables: StageFiles) -> None:
+        super().__init__(files, rules)
+        self._tables = tables
+
+    @cached_property
+    def words_of_whole(self) -> np.ndarray:
+        words = len(self.word_lemmas)
+        return self._tables.array(
+            LEXICON_STEP, "stored_words", holds=lambda ids: len(ids) and are_below(ids, words)
+        )
+
+    @cached_property
+    def lemmas_in_whole(self) -> np.ndarray:
+        shape = self.lemma_counts.shape
+        return self._tables.array(
+            LEXICON_STEP, "stored_lemmas", shape, holds=lambda ids: are_below(ids, 1 << 31)
+        )
 
 
-class _Masked(_Tokens):
-    """The whole corpus under a mask, with a lexicon of its own."""
+class _MaskedTokens(Tokens):
+    _lexicon: _MaskedLexicon
+
+    def _as_words(self, chunk: int, stored: np.ndarray) -> np.ndarray:
+        return self._lexicon.words_of_whole.take(stored, mode="clip")
+
+
+class _Masked(_Untyped):
+    """The whole corpus under a mask."""
 
     def __init__(self, files: StageFiles, vocabulary: StageFiles) -> None:
         super().__init__(files)
-        self.lexicon_files = vocabulary
+        self._vocabulary, self._mask = vocabulary, vocabulary.result(LEXICON_STEP, _Mask)
+        self.lexicon = self._own = _MaskedLexicon(files, self.index.rules, vocabulary)
+        if max(self._mask.chunks, default=0) >= len(self.index.chunks):
+            raise vocabulary.damage(LEXICON_STEP, "stored_words", "it is of another corpus")
 
     @property
     def statistics(self) -> CorpusStatistics:
@@ -159,46 +195,23 @@ class _Masked(_Tokens):
         return len(self._mask.chunks)
 
     @cached_property
-    def documents(self) -> _MaskedDocuments:  # type: ignore[override]
-        whole = _Tokens(self._files).documents
-        kept = self.lexicon_files.array(_MATCH_STEP, "selected", (len(whole),), np.bool_)
+    def documents(self) -> Any:
+        whole = _Untyped(self.files).documents
+        kept = self._vocabulary.array(_MATCH_STEP, "selected", (len(whole),), np.bool_)
         return _MaskedDocuments(whole, kept)
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        self._require_tokens()
+        return _MaskedTokens(self.files, self.index, self._own, self.documents)
 
     def chunk(self, index: int, as_words: bool = False) -> Chunk:
         stored = self._mask.chunks[index]
-        kept = self.documents.kept[self.sentence_documents(stored)]
-        return self.read(stored, np.flatnonzero(kept), as_words)
+        kept = self.documents.kept[self.tokens.sentence_documents(stored)]
+        return self.tokens.read(stored, np.flatnonzero(kept), as_words)
 
     def matches_of_any(self, lemmas: Sequence[Sequence[int]]) -> Iterator[np.ndarray]:
-        stored = [self._stored_lemmas[list(choices)].tolist() for choices in lemmas]
+        stored = [self._own.lemmas_in_whole[list(choices)].tolist() for choices in lemmas]
         for places in super().matches_of_any(stored):
-            if len(kept := places[self.documents.kept[self.documents_at(places)]]):
+            if len(kept := places[self.documents.kept[self.tokens.documents_at(places)]]):
                 yield kept
-
-    def _as_words(self, stored: np.ndarray) -> np.ndarray:
-        return self._words.take(stored, mode="clip")
-
-    @cached_property
-    def _mask(self) -> _Mask:
-        mask = self.lexicon_files.result(LEXICON_STEP, _Mask)
-        if max(mask.chunks, default=0) >= len(self.index.chunks):
-            raise self.lexicon_files.damage(LEXICON_STEP, "stored_words", "it is of another corpus")
-        return mask
-
-    @cached_property
-    def _words(self) -> np.ndarray:
-        words = len(self.word_lemmas)
-        return self.lexicon_files.array(
-            LEXICON_STEP, "stored_words", holds=lambda ids: len(ids) and are_below(ids, words)
-        )
-
-    @property
-    def _stored_word_count(self) -> int:
-        return len(self._words)
-
-    @cached_property
-    def _stored_lemmas(self) -> np.ndarray:
-        shape = self.lemma_counts.shape
-        return self.lexicon_files.array(
-            LEXICON_STEP, "stored_lemmas", shape, holds=lambda ids: are_below(ids, 1 << 31)
-        )

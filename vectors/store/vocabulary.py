@@ -7,11 +7,11 @@ from itertools import islice
 import numpy as np
 from msgspec import Struct
 
+from corpora.store.arrays import StageFiles, are_below
+from corpora.store.corpus import Corpus
+from corpora.store.records import Count
 from corpora.text import lemmatise, split_words
 from corpora.text.rules import lower_case
-from vectors.store.arrays import StageFiles, are_below
-from vectors.store.records import Count
-from vectors.store.tokens import TokenStore
 
 CHOOSE_STEP = "choose"
 DEPENDENCIES_STEP = "dependencies"
@@ -24,41 +24,43 @@ def count_frequent(frequencies: np.ndarray, least: int) -> int:
     return int(np.count_nonzero(frequencies >= least))
 
 
-def stop_lemmas(words: Collection[str], tokens: TokenStore) -> set[str]:
+def stop_lemmas(words: Collection[str], corpus: Corpus) -> set[str]:
     """The words of a stop list as the corpus spells them, with their lemmas.
 
     Under --pos, one that states no tag is a stop word with every tag.
     """
-    if (tagging := tokens.tagging) is None:
-        return _stop_lemmas(words, tokens)
+    if (tagging := corpus.analyser.tagging) is None:
+        return _stop_lemmas(words, corpus)
     tagged = set(filter(tagging.stated, words))
-    return tagging.with_every_tag(_stop_lemmas(set(words) - tagged, tokens)).union(
-        *tokens.analyse(tagged)
+    return tagging.with_every_tag(_stop_lemmas(set(words) - tagged, corpus)).union(
+        *corpus.analyser.analyse(tagged)
     )
 
 
-def _stop_lemmas(words: Collection[str], tokens: TokenStore) -> set[str]:
+def _stop_lemmas(words: Collection[str], corpus: Corpus) -> set[str]:
     # As written too: with no word after it, the tokeniser would take the apostrophe from "l'".
-    forms = {word.lower() for word in words}.union(*split_words(words, tokens.rules))
-    if not tokens.rules.folds_case:
+    forms = {word.lower() for word in words}.union(*split_words(words, corpus.lexicon.rules))
+    if not corpus.lexicon.rules.folds_case:
         forms |= {spelt for form in forms for spelt in (form.lower(), form.capitalize())}
-    rules, found = tokens.rules, {form: tokens.forms.find(form) for form in forms}
+    rules, found = corpus.lexicon.rules, {form: corpus.lexicon.forms.find(form) for form in forms}
     stored = {
-        form: tokens.lemmas[tokens.form_lemmas[at]] for form, at in found.items() if at is not None
+        form: corpus.lexicon.lemmas[corpus.lexicon.form_lemmas[at]]
+        for form, at in found.items()
+        if at is not None
     }
-    if rules.version == 1 or not rules.folds_case:
+    if not rules.folds_case:
         return forms.union(stored.values())
     # The corpus may lack a word in lower case, and "us" may be the key of US.
     forms = {lower_case(form, rules.language) for form in forms}
-    unseen = [form for form in forms - stored.keys() if tokens.stored_lemma(form)]
+    unseen = [form for form in forms - stored.keys() if corpus.analyser.stored_lemma(form)]
     lemmas = {*(stored[form] for form in forms & stored.keys()), *lemmatise(unseen, rules)}
-    return lemmas.union(form for form in forms if not tokens.plain_frequency(form))
+    return lemmas.union(form for form in forms if not corpus.analyser.plain_frequency(form))
 
 
-def choose_contexts(tokens: TokenStore, skip_top: int, barred: Set[str], most: int) -> np.ndarray:
+def choose_contexts(corpus: Corpus, skip_top: int, barred: Set[str], most: int) -> np.ndarray:
     """The most frequent lemmas after the first `skip_top`, less the barred ones."""
-    barred_ids = {tokens.lemmas.find(word) for word in barred}
-    allowed = (id for id in range(skip_top, len(tokens.lemmas)) if id not in barred_ids)
+    barred_ids = {corpus.lexicon.lemmas.find(word) for word in barred}
+    allowed = (id for id in range(skip_top, len(corpus.lexicon.lemmas)) if id not in barred_ids)
     return np.fromiter(islice(allowed, most), np.int64)
 
 
@@ -70,15 +72,15 @@ class _Chosen(Struct):
 class Vocabulary:
     """What the `vocabulary` stage wrote. A word's row is its lemma id."""
 
-    def __init__(self, files: StageFiles, tokens: TokenStore) -> None:
-        self._files, self._tokens = files, tokens
+    def __init__(self, files: StageFiles, corpus: Corpus) -> None:
+        self._files, self._corpus = files, corpus
         chosen = files.result(CHOOSE_STEP, _Chosen)
         self.word_count, self.stop_words = chosen.words, chosen.stop_words
 
     @cached_property
     def contexts(self) -> np.ndarray:
         """Their lemma ids."""
-        lemmas = self._tokens.lemma_counts.size
+        lemmas = self._corpus.lexicon.lemma_counts.size
         ids = self._files.array(CHOOSE_STEP, "contexts", holds=lambda ids: are_below(ids, lemmas))
         return ids.astype(np.int64)
 
@@ -88,20 +90,20 @@ class Vocabulary:
 
         def are_known(codes: np.ndarray) -> bool:
             words, links = np.divmod(codes, 1 << LINK_BITS)
-            relations = len(self._tokens.relations)
+            relations = len(self._corpus.lexicon.relations)
             return are_below(words, len(self.contexts)) and are_below(links, 2 * relations)
 
         return self._files.array(DEPENDENCIES_STEP, "codes", dtype=np.int64, holds=are_known).copy()
 
     def context_names(self) -> list[str]:
         """A sealed space has no names for its rare words."""
-        lemmas = self._tokens.lemmas
+        lemmas = self._corpus.lexicon.lemmas
         ids = self.contexts.tolist()
         return [lemmas[id] if id < len(lemmas) else f"rare:{id}" for id in ids]
 
     def dependency_names(self) -> list[str]:
         """`nsubj/dog` is a dependant, and `nsubj⁻¹/bark` a head."""
-        words, relations = self.context_names(), self._tokens.relations
+        words, relations = self.context_names(), self._corpus.lexicon.relations
         return [
             f"{relations[link >> 1]}{'⁻¹' * (link & 1)}/{words[word]}"
             for word, link in (divmod(code, 1 << LINK_BITS) for code in self.dependencies.tolist())

@@ -1,1 +1,1 @@
-"""Questions about a corpus and a user's own materials, beyond single look-ups."""
+"""What needs both vectors and corpus: norms, compositionality and change."""

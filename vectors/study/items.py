@@ -6,32 +6,32 @@ from typing import Any
 
 import numpy as np
 
-from vectors.built_rows import is_built
-from vectors.rows import Rows, unit
+from vectors.parts import Parts
+from vectors.rows import unit
 
 
 @dataclass
 class Items:
     """Keys' frequencies, and their own vectors: stored, or counted from the tokens, all at once."""
 
-    rows: Rows
+    space: Parts
     frequencies: dict[str, int | None] = field(default_factory=dict)
     stored: dict[str, int] = field(default_factory=dict)
     counted: dict[str, int] = field(default_factory=dict)
     counts: Any = None
 
     @classmethod
-    def gather(cls, rows: Rows, keys: Iterable[str]) -> "Items":
-        items = cls(rows)
+    def gather(cls, space: Parts, keys: Iterable[str]) -> "Items":
+        items = cls(space)
         for key in filter(None, dict.fromkeys(keys)):
-            items.frequencies[key] = rows.frequency(key)
-            if (row := rows.find(key)) is not None:
+            items.frequencies[key] = space.keys.frequency(key)
+            if (row := space.keys.find(key)) is not None:
                 items.stored[key] = row
-            elif any(rows.frequency(word) == 0 for word in key.split(" ")):
+            elif any(space.keys.frequency(word) == 0 for word in key.split(" ")):
                 items.frequencies[key] = 0
         rare = [key for key, n in items.frequencies.items() if n != 0 and key not in items.stored]
-        if rare and is_built(rows) and rows.tokens.has_tokens:
-            found, items.counts = rows.count_phrases([key.split(" ") for key in rare])
+        if rare and space.built and space.built.corpus.has_tokens:
+            found, items.counts = space.built.count_phrases([key.split(" ") for key in rare])
             items.frequencies.update(zip(rare, map(int, found), strict=True))
             has_context = np.diff(items.counts.indptr) > 0
             items.counted = {key: place for place, key in enumerate(rare) if has_context[place]}
@@ -41,15 +41,14 @@ class Items:
         return key in self.stored or key in self.counted
 
     def unit_vectors(self, keys: Sequence[str], view: str, dtype: type = float) -> np.ndarray:
-        vectors: np.ndarray = np.zeros((len(keys), self.rows.width(view)), dtype)
+        vectors: np.ndarray = np.zeros((len(keys), self.space.vectors.width(view)), dtype)
         if stored := [place for place, key in enumerate(keys) if key in self.stored]:
-            vectors[stored] = self.rows.matrix(
+            vectors[stored] = self.space.vectors.matrix(
                 np.array([self.stored[keys[p]] for p in stored]), view
             )
         if counted := [place for place, key in enumerate(keys) if key in self.counted]:
-            assert is_built(self.rows)
             counts = self.counts[[self.counted[keys[place]] for place in counted]]
-            vectors[counted] = self.rows.transform(counts, view)
+            vectors[counted] = self.space.vectors.transform(counts, view)
         return unit(vectors, out=vectors)
 
     def note(self, text: str, key: str) -> str:
@@ -57,14 +56,14 @@ class Items:
         if not key:
             return "no word in it" if text.strip() else "empty"
         frequency = self.frequencies[key]
-        if not is_built(self.rows):
+        if self.space.corpus is None:
             if key not in self.stored:
                 return "not in the vector file"
             return "" if frequency else "the vector file has no frequencies"
-        if key not in self.stored and not self.rows.tokens.has_tokens:
+        if key not in self.stored and not self.space.corpus.has_tokens:
             return "no row, and the space holds no tokens to count"
         if frequency == 0:
-            unseen = [word for word in key.split(" ") if self.rows.frequency(word) == 0]
+            unseen = [word for word in key.split(" ") if self.space.keys.frequency(word) == 0]
             detail = f": {', '.join(dict.fromkeys(unseen))}" if unseen else " as a phrase"
             return "not in the corpus" + (detail if " " in key else "")
         if not self.has_vector(key):

@@ -42,7 +42,7 @@ class Neighbourhoods:
 
     def _add(self, items: Items, keys: Sequence[str], asked: Sequence[tuple[int, str]]) -> None:
         """One pass over the words' vectors. `asked` holds a place in `keys`, and a key to rank."""
-        rows, view = items.rows, items.rows.search_view("words")
+        rows, view = items.space, items.space.vectors.search_view("words")
         vectors = items.unit_vectors(keys, view, np.float32)
         own_rows = np.array([items.stored.get(key, -1) for key in keys])
         askers = np.array([at for at, _ in asked], np.int64)
@@ -55,9 +55,9 @@ class Neighbourhoods:
             defined[group] = others.any(axis=1)
 
         nearest, nearer = np.zeros((len(keys), 0), np.float32), np.zeros(len(asked), np.int64)
-        for start in range(0, rows.word_count, _WORDS_AT_ONCE):
-            words = np.arange(start, min(start + _WORDS_AT_ONCE, rows.word_count))
-            cosines = vectors @ unit(rows.matrix(words, view)).T
+        for start in range(0, rows.keys.word_count, _WORDS_AT_ONCE):
+            words = np.arange(start, min(start + _WORDS_AT_ONCE, rows.keys.word_count))
+            cosines = vectors @ unit(rows.vectors.matrix(words, view)).T
             _strike_out(cosines, own_rows - start)
             nearest = np.hstack([nearest, cosines])
             cut = max(nearest.shape[1] - DENSITY_NEIGHBOURS, 0)

@@ -1,6 +1,5 @@
 """Frequencies and similarities for a user's stimuli, however rare they are in the corpus."""
 
-import logging
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, combinations, count
@@ -10,17 +9,20 @@ from typing import Any
 import numpy as np
 
 from corpora.errors import InputError
+from corpora.given import checked_texts
+from corpora.log import log
 from corpora.printable import one_line
+from corpora.search.occurrences import documents_holding, frequency_of, written_frequency
+from corpora.search.queries import Query
+from corpora.store.corpus import Corpus
 from corpora.version import __version__
-from vectors.built_rows import StoredRows, is_built
-from vectors.composition import coverage, default_method, explain, similarities
-from vectors.composition.composer import checked_texts
+from vectors.composition.composer import coverage, similarities
+from vectors.composition.explanation import explain
+from vectors.composition.methods import default_method
 from vectors.composition.terms import OPTION_DEFAULTS
-from vectors.rows import Rows
+from vectors.parts import Parts
 from vectors.study.items import Items
 from vectors.study.neighbourhoods import Neighbourhoods
-from vectors.study.occurrences import documents_holding, frequency_of, written_frequency
-from vectors.study.queries import Query
 
 # Every two columns get their own columns of similarities.
 _MOST_COLUMNS = 50
@@ -30,7 +32,7 @@ Column = list[str | int | float | None]
 
 
 def with_norms(
-    rows: Rows, table: Any, columns: Sequence[str], method: str | None = None, **options: Any
+    space: Parts, table: Any, columns: Sequence[str], method: str | None = None, **options: Any
 ) -> Any:
     """A copy of a pandas DataFrame or of a dict of columns, with `norms` added on the right."""
     if not isinstance(table, Mapping) and not hasattr(table, "assign"):
@@ -46,7 +48,7 @@ def with_norms(
     texts = {name: _texts(table[name]) for name in names}
     if len(set(map(len, texts.values()))) > 1:
         raise InputError("The columns differ in length. Fill the shorter ones with ''.")
-    added = norms(rows, texts, method, **options)
+    added = norms(space, texts, method, **options)
     added = dict(zip(distinct_names(added, header), added.values(), strict=True))
     return {**table, **added} if isinstance(table, Mapping) else table.assign(**added)
 
@@ -61,7 +63,7 @@ def _texts(column: Any) -> list[str]:
 
 
 def norms(
-    rows: Rows, columns: Mapping[str, Sequence[str]], method: str | None = None, **options: Any
+    space: Parts, columns: Mapping[str, Sequence[str]], method: str | None = None, **options: Any
 ) -> dict[str, Column]:
     """New columns for named columns of texts. What is unknown is None, with a reason in a note.
 
@@ -69,14 +71,14 @@ def norms(
     and, if an item has several words or `method` is given, the similarity of their composed words.
     After those come each column's usage and density, each two's rank, and what made the table.
     """
-    keys = {name: list(map(" ".join, rows.analyse(column))) for name, column in columns.items()}
+    keys = {name: list(map(" ".join, space.analyse(column))) for name, column in columns.items()}
     composing = method is not None or any(" " in key for key in chain(*keys.values()))
-    method = method or default_method(rows)
+    method = method or default_method(space)
     # A wrong method or option should fail before the corpus is read.
-    similarities(rows, [], method, **options)
-    items = Items.gather(rows, chain(*keys.values()))
+    similarities(space, [], method, **options)
+    items = Items.gather(space, chain(*keys.values()))
     texts = dict.fromkeys(chain(*columns.values()))
-    queries = {text: Query(text, rows.tokens) for text in texts} if is_built(rows) else {}
+    queries = {text: Query(text, space.corpus) for text in texts} if space.corpus else {}
     added: list[tuple[str, Column]] = []
     for name in columns:
         for title, cells in _item_columns(items, columns[name], keys[name], queries).items():
@@ -91,12 +93,12 @@ def norms(
             notes.append([reason] if cosine is None else [])
         if composing:
             sides = {name: columns[name] for name in (first, second)}
-            scores = _composed(rows, sides, notes, method, options)
+            scores = _composed(space, sides, notes, method, options)
             added.append((f"{first}_{second}_composed", scores))
         added.append((f"{first}_{second}_note", ["; ".join(reasons) for reasons in notes]))
     added += _usage_and_neighbourhoods(items, columns, keys, queries)
     length = len(next(iter(columns.values())))
-    added.append(("made_with", [_record(rows, method if composing else None, options)] * length))
+    added.append(("made_with", [_record(space, method if composing else None, options)] * length))
     titles, new_columns = zip(*added, strict=True)
     return dict(zip(distinct_names(titles), new_columns, strict=True))
 
@@ -117,13 +119,13 @@ def _item_columns(
     def frequency(text: str, key: str) -> int | None:
         """Without an index, a phrase can only be counted by its lemmas."""
         query = queries.get(text)
-        if query is None or (len(query) > 1 and not query.tokens.has_index):
+        if query is None or (len(query) > 1 and not query.corpus.has_index):
             return items.frequencies.get(key)
-        return frequency_of(query, items.rows)
+        return frequency_of(query, items.space.keys.frequency)
 
     found = {item: frequency(*item) or None for item in set(zip(texts, keys, strict=True))}
     counts = [found[item] for item in zip(texts, keys, strict=True)]
-    tokens = items.rows.token_count
+    tokens = items.space.keys.token_count
     rates = [n * 1e6 / tokens if n and tokens else None for n in counts]
     return {
         "lemmas": [*keys],
@@ -145,7 +147,7 @@ def _usage_and_neighbourhoods(
         (first, second): list(zip(keys[first], keys[second], strict=True))
         for first, second in combinations(columns, 2)
     }
-    indexed, forms = _with_index(items.rows), dict[str, str]()
+    indexed, forms = _with_index(items.space), dict[str, str]()
     near = Neighbourhoods.measure(items, chain(*pairs.values()))
     for name, texts in columns.items():
         if indexed:
@@ -162,31 +164,24 @@ def _usage_and_neighbourhoods(
         yield f"{name}_forms", [forms.get(text) for text in texts]
 
 
-def _with_index(rows: Rows) -> StoredRows | None:
-    """The space, if it can count forms and documents. If not, the log says why."""
-    if is_built(rows) and rows.tokens.has_index:
-        return rows
-    if not is_built(rows):
-        reason = "is a vector file, with no corpus. For those, build a space."
-    else:
-        lack = "no index of its tokens" if rows.tokens.has_documents else "its corpus in format 1"
-        reason = f"has {lack}. For those, run: phrasespace build INPUT -o {rows.name}"
-    logging.getLogger("phrasespace").warning(
-        f"Left out form frequency and contextual diversity: {rows.name} {reason}"
-    )
-    return None
+def _with_index(space: Parts) -> Corpus | None:
+    """The corpus, if it can count forms and documents. If not, the log says why."""
+    try:
+        return space.require_corpus("Counting them")
+    except InputError as why:
+        log.warning(f"Left out form frequency and contextual diversity. {why}")
+        return None
 
 
-def _record(rows: Rows, method: str | None, options: Mapping[str, Any]) -> str:
+def _record(space: Parts, method: str | None, options: Mapping[str, Any]) -> str:
     """It is a column, so that it stays with its rows in any format, and when tables are joined."""
-    name, facts = Path(rows.name).resolve().name, [f"phrasespace {__version__}"]
-    size = f"{rows.word_count} words, {rows.width('projected')} dimensions"
-    if is_built(rows):
-        manifest = rows.manifest
+    name, facts = Path(space.name).resolve().name, [f"phrasespace {__version__}"]
+    size = f"{space.keys.word_count} words, {space.vectors.width('projected')} dimensions"
+    if manifest := space.manifest:
         fingerprint = manifest.stages["export"].rpartition("-")[2]
         facts.append(
             f"space {name} (fingerprint {fingerprint}, format {manifest.format_version}, "
-            f"preset {rows.settings['preset']}, {rows.token_count} tokens, {size})"
+            f"preset {space.settings['preset']}, {space.keys.token_count} tokens, {size})"
         )
         if manifest.versions:
             facts.append(f"built with {', '.join(map(' '.join, manifest.versions.items()))}")
@@ -200,7 +195,7 @@ def _record(rows: Rows, method: str | None, options: Mapping[str, Any]) -> str:
 
 def _own_cosines(items: Items, pairs: list[tuple[str, str]]) -> Column:
     # The weighted view under random indexing, which would only add noise.
-    view = items.rows.search_view("all")
+    view = items.space.vectors.search_view("all")
     cosines: Column = []
     for start in range(0, len(pairs), _PAIRS_AT_ONCE):
         block = pairs[start : start + _PAIRS_AT_ONCE]
@@ -212,7 +207,7 @@ def _own_cosines(items: Items, pairs: list[tuple[str, str]]) -> Column:
 
 
 def _composed(
-    rows: Rows,
+    space: Parts,
     sides: dict[str, Sequence[str]],
     notes: list[list[str]],
     method: str,
@@ -220,17 +215,17 @@ def _composed(
 ) -> Column:
     """The method's scores. Adds to each row's notes why it has none, or which words had no say."""
     left, right = sides.values()
-    scores: Column = similarities(rows, zip(left, right, strict=True), method, **options).tolist()
+    scores: Column = similarities(space, zip(left, right, strict=True), method, **options).tolist()
     for name, texts in sides.items():
-        covered = coverage(rows, texts, method, **options)
+        covered = coverage(space, texts, method, **options)
         doubtful = (covered.known < covered.words) | (covered.used == 0)
         for place in np.flatnonzero(doubtful).tolist():
-            used = [each for each in explain(rows, texts[place], method, **options) if each.used]
+            used = [each for each in explain(space, texts[place], method, **options) if each.used]
             if not any(each.has_vector or method == "lex" for each in used):
                 scores[place] = None
                 notes[place].append(f"{method} can use no word of {name}")
             elif method != "lex":
-                words = rows.analyse([texts[place]])[0]
-                unknown = dict.fromkeys(word for word in words if rows.find(word) is None)
+                words = space.analyse([texts[place]])[0]
+                unknown = dict.fromkeys(word for word in words if space.keys.find(word) is None)
                 notes[place].append(f"{method} has no vector for {', '.join(unknown)}")
     return scores

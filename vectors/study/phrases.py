@@ -1,6 +1,5 @@
 """Collocations and idioms: how strongly a phrase's words attract, and how far they explain it."""
 
-import logging
 import math
 from collections import ChainMap, Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from corpora.errors import DamagedError, InputError
-from vectors.built_rows import StoredRows, is_built
-from vectors.composition.composer import checked_texts
-from vectors.composition.terms import require_count
-from vectors.rows import Rows, resolve
+from corpora.given import checked_texts, require_count
+from corpora.log import log
+from vectors.built import Built
+from vectors.explore.labels import labels
+from vectors.parts import Parts, Text
 from vectors.study.items import Items
 
 _NGRAMS_AT_ONCE = 1 << 17
@@ -60,78 +60,70 @@ SORTS = ("logdice", "pmi", "log-likelihood", "frequency", "compositionality")
 
 
 def ranked_phrases(
-    rows: Rows, sort: str = "logdice", k: int | None = 50, all_ngrams: bool = False
+    space: Parts, sort: str = "logdice", k: int | None = 50, all_ngrams: bool = False
 ) -> Iterator[dict[str, Any]]:
     """The first k stored n-grams, each with `COLUMNS`. Ties go to the more frequent.
 
     All n-grams get the score that sorts them. Only those that are listed get the rest.
     """
-    space = _with_corpus(rows)
+    built = space.require_built("Ranking phrases")
     if str(sort).lower().replace("_", "-") not in SORTS:
         raise InputError(f"Cannot sort by {sort!r:.60}. Choose from {', '.join(SORTS)}.")
     if k is not None:
         require_count("k", k)
-    return _ranked(space, sort.lower().replace("-", "_"), k, all_ngrams)
+    return _ranked(space, built, sort.lower().replace("-", "_"), k, all_ngrams)
 
 
 def _ranked(
-    space: StoredRows, sort: str, k: int | None, all_ngrams: bool
+    space: Parts, built: Built, sort: str, k: int | None, all_ngrams: bool
 ) -> Iterator[dict[str, Any]]:
-    ngrams = _candidates(space, all_ngrams)
-    frequencies = space.parts.ngram_frequencies[ngrams]
+    ngrams = _candidates(space, built, all_ngrams)
+    frequencies = built.ngram_frequencies[ngrams]
     if sort == "compositionality":
         costs = np.zeros(len(ngrams))
         for block in _blocks(len(ngrams), _NGRAMS_AT_ONCE):
-            costs[block] = _compositionality(space, _keys(space, ngrams[block]))
+            costs[block] = _compositionality(space, _keys(built, ngrams[block]))
     else:
-        costs = -(frequencies if sort == "frequency" else _association(space, ngrams, sort))
+        costs = -(frequencies if sort == "frequency" else _association(built, ngrams, sort))
     best = np.lexsort((-frequencies, costs))[:k]
     for block in _blocks(len(best), _NGRAMS_AT_ONCE):
         chosen = best[block]
-        keys = _keys(space, ngrams[chosen])
+        keys = _keys(built, ngrams[chosen])
         numbers = [
             frequencies[chosen],
-            *(_association(space, ngrams[chosen], name) for name in ASSOCIATIONS),
+            *(_association(built, ngrams[chosen], name) for name in ASSOCIATIONS),
             costs[chosen] if sort == "compositionality" else _compositionality(space, keys),
         ]
-        for values in zip(space.labels(keys), keys, *(n.tolist() for n in numbers), strict=True):
+        for values in zip(labels(space, keys), keys, *(n.tolist() for n in numbers), strict=True):
             yield dict(zip(COLUMNS, values, strict=True))
 
 
-def compositionality(rows: Rows, texts: Iterable[str]) -> np.ndarray:
+def compositionality(space: Parts, texts: Iterable[str]) -> np.ndarray:
     """The cosine of each text's own vector with the sum of its words' unit vectors, or NaN."""
-    space, texts = _with_corpus(rows), list(checked_texts(texts))
-    keys = [
-        " ".join(words) if (row := resolve(space, text)) is None else space.key(row)
-        for text, words in zip(texts, space.analyse(texts), strict=True)
-    ]
-    return _compositionality(space, keys)
-
-
-def _with_corpus(rows: Rows) -> StoredRows:
-    if not is_built(rows):
-        raise InputError(
-            f"{rows.name} is a vector file, with no corpus to count phrases in. Build a space."
-        )
-    return rows
+    space.require_built("Compositionality")
+    return _compositionality(space, [Text(space, text).key for text in checked_texts(texts)])
 
 
 def _blocks(count: int, size: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, count, size))
 
 
-def _candidates(space: StoredRows, all_ngrams: bool) -> np.ndarray:
+def _candidates(space: Parts, built: Built, all_ngrams: bool) -> np.ndarray:
     """The numbers of the n-grams to rank. Says why, if there are none."""
-    trie, log = space.parts.ngrams, logging.getLogger("phrasespace")
+    trie = built.ngrams
     ngrams = np.arange(len(trie))
     if not len(trie):
-        remedy = "--max-n 4" if space.max_n == 1 else "a lower --ngram-min-count"
+        remedy = "--max-n 4" if space.keys.max_n == 1 else "a lower --ngram-min-count"
         log.warning(f"{space.name} stores no n-grams. Build it with {remedy}.")
     if all_ngrams or not len(trie):
         return ngrams
-    stops = [id for id in map(space.tokens.lemmas.find, space.stop_words) if id is not None]
+    stops = [
+        id
+        for id in map(built.corpus.lexicon.lemmas.find, space.analyser.stop_words)
+        if id is not None
+    ]
     wanted = np.zeros(len(trie), bool)
-    for places, words in _by_length(space, ngrams):
+    for places, words in _by_length(built, ngrams):
         wanted[places] = ~np.isin(words[:, [0, -1]], stops).any(axis=1)
     if not wanted.any():
         log.warning(
@@ -141,50 +133,54 @@ def _candidates(space: StoredRows, all_ngrams: bool) -> np.ndarray:
     return ngrams[wanted]
 
 
-def _by_length(space: StoredRows, ngrams: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _by_length(built: Built, ngrams: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Some places in `ngrams` at a time, and the lemma ids there (places, length)."""
-    trie = space.parts.ngrams
+    trie = built.ngrams
     for length, (first, end) in enumerate(pairwise(trie.first_rows), start=2):
         places = np.flatnonzero((first <= ngrams) & (ngrams < end))
         for block in _blocks(len(places), _NGRAMS_AT_ONCE):
             yield places[block], trie.spell(ngrams[places[block]])[:, :length]
 
 
-def _keys(space: StoredRows, ngrams: np.ndarray) -> list[str]:
-    spelt = space.parts.ngrams.spell(ngrams)
+def _keys(built: Built, ngrams: np.ndarray) -> list[str]:
+    spelt = built.ngrams.spell(ngrams)
     ids = np.unique(spelt[spelt >= 0])
-    lemmas = dict(zip(ids.tolist(), space.tokens.lemmas.packed.take(ids).tolist(), strict=True))
+    lemmas = dict(
+        zip(ids.tolist(), built.corpus.lexicon.lemmas.packed.take(ids).tolist(), strict=True)
+    )
     return [" ".join([lemmas[id] for id in words if id >= 0]) for words in spelt.tolist()]
 
 
-def _association(space: StoredRows, ngrams: np.ndarray, name: str) -> np.ndarray:
+def _association(built: Built, ngrams: np.ndarray, name: str) -> np.ndarray:
     """Each n-gram's lowest score over its splits in two."""
     scores = np.zeros(len(ngrams))
-    for places, words in _by_length(space, ngrams):
-        both = space.parts.ngram_frequencies[ngrams[places]].astype(float)
+    for places, words in _by_length(built, ngrams):
+        both = built.ngram_frequencies[ngrams[places]].astype(float)
         splits = (
-            (_frequencies(space, words[:, :cut]), _frequencies(space, words[:, cut:]))
+            (_frequencies(built, words[:, :cut]), _frequencies(built, words[:, cut:]))
             for cut in range(1, words.shape[1])
         )
-        scored = [ASSOCIATIONS[name](both, *sides, space.token_count) for sides in splits]
+        scored = [
+            ASSOCIATIONS[name](both, *sides, built.corpus.statistics.tokens) for sides in splits
+        ]
         scores[places] = np.min(scored, axis=0)
     return scores
 
 
-def _frequencies(space: StoredRows, words: np.ndarray) -> Counts:
+def _frequencies(built: Built, words: np.ndarray) -> Counts:
     """Of parts of stored n-grams, which are at least as frequent, and so are stored too."""
     if words.shape[1] == 1:
-        return space.tokens.lemma_counts[words[:, 0]].astype(float)
-    found = space.parts.ngrams.find_all(words)
+        return built.corpus.lexicon.lemma_counts[words[:, 0]].astype(float)
+    found = built.ngrams.find_all(words)
     if (found < 0).any():
-        raise DamagedError(space.name, "it has an n-gram but lacks a part of it")
-    return space.parts.ngram_frequencies[found].astype(float)
+        raise DamagedError(built.corpus.name, "it has an n-gram but lacks a part of it")
+    return built.ngram_frequencies[found].astype(float)
 
 
-def _compositionality(space: StoredRows, keys: Sequence[str]) -> np.ndarray:
+def _compositionality(space: Parts, keys: Sequence[str]) -> np.ndarray:
     # The weighted view under random indexing, which would only add noise.
-    view = space.search_view("all")
-    width = space.width(view)
+    view = space.vectors.search_view("all")
+    width = space.vectors.width(view)
     split = [key.split(" ") for key in keys]
     uses = Counter(word for words in split for word in words)
     items = Items.gather(space, [*keys, *uses])

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from corpora.document import Document, Word
+from corpora.document import Document, Token
 from corpora.files.read import MAX_LINE_BYTES
-from corpora.readers.faults import Reading
+from corpora.readers.faults import SpanReader
 from corpora.readers.inputs import ReadOptions
 from corpora.readers.shards import Details, Span
 
@@ -90,7 +90,7 @@ class Format:
 
     names: tuple[str, ...]
     recognise: Callable[[Head, ReadOptions], Details | None]
-    read: Callable[[Iterator[Frame], Reading], Iterator[Document]]
+    read: Callable[[Iterator[Frame], SpanReader], Iterator[Document]]
     framing: Callable[[ReadOptions], Framing] = lambda options: LINES
     regroup: Callable[[Iterator[bytes], Details], Iterator[bytes]] | None = None
     splits: bool = True
@@ -117,10 +117,10 @@ def find_fields(names: Iterable[str], wanted: Sequence[str]) -> dict[str, int]:
     }
 
 
-def note_fields(found: Iterable[str], reading: Reading) -> None:
+def note_fields(found: Iterable[str], reader: SpanReader) -> None:
     """Count the named fields, so that one that no input has can be told in the end."""
-    for name in reading.options.text_fields:
-        reading.report.fields[name] += name in found
+    for name in reader.options.text_fields:
+        reader.report.fields[name] += name in found
 
 
 def missing_field(names: Iterable[str], options: ReadOptions) -> str:
@@ -140,10 +140,10 @@ def _decode_entity(match: re.Match[str]) -> str:
 
 
 def as_document(
-    title: str, text: str, reading: Reading, fields: Fields | None = None
+    title: str, text: str, reader: SpanReader, fields: Fields | None = None
 ) -> Iterator[Document]:
     """The document that a text makes, unless it is blank. One rule, so that formats agree."""
-    options = reading.options
+    options = reader.options
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not options.pretokenised:
@@ -153,34 +153,34 @@ def as_document(
     if text := text.strip():
         yield Document(title.strip(), text, options.lines_are_sentences, None, fields or None)
     else:
-        reading.report.left_out["records without text"] += 1
+        reader.report.left_out["records without text"] += 1
 
 
-def whole_text(frames: Iterator[Frame], reading: Reading) -> str | None:
+def whole_text(frames: Iterator[Frame], reader: SpanReader) -> str | None:
     """All of a file that is one document, or None after a fault."""
     data = bytearray()
     for frame in frames:
         data += frame.data
         if len(data) > MAX_WHOLE_FILE_BYTES:
             size = f"{MAX_WHOLE_FILE_BYTES >> 20} MiB"
-            reading.fail(f"{reading.name} is one document of more than {size}. Break it up.")
+            reader.fail(f"{reader.name} is one document of more than {size}. Break it up.")
             return None
     text = data.decode("utf-8", "surrogateescape").replace("\ufeff", "")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text if reading.is_text(1, text) else None
+    return text if reader.is_text(1, text) else None
 
 
 def file_document(
     fields: Mapping[str, str],
     lines: list[str],
-    reading: Reading,
-    annotated: list[list[Word]] | None = None,
+    reader: SpanReader,
+    annotated: list[list[Token]] | None = None,
 ) -> Iterator[Document]:
     """The document that a whole file makes. Its markup has said where paragraphs end."""
     if lines:
-        known = {name: value for name, value in fields.items() if value} | reading.file_field
-        are_sentences = annotated is not None or reading.options.lines_are_sentences
+        known = {name: value for name, value in fields.items() if value} | reader.file_field
+        are_sentences = annotated is not None or reader.options.lines_are_sentences
         title = known.get("title", "")
         yield Document(title, "\n".join(lines), are_sentences, annotated, known or None)
     else:
-        reading.report.left_out["records without text"] += 1
+        reader.report.left_out["records without text"] += 1

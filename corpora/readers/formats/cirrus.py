@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from corpora.document import Document
-from corpora.readers.faults import Reading
+from corpora.readers.faults import SpanReader
 from corpora.readers.formats.base import Format, Frame, Head, decode_entities
 from corpora.readers.formats.json_records import Record, first_record, line_records, with_texts
 from corpora.readers.formats.mediawiki import prose_of, wiki_of
@@ -51,45 +51,45 @@ def _recognise(head: Head, options: ReadOptions) -> Details | None:
     return {"language": language and language[1]}
 
 
-def _articles(frames: Iterator[Frame], reading: Reading) -> Iterator[tuple[int, Record]]:
-    for number, record in line_records(frames, reading):
+def _articles(frames: Iterator[Frame], reader: SpanReader) -> Iterator[tuple[int, Record]]:
+    for number, record in line_records(frames, reader):
         if _is_order(record):
             continue
         if "namespace" not in record or "title" not in record:
-            reading.report.left_out["entries that are not pages"] += 1
+            reader.report.left_out["entries that are not pages"] += 1
         elif record["namespace"] not in (0, "0"):
-            reading.report.left_out["pages outside the main namespace"] += 1
-        elif _is_redirect(record, reading):
-            reading.report.left_out["redirects"] += 1
+            reader.report.left_out["pages outside the main namespace"] += 1
+        elif _is_redirect(record, reader):
+            reader.report.left_out["redirects"] += 1
         else:
             yield number, {"text": None, **record}
 
 
-def _wiki(record: Record, reading: Reading) -> Wiki:
-    return wiki_of(str(record.get("language") or "en"), reading.options)
+def _wiki(record: Record, reader: SpanReader) -> Wiki:
+    return wiki_of(str(record.get("language") or "en"), reader.options)
 
 
-def _is_redirect(record: Record, reading: Reading) -> bool:
+def _is_redirect(record: Record, reader: SpanReader) -> bool:
     """The field `redirect` is no sign: it lists the redirects that lead to an article."""
     if record.get("page_type") == "redirect":
         return True
     if source := record.get("source_text"):
-        return _wiki(record, reading).is_redirect(str(source))
+        return _wiki(record, reader).is_redirect(str(source))
     return bool(_REDIRECT.match(str(record.get("text"))))
 
 
-def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
-    for record, title, text in with_texts(_articles(frames, reading), reading):
-        prose = None if reading.options.text_fields else _prose_of_source(record, text, reading)
+def _read(frames: Iterator[Frame], reader: SpanReader) -> Iterator[Document]:
+    for record, title, text in with_texts(_articles(frames, reader), reader):
+        prose = None if reader.options.text_fields else _prose_of_source(record, text, reader)
         if prose is None:
             prose = decode_entities(_without_citations(_FOOTNOTES.sub("", text))).strip()
         if prose:
             yield Document(title, prose)
         else:
-            reading.report.add_without_prose(title)
+            reader.report.add_without_prose(title)
 
 
-def _prose_of_source(record: Record, text: str, reading: Reading) -> str | None:
+def _prose_of_source(record: Record, text: str, reader: SpanReader) -> str | None:
     """None if there is no wikitext, or if it only calls in its text from other pages."""
     source = record.get("source_text")
     if not isinstance(source, str) or record.get("content_model") not in (None, "wikitext"):
@@ -103,7 +103,7 @@ def _prose_of_source(record: Record, text: str, reading: Reading) -> str | None:
         is_category = target[:1].upper() + target[1:] in categories
         return f"[[Category:{target}" if is_category else link[0]
 
-    prose = prose_of(_PREFIXED_LINK.sub(in_english, source), _wiki(record, reading), reading)
+    prose = prose_of(_PREFIXED_LINK.sub(in_english, source), _wiki(record, reader), reader)
     return prose if prose or len(text) <= len(source) else None
 
 

@@ -4,9 +4,9 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from corpora.document import Document, Word
+from corpora.document import Document, Token
 from corpora.errors import InputError
-from corpora.readers.faults import Reading
+from corpora.readers.faults import SpanReader
 from corpora.readers.formats.base import BLOCKS, Format, Frame, Head
 from corpora.readers.inputs import ReadOptions
 from corpora.readers.shards import Details
@@ -33,7 +33,7 @@ class _Columns:
             return False
         return self._id == 0 or line.startswith("# ") or self.word(line) is None
 
-    def word(self, line: str) -> tuple[str, Word] | None:
+    def word(self, line: str) -> tuple[str, Token] | None:
         """The ID, and the word. Its head is still an ID."""
         cells = line.rstrip().split("\t")
         if len(cells) != len(self.names):
@@ -45,7 +45,7 @@ class _Columns:
             "" if at is None or cells[at] == "_" else cells[at] for at in self._annotations
         )
         head_id = int(head) if head.isdecimal() and len(head) < 10 else 0
-        return number, Word(cells[self._form], lemma, tag or own_tag, head_id, relation)
+        return number, Token(cells[self._form], lemma, tag or own_tag, head_id, relation)
 
 
 def _declared(line: str) -> list[str] | None:
@@ -74,31 +74,31 @@ def _recognise(head: Head, options: ReadOptions) -> Details | None:
     return None
 
 
-def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
-    columns = _Columns(reading.details.get("columns", _COLUMNS))
+def _read(frames: Iterator[Frame], reader: SpanReader) -> Iterator[Document]:
+    columns = _Columns(reader.details.get("columns", _COLUMNS))
     for frame in frames:
         for blank, lines in itertools.groupby(frame.lines(), lambda line: not line[1].strip()):
-            if not blank and (document := _sentence(lines, columns, reading)):
+            if not blank and (document := _sentence(lines, columns, reader)):
                 yield document
 
 
 def _sentence(
-    lines: Iterator[tuple[int, str]], columns: _Columns, reading: Reading
+    lines: Iterator[tuple[int, str]], columns: _Columns, reader: SpanReader
 ) -> Document | None:
     text, words, ranges = "", [], []
     ids: list[int] = []
     for number, line in lines:
-        if not reading.is_text(number, line):
+        if not reader.is_text(number, line):
             return None
         if columns.is_comment(line):
             if match := _TEXT.match(line):
                 text = match[1].strip()
             elif _declared(line) not in (None, columns.names):
-                reading.fault(number, "the columns change here. Put the rest in a file of its own.")
+                reader.fault(number, "the columns change here. Put the rest in a file of its own.")
                 return None
         elif (word := columns.word(line)) is None:
             fields = " ".join(columns.names)[:200]
-            reading.misfit(number, f"not a CoNLL-U word, which has {fields}, with tabs.")
+            reader.misfit(number, f"not a CoNLL-U word, which has {fields}, with tabs.")
             return None
         elif word[0].isdigit():  # Ranges repeat their words, and empty nodes are not in the text.
             words.append(word[1])

@@ -17,7 +17,7 @@ from corpora.files.csv_tables import (
     split_rows,
 )
 from corpora.files.read import CHUNK_BYTES, DamagedArchiveError, as_stream, with_plain_line_ends
-from corpora.readers.faults import IF_PLAIN_TEXT, Reading
+from corpora.readers.faults import IF_PLAIN_TEXT, SpanReader
 from corpora.readers.formats.base import (
     Format,
     Frame,
@@ -143,11 +143,11 @@ def _looks_like_table(head: Head, delimiter: str, rows: list[Row]) -> bool:
 class Columns:
     """What a table's header says of its rows: where the text, the title and the fields are."""
 
-    def __init__(self, header: list[str], reading: Reading) -> None:
-        found = find_fields(header, wanted_fields(reading.options))
-        note_fields(found, reading)
+    def __init__(self, header: list[str], reader: SpanReader) -> None:
+        found = find_fields(header, wanted_fields(reader.options))
+        note_fields(found, reader)
         self.texts = list(found.values())
-        self._reading = reading
+        self._reading = reader
         self._title = find_fields(header, ["title"]).get("title")
         names = enumerate(map(str.strip, header))
         self._others = [(place, name) for place, name in names if name and place not in self.texts]
@@ -164,9 +164,9 @@ class Columns:
         return as_document(title, text, self._reading, fields)
 
 
-def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
-    delimiter, header = reading.details["delimiter"], reading.details["header"]
-    columns = Columns(header, reading)
+def _read(frames: Iterator[Frame], reader: SpanReader) -> Iterator[Document]:
+    delimiter, header = reader.details["delimiter"], reader.details["header"]
+    columns = Columns(header, reader)
     width, last_text = len(header), max(columns.texts)
     first_line = None
 
@@ -178,16 +178,16 @@ def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
 
     for row in split_rows(lines(), delimiter):
         number, cells = (first_line or 1) + row.line - 1, row.cells
-        if (reading.start == 0 and number <= reading.details["line"]) or cells == header:
+        if (reader.start == 0 and number <= reader.details["line"]) or cells == header:
             continue
-        if not reading.is_text(number, delimiter.join(cells)):
+        if not reader.is_text(number, delimiter.join(cells)):
             continue
         if len(header) == 1:
             cells = [delimiter.join(cells)]
         if row.quotes_are_broken and delimiter != "\t" and "".join(cells).count('"') % 2:
-            reading.misfit(number, UNCLOSED_QUOTE)
+            reader.misfit(number, UNCLOSED_QUOTE)
         elif len(cells) != width and (len(cells) <= last_text or "".join(cells[width:]).strip()):
-            reading.misfit(
+            reader.misfit(
                 number,
                 f"the header has {len(header)} fields and this row {len(cells)}. "
                 f"Add what is missing, or put quotes around a text that holds {delimiter!r}.",

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from corpora.document import Document
-from corpora.readers.faults import Reading, first_surrogate
+from corpora.readers.faults import SpanReader, first_surrogate
 from corpora.readers.formats.base import (
     Fields,
     Format,
@@ -51,20 +51,20 @@ def first_record(head: Head) -> Record:
     return record if isinstance(record, dict) else {}
 
 
-def line_records(frames: Iterator[Frame], reading: Reading) -> Iterator[tuple[int, Record]]:
+def line_records(frames: Iterator[Frame], reader: SpanReader) -> Iterator[tuple[int, Record]]:
     for frame in frames:
         for number, line in frame.lines():
-            if not line or line.isspace() or not reading.is_text(number, line):
+            if not line or line.isspace() or not reader.is_text(number, line):
                 continue
             try:
                 record = _DECODER.decode(line)
             except (ValueError, RecursionError) as error:
-                reading.misfit(number, _not_json(error))
+                reader.misfit(number, _not_json(error))
                 continue
             if isinstance(record, dict):
                 yield number, record
             else:
-                reading.misfit(number, 'not a JSON object. Write it as {"text": "..."}.')
+                reader.misfit(number, 'not a JSON object. Write it as {"text": "..."}.')
 
 
 def _not_json(error: Exception) -> str:
@@ -117,17 +117,17 @@ def _as_text(value: Any) -> str | None:
     return str(value) if type(value) in (int, float) else None
 
 
-def title_and_text(record: Record, reading: Reading) -> tuple[str, str] | str:
+def title_and_text(record: Record, reader: SpanReader) -> tuple[str, str] | str:
     """A record's title and text, or else what is wrong with it."""
     texts = {}
-    for name in wanted_fields(reading.options):
+    for name in wanted_fields(reader.options):
         if (value := _look_up(record, name)) is not _MISSING:
             if (text := _as_text(value)) is None:
                 return f'the field "{name}" is not text. Name another with --text-field.'
             texts[name] = text
     if not texts:
-        return missing_field(record, reading.options)
-    note_fields(texts, reading)
+        return missing_field(record, reader.options)
+    note_fields(texts, reader)
     return _as_text(_look_up(record, "title")) or "", "\n\n".join(texts.values())
 
 
@@ -153,19 +153,19 @@ def _text_keys(names: tuple[str, ...]) -> frozenset[str]:
 
 
 def with_texts(
-    records: Iterator[tuple[int, Record]], reading: Reading
+    records: Iterator[tuple[int, Record]], reader: SpanReader
 ) -> Iterator[tuple[Record, str, str]]:
     """Each sound record, with its title and its text."""
     for number, record in records:
-        if isinstance(found := title_and_text(record, reading), str):
-            reading.misfit(number, found)
+        if isinstance(found := title_and_text(record, reader), str):
+            reader.misfit(number, found)
         else:
             yield record, *found
 
 
-def _documents(records: Iterator[tuple[int, Record]], reading: Reading) -> Iterator[Document]:
-    for record, title, text in with_texts(records, reading):
-        yield from as_document(title, text, reading, other_fields(record, reading.options))
+def _documents(records: Iterator[tuple[int, Record]], reader: SpanReader) -> Iterator[Document]:
+    for record, title, text in with_texts(records, reader):
+        yield from as_document(title, text, reader, other_fields(record, reader.options))
 
 
 def _is_prose(text: str) -> bool:
@@ -210,20 +210,20 @@ def _recognise_whole(head: Head, options: ReadOptions) -> Details | None:
     return {} if head.has_suffix(_SUFFIXES) or not _is_prose(head.text) else None
 
 
-def _read_lines(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
-    return _documents(line_records(frames, reading), reading)
+def _read_lines(frames: Iterator[Frame], reader: SpanReader) -> Iterator[Document]:
+    return _documents(line_records(frames, reader), reader)
 
 
-def _whole_records(frames: Iterator[Frame], reading: Reading) -> Iterator[tuple[int, Record]]:
+def _whole_records(frames: Iterator[Frame], reader: SpanReader) -> Iterator[tuple[int, Record]]:
     data = bytearray()
     for frame in frames:
         data += frame.data
         if len(data) > MAX_WHOLE_JSON_BYTES:
             size = f"{MAX_WHOLE_JSON_BYTES >> 20} MiB"
-            reading.fault(1, f"JSON above {size} must have an object a line, as from jq -c '.[]'.")
+            reader.fault(1, f"JSON above {size} must have an object a line, as from jq -c '.[]'.")
             return
     text = data.decode("utf-8-sig", "surrogateescape")
-    if not reading.is_text(1, text):
+    if not reader.is_text(1, text):
         return
     line, start, end = 1, 0, 0
     while (gap := _BETWEEN_RECORDS.match(text, end)) and gap.end() < len(text):
@@ -231,15 +231,15 @@ def _whole_records(frames: Iterator[Frame], reading: Reading) -> Iterator[tuple[
         try:
             record, end = _DECODER.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
-            reading.misfit(getattr(error, "lineno", line), _not_json(error))
+            reader.misfit(getattr(error, "lineno", line), _not_json(error))
             return
         yield line, record if isinstance(record, dict) else {"text": record}
     if text.lstrip().startswith("[") and not text.rstrip().endswith("]"):
-        reading.misfit(line, "the JSON array is not closed. Copy the file again.")
+        reader.misfit(line, "the JSON array is not closed. Copy the file again.")
 
 
-def _read_whole(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
-    return _documents(_whole_records(frames, reading), reading)
+def _read_whole(frames: Iterator[Frame], reader: SpanReader) -> Iterator[Document]:
+    return _documents(_whole_records(frames, reader), reader)
 
 
 JSON_LINES = Format(("json", "jsonl"), _recognise_lines, _read_lines)

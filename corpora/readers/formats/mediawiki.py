@@ -19,7 +19,7 @@ from xml.parsers.expat import ErrorString
 from corpora.document import Document
 from corpora.errors import InputError
 from corpora.files.read import codec_name
-from corpora.readers.faults import IF_PLAIN_TEXT, Reading
+from corpora.readers.faults import IF_PLAIN_TEXT, SpanReader
 from corpora.readers.formats.base import Format, Frame, Framing, Head
 from corpora.readers.inputs import ReadOptions
 from corpora.readers.shards import Details
@@ -35,7 +35,7 @@ _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w.-]+)""")
 _PROLOGUE = r"(?:\s|\ufeff|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>\[]*>)*+"
 _ROOT = re.compile(_PROLOGUE + r"(<(\w+:)?mediawiki[\s/>])", re.DOTALL)
 _OTHER_MARKUP = re.compile(r"\s*<(?:\?xml|!DOCTYPE|html[\s>]|page>|siteinfo>)", re.IGNORECASE)
-# What may stand between pages. Parts joined by `cat` repeat the header.
+# What may stand between pages. Built joined by `cat` repeat the header.
 _BETWEEN_PAGES = re.compile(
     rf"(?:{_PROLOGUE}(?:</mediawiki\s*>|<mediawiki\b[^<>]*>|<(siteinfo|logitem)>.*?</\1>))*+"
     + _PROLOGUE,
@@ -171,11 +171,11 @@ def _age_of(timestamp: str, number: str) -> Age:
     return timestamp, len(number), number
 
 
-def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
-    details, left_out = reading.details, reading.report.left_out
-    wiki = wiki_of(details["language"], reading.options, tuple(map(tuple, details["namespaces"])))
+def _read(frames: Iterator[Frame], reader: SpanReader) -> Iterator[Document]:
+    details, left_out = reader.details, reader.report.left_out
+    wiki = wiki_of(details["language"], reader.options, tuple(map(tuple, details["namespaces"])))
     elsewhere = details.get("continuations", {})
-    for page in _pages(frames, reading):
+    for page in _pages(frames, reader):
         revision = Element("revision") if page.newest is None else page.newest
         wikitext = revision.findtext("text", "")
         namespace = (page.namespace or "").strip() or str(wiki.namespace_of(page.title))
@@ -189,10 +189,10 @@ def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
             left_out["pages that are not wikitext"] += 1
         elif not wikitext and _text_is_missing(revision):
             left_out["pages without their text, as in a stub dump (pages-articles has it)"] += 1
-        elif prose := prose_of(wikitext, wiki, reading):
+        elif prose := prose_of(wikitext, wiki, reader):
             yield Document(page.title, prose)
         else:
-            reading.report.add_without_prose(page.title)
+            reader.report.add_without_prose(page.title)
 
 
 def wiki_of(
@@ -203,11 +203,11 @@ def wiki_of(
     return _cached_wiki(language or "en", namespaces, options.templates)
 
 
-def prose_of(wikitext: str, wiki: Wiki, reading: Reading) -> str:
+def prose_of(wikitext: str, wiki: Wiki, reader: SpanReader) -> str:
     """Clean a page, and report the templates that it lost."""
     dropped: Counter[str] = Counter()
     prose = clean(wikitext, wiki, dropped)
-    reading.report.add_dropped_templates(dropped)
+    reader.report.add_dropped_templates(dropped)
     return prose
 
 
@@ -216,8 +216,8 @@ def _text_is_missing(revision: Element) -> bool:
     return text is not None and text.get("bytes", "0") != "0" and "deleted" not in text.attrib
 
 
-def _pages(frames: Iterator[Frame], reading: Reading) -> Iterator[_Page]:
-    prefix = reading.details["prefix"].encode()
+def _pages(frames: Iterator[Frame], reader: SpanReader) -> Iterator[_Page]:
+    prefix = reader.details["prefix"].encode()
     page: _Page | None = None
     held: _Page | None = None  # A whole page, whose history the next may continue.
     for line, data, last in frames:
@@ -227,27 +227,27 @@ def _pages(frames: Iterator[Frame], reading: Reading) -> Iterator[_Page]:
         for tag in _PAGE_TAG.finditer(data):
             stretch, closes = data[start : tag.start()], bool(tag[1])
             if page is None:
-                _check_gap(data[start : tag.end()] if closes else stretch, line, reading)
+                _check_gap(data[start : tag.end()] if closes else stretch, line, reader)
             elif closes:
-                if _add_stretch(page, stretch, line, reading):
+                if _add_stretch(page, stretch, line, reader):
                     if held and held.key == page.key and held.age != page.age:
-                        reading.report.left_out[_OLDER] += 1
+                        reader.report.left_out[_OLDER] += 1
                         page = max(held, page, key=lambda part: part.age)
                     elif held:
                         yield held
                     held = page
             elif not page.is_broken:
-                reading.fault(page.line, f"broken XML: this <page> has no </page>. {_REMEDY}")
+                reader.fault(page.line, f"broken XML: this <page> has no </page>. {_REMEDY}")
             line += data.count(b"\n", start, tag.end())
             page, start = None if closes else _Page(line), tag.end()
         rest = data[start:]
         if page and not last:
-            _add_stretch(page, rest, line, reading)
+            _add_stretch(page, rest, line, reader)
         elif last and (page or not re.search(rb"</mediawiki\s*>|<mediawiki[^<>]*/>", rest)):
             line += rest.count(b"\n")
-            reading.fault(line, f"the XML is cut short, before its closing tags. {_REMEDY}")
+            reader.fault(line, f"the XML is cut short, before its closing tags. {_REMEDY}")
         else:
-            _check_gap(rest, line, reading)
+            _check_gap(rest, line, reader)
         if held and not (page and page.key == held.key):
             yield held
             held = None
@@ -255,34 +255,34 @@ def _pages(frames: Iterator[Frame], reading: Reading) -> Iterator[_Page]:
         yield held
 
 
-def _check_gap(gap: bytes, line: int, reading: Reading) -> None:
+def _check_gap(gap: bytes, line: int, reader: SpanReader) -> None:
     if not gap or gap.isspace():
         return
     text = gap.decode("utf-8", "surrogateescape")
     allowed = _BETWEEN_PAGES.match(text)
-    if reading.is_text(line, text) and allowed and allowed.end() < len(text):
+    if reader.is_text(line, text) and allowed and allowed.end() < len(text):
         found = text[allowed.end() :][:30].partition("\n")[0]
         line += text.count("\n", 0, allowed.end())
-        reading.fault(line, f"broken XML: {found!r} stands outside any page. {_REMEDY}")
+        reader.fault(line, f"broken XML: {found!r} stands outside any page. {_REMEDY}")
 
 
-def _add_stretch(page: _Page, stretch: bytes, line: int, reading: Reading) -> bool:
+def _add_stretch(page: _Page, stretch: bytes, line: int, reader: SpanReader) -> bool:
     """Whether the page is still sound."""
     if page.is_broken:
         return False
     page.is_broken = True
     if len(stretch) > MAX_TAGS and stretch.count(b"<") > MAX_TAGS:
-        reading.fault(line, f"the page has more than {MAX_TAGS:,} XML tags. Remove it.")
+        reader.fault(line, f"the page has more than {MAX_TAGS:,} XML tags. Remove it.")
         return False
     try:
         page.add(ElementTree.fromstring(b"<page>%b</page>" % stretch))
         page.is_broken = False
     except ParseError as error:
-        if reading.is_text(line, stretch.decode("utf-8", "surrogateescape")):
+        if reader.is_text(line, stretch.decode("utf-8", "surrogateescape")):
             title = re.search(rb"<title>([^<\n]{1,255})</title>", stretch)
             where = f' in the page "{title[1].decode()}"' if title else ""
             problem = f"broken XML{where} ({ErrorString(error.code)}). {_REMEDY}"
-            reading.fault(line + error.position[0] - 1, problem)
+            reader.fault(line + error.position[0] - 1, problem)
     return not page.is_broken
 
 
@@ -310,8 +310,8 @@ def _is_stub(xml: str) -> bool:
     return are_empty and any(_POINTER.search(attributes) for attributes, _ in tags)
 
 
-def _note_sidecar(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
-    reading.report.left_out[reading.details["kind"]] += 1
+def _note_sidecar(frames: Iterator[Frame], reader: SpanReader) -> Iterator[Document]:
+    reader.report.left_out[reader.details["kind"]] += 1
     yield from ()
 
 

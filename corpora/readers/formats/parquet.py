@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from corpora.document import Document
 from corpora.errors import InputError
-from corpora.readers.faults import Reading
+from corpora.extras import require_extra
+from corpora.readers.faults import SpanReader
 from corpora.readers.formats.base import (
     Fields,
     Format,
@@ -40,13 +41,9 @@ def _opened(
     path: str, name: str, options: ReadOptions
 ) -> Iterator[tuple[Any, list[str], list[str]]]:
     """The file, the columns that hold the text and the title, and those of the other fields."""
-    try:
-        import pyarrow
-        import pyarrow.parquet
-    except ImportError:
-        raise InputError(
-            f"{name} is Parquet, which needs pyarrow: pip install 'phrasespace[parquet]'."
-        ) from None
+    require_extra("pyarrow.parquet", "parquet", f"{name} is Parquet, which")
+    import pyarrow.parquet
+
     try:
         with pyarrow.parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
             names = file.schema_arrow.names
@@ -115,20 +112,20 @@ def _divide(whole: Span, path: str, options: ReadOptions, span_bytes: int) -> li
     return spans
 
 
-def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
-    for number, record, fields in _records(reading.span, reading):
-        if isinstance(found := title_and_text(record, reading), str):
-            reading.fail(f"{reading.name}, row {number:,}: {found}")
+def _read(frames: Iterator[Frame], reader: SpanReader) -> Iterator[Document]:
+    for number, record, fields in _records(reader.span, reader):
+        if isinstance(found := title_and_text(record, reader), str):
+            reader.fail(f"{reader.name}, row {number:,}: {found}")
         else:
-            yield from as_document(*found, reading, fields)
+            yield from as_document(*found, reader, fields)
 
 
-def _records(span: Span, reading: Reading) -> Iterator[tuple[int, Record, Fields]]:
+def _records(span: Span, reader: SpanReader) -> Iterator[tuple[int, Record, Fields]]:
     groups = None if span.group is None else [span.group]
     start, end = span.rows or (0, math.inf)
     row = 0
     try:
-        with _opened(reading.path, reading.name, reading.options) as (file, texts, others):
+        with _opened(reader.path, reader.name, reader.options) as (file, texts, others):
             columns = list(dict.fromkeys(texts + others))
             for batch in file.iter_batches(_BATCH_ROWS, groups, columns, use_threads=False):
                 first, last = max(start, row), min(end, row + batch.num_rows)
@@ -143,7 +140,7 @@ def _records(span: Span, reading: Reading) -> Iterator[tuple[int, Record, Fields
                 if row >= end:
                     return
     except InputError as error:
-        reading.fail(error)
+        reader.fail(error)
 
 
 PARQUET = Format(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from corpora.document import Document
-from corpora.readers.faults import Reading
+from corpora.readers.faults import SpanReader
 from corpora.readers.formats.base import BLOCKS, LINES, Format, Frame, Framing, Head, as_document
 from corpora.readers.inputs import ReadOptions
 from corpora.readers.shards import Details
@@ -37,22 +37,22 @@ def _framing(options: ReadOptions) -> Framing:
     return replace(framing, record="word", limit=MAX_PARAGRAPH_BYTES, pauses=_PAUSES)
 
 
-def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
-    wrapped = reading.options.lines_are_wrapped
-    fields = reading.file_field
-    if reading.details.get("seems_wrapped"):
-        reading.report.first_wrapped = reading.report.first_wrapped or reading.name
+def _read(frames: Iterator[Frame], reader: SpanReader) -> Iterator[Document]:
+    wrapped = reader.options.lines_are_wrapped
+    fields = reader.file_field
+    if reader.details.get("seems_wrapped"):
+        reader.report.first_wrapped = reader.report.first_wrapped or reader.name
     for frame in frames:
         block: list[str] = []
         for number, line in frame.lines():
             blank = not line or line.isspace()
-            if not blank and reading.is_text(number, line):
+            if not blank and reader.is_text(number, line):
                 block.append(line)
             if block and (blank or not wrapped):
-                yield from as_document("", " ".join(block), reading, fields)
+                yield from as_document("", " ".join(block), reader, fields)
                 block.clear()
         if block:
-            yield from as_document("", " ".join(block), reading, fields)
+            yield from as_document("", " ".join(block), reader, fields)
 
 
 TEXT = Format(("text",), _recognise, _read, _framing)

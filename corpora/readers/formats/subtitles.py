@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from corpora.document import Document
-from corpora.readers.faults import Reading
+from corpora.readers.faults import SpanReader
 from corpora.readers.formats.base import (
     Format,
     Frame,
@@ -56,7 +56,7 @@ def _seconds(hours: str, minutes: str, seconds: str, fraction: str) -> float:
     return int(hours or 0) * 3600 + int(minutes) * 60 + float(f"{seconds}.{fraction}")
 
 
-def _cues(text: str, reading: Reading) -> Iterator[_Cue]:
+def _cues(text: str, reader: SpanReader) -> Iterator[_Cue]:
     lines = [line.strip() for line in text.split("\n")]
     cue: _Cue | None = None
     is_aside = False
@@ -71,7 +71,7 @@ def _cues(text: str, reading: Reading) -> Iterator[_Cue]:
         elif after_blank and _NO_CUE.match(line):
             is_aside = True
         elif "-->" in line and line[0].isdecimal():
-            reading.fault(place + 1, "not a cue's times, as in 00:00:01,000 --> 00:00:03,500.")
+            reader.fault(place + 1, "not a cue's times, as in 00:00:01,000 --> 00:00:03,500.")
             is_aside = True
         elif line.isdecimal() and (before_timing or after_blank):
             continue  # a cue's number
@@ -115,9 +115,9 @@ def _paragraphs(cues: Iterator[_Cue]) -> Iterator[str]:
         yield " ".join(parts)
 
 
-def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
-    if (text := whole_text(frames, reading)) is not None:
-        yield from file_document({}, list(_paragraphs(_cues(text, reading))), reading)
+def _read(frames: Iterator[Frame], reader: SpanReader) -> Iterator[Document]:
+    if (text := whole_text(frames, reader)) is not None:
+        yield from file_document({}, list(_paragraphs(_cues(text, reader))), reader)
 
 
 SUBTITLES = Format(("srt", "vtt"), _recognise, _read, splits=False)

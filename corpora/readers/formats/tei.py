@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from html.entities import html5
 from xml.parsers import expat
 
-from corpora.document import Document, Word
-from corpora.readers.faults import Reading
+from corpora.document import Document, Token
+from corpora.readers.faults import SpanReader
 from corpora.readers.formats.base import Format, Frame, Head, file_document
 from corpora.readers.formats.markup import (
     TAGS,
@@ -88,15 +88,15 @@ class _Token:
 
     attributes: dict[str, str]
     parts: list[str] = field(default_factory=list)
-    inner: list[Word] = field(default_factory=list)
+    inner: list[Token] = field(default_factory=list)
 
-    def words(self) -> list[Word]:
+    def words(self) -> list[Token]:
         stated = self.attributes
         if self.inner or not (form := _prose(self.parts) or stated.get("norm", "")):
             return self.inner
         universal = _UNIVERSAL_TAG.search(stated.get("msd", ""))
         tag = stated.get("pos") or stated.get("c5") or (universal[1] if universal else "")
-        return [Word(form, (stated.get("lemma") or stated.get("hw", "")).strip(), tag)]
+        return [Token(form, (stated.get("lemma") or stated.get("hw", "")).strip(), tag)]
 
 
 @dataclass
@@ -104,14 +104,14 @@ class _Marked:
     """A stretch of text that the source has marked as these words."""
 
     text: str
-    words: list[Word]
+    words: list[Token]
 
 
-def _sentences(paragraph: list[str | _Marked]) -> Iterator[tuple[str, list[Word]]]:
+def _sentences(paragraph: list[str | _Marked]) -> Iterator[tuple[str, list[Token]]]:
     """Where no <s> says otherwise, a sentence ends with its punctuation."""
     has_marks = _SENTENCE in paragraph
     parts: list[str] = []
-    words: list[Word] = []
+    words: list[Token] = []
     loose: list[str] = []
     for item in [*paragraph, _SENTENCE]:
         if isinstance(item, str) and item != _SENTENCE:
@@ -119,7 +119,7 @@ def _sentences(paragraph: list[str | _Marked]) -> Iterator[tuple[str, list[Word]
             loose.append(item)
             continue
         if loose:
-            words += map(Word, _LOOSE_WORD.findall(_prose(loose)))
+            words += map(Token, _LOOSE_WORD.findall(_prose(loose)))
             loose.clear()
         is_over = words and not has_marks and words[-1].form in (".", "!", "?")
         if isinstance(item, str) or (is_over and item.words[0].form[0].isalnum()):
@@ -135,9 +135,9 @@ def _sentences(paragraph: list[str | _Marked]) -> Iterator[tuple[str, list[Word]
 class _Gatherer:
     """Takes expat's events. Finished documents collect in `documents`."""
 
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reader: SpanReader) -> None:
         self.documents: list[Document] = []
-        self._reading = reading
+        self._reading = reader
         self._open: list[str] = []
         self._hidden_from = self._in_text = 0
         self._tokens: list[_Token] = []
@@ -278,8 +278,8 @@ def _refuse_entity(name: str, is_parameter: bool, *rest: str | None) -> None:
         )
 
 
-def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
-    gatherer, parser = _Gatherer(reading), expat.ParserCreate("utf-8")
+def _read(frames: Iterator[Frame], reader: SpanReader) -> Iterator[Document]:
+    gatherer, parser = _Gatherer(reader), expat.ParserCreate("utf-8")
     parser.buffer_text = True
     parser.UseForeignDTD(True)  # So an unknown entity is handed over, and is no error.
     parser.StartElementHandler, parser.EndElementHandler = gatherer.start, gatherer.end
@@ -287,7 +287,7 @@ def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
     parser.EntityDeclHandler = _refuse_entity
     blank_lines = None
     for line, data, last in frames:
-        if not reading.is_text(line, data.decode("utf-8", "surrogateescape")):
+        if not reader.is_text(line, data.decode("utf-8", "surrogateescape")):
             return
         if blank_lines is None:  # Nothing may stand before a declaration.
             blank_lines = data.count(b"\n", 0, data.index(b"<"))
@@ -302,7 +302,7 @@ def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
         yield from gatherer.documents
         gatherer.documents.clear()
         if problem:
-            reading.fault(parser.CurrentLineNumber + blank_lines, problem)
+            reader.fault(parser.CurrentLineNumber + blank_lines, problem)
             return
 
 

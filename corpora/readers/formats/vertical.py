@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from corpora.document import Document, Word
+from corpora.document import Document, Token
 from corpora.errors import InputError
-from corpora.readers.faults import Reading
+from corpora.readers.faults import SpanReader
 from corpora.readers.formats.base import Format, Frame, Framing, Head, decode_entities
 from corpora.readers.formats.markup import attributes_of, declared_language
 from corpora.readers.inputs import ReadOptions
@@ -138,7 +138,7 @@ def _guessed_columns(rows: list[list[str]]) -> dict[str, int | None]:
     return {"form": form, "lemma": lemma, "tag": tag}
 
 
-def _word(line: str, details: Details) -> Word:
+def _word(line: str, details: Details) -> Token:
     cells = line.split("\t")
     form, lemma, tag = (
         decode_entities(cells[place].strip()) if place is not None and place < len(cells) else ""
@@ -148,29 +148,29 @@ def _word(line: str, details: Details) -> Word:
         lemma = lemma.strip("|").partition("|")[0]
     if details["has_classes"] and _WITH_CLASS.fullmatch(lemma):
         lemma = lemma[:-2]
-    return Word(form, "" if lemma in _NO_LEMMA else lemma, "" if tag == "_" else tag)
+    return Token(form, "" if lemma in _NO_LEMMA else lemma, "" if tag == "_" else tag)
 
 
-def _document(sentences: list[list[Word]], fields: dict[str, str] | None) -> Iterator[Document]:
+def _document(sentences: list[list[Token]], fields: dict[str, str] | None) -> Iterator[Document]:
     if sentences := [words for words in sentences if words]:
         text = "\n".join(" ".join([word.form for word in words]) for words in sentences)
         yield Document((fields or {}).get("title", ""), text, True, sentences, fields or None)
 
 
-def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
-    details = reading.details
+def _read(frames: Iterator[Frame], reader: SpanReader) -> Iterator[Document]:
+    details = reader.details
     element = details["element"] if details["element"] != "s" else None
     has_sentences = details["has_sentences"]
     breaks = {*_SENTENCES, *_BLOCKS}
-    known: dict[str, Word] = {}  # Most lines have come before, which saves both time and memory.
+    known: dict[str, Token] = {}  # Most lines have come before, which saves both time and memory.
     fields: dict[str, str] | None = None  # None outside any text
     for frame in frames:
-        words: list[Word] = []
+        words: list[Token] = []
         sentences = [words]
         for number, line in frame.lines():
             if word := known.get(line):
                 pass
-            elif not reading.is_text(number, line):
+            elif not reader.is_text(number, line):
                 continue
             elif not (bare := line.strip()) or bare.startswith("#vrt "):
                 if has_sentences:
@@ -182,7 +182,7 @@ def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
                 elif tag[2] not in breaks:
                     continue
             elif details["has_tabs"] and "\t" not in line and " " in bare:
-                reading.misfit(number, "not a tag, nor a token with tabs between its attributes.")
+                reader.misfit(number, "not a tag, nor a token with tabs between its attributes.")
                 continue
             elif (word := _word(line, details)).form:
                 if len(known) >= _MAX_REMEMBERED_LINES:
@@ -203,7 +203,7 @@ def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
         yield from _document(sentences, fields)
         if frame.last and fields is not None and details.get("closes_texts"):
             last = frame.line + frame.data.rstrip().count(b"\n")
-            reading.fault(
+            reader.fault(
                 last, f"the file ends before </{element}>. Add it, or copy the file again."
             )
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from corpora.document import Document
 from corpora.errors import InputError
 from corpora.files.read import codec_name
-from corpora.readers.faults import Reading
+from corpora.readers.faults import SpanReader
 from corpora.readers.formats.base import Format, Frame, Head, file_document, whole_text
 from corpora.readers.formats.markup import (
     TAGS,
@@ -173,10 +173,10 @@ class _Page:
         self._has_own_words = self._after_break = False
 
 
-def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
+def _read(frames: Iterator[Frame], reader: SpanReader) -> Iterator[Document]:
     from lxml.etree import HTMLParser
 
-    if (text := whole_text(frames, reading)) is None:
+    if (text := whole_text(frames, reader)) is None:
         return
     page = _Page()
     parser = HTMLParser(target=page, no_network=True, huge_tree=True)
@@ -184,13 +184,11 @@ def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
     for start in range(0, len(text) + 1, step):
         parser.feed(text[start : start + step] or " ")
         if page.is_too_deep:
-            reading.fail(
-                f"{reading.name}: tags are nested more than {MAX_DEPTH:,} deep. Close them."
-            )
+            reader.fail(f"{reader.name}: tags are nested more than {MAX_DEPTH:,} deep. Close them.")
             return
     parser.close()
     title = " ".join(page.title.split())
-    yield from file_document({"title": title}, page.paragraphs, reading)
+    yield from file_document({"title": title}, page.paragraphs, reader)
 
 
 HTML = Format(("html",), _recognise, _read, lambda options: TAGS, splits=False)

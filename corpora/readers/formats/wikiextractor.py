@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from corpora.document import Document
-from corpora.readers.faults import Reading
+from corpora.readers.faults import SpanReader
 from corpora.readers.formats.base import (
     Fields,
     Format,
@@ -58,7 +58,7 @@ def _gap(tags: re.Match[str]) -> str:
     return " " if before.strip() and after.strip() else ""
 
 
-def _document(title: str, text: str, fields: Fields, reading: Reading) -> Iterator[Document]:
+def _document(title: str, text: str, fields: Fields, reader: SpanReader) -> Iterator[Document]:
     # WikiExtractor escapes the text once more, over any entities that it left there.
     text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
     if "formula_" in text or "codice_" in text:
@@ -66,9 +66,9 @@ def _document(title: str, text: str, fields: Fields, reading: Reading) -> Iterat
     if "<" in text:
         text = _PARTING_TAGS.sub(_gap, _INLINE_TAG.sub("", _HIDDEN.sub("", text)))
     if text.strip():
-        yield from as_document(decode_entities(title), text, reading, fields)
+        yield from as_document(decode_entities(title), text, reader, fields)
     else:
-        reading.report.add_without_prose(title)
+        reader.report.add_without_prose(title)
 
 
 def _recognise_docs(head: Head, options: ReadOptions) -> Details | None:
@@ -86,41 +86,41 @@ def _recognise_json(head: Head, options: ReadOptions) -> Details | None:
     return {} if has_fields and "?curid=" in str(record["url"]) else None
 
 
-def _read_docs(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
+def _read_docs(frames: Iterator[Frame], reader: SpanReader) -> Iterator[Document]:
     for frame in frames:
         opened, title, stray = None, "", False
         lines: list[str] = []
         stated: dict[str, str] = {}
         for number, line in frame.lines():
-            if not line.strip() or not reading.is_text(number, line):
+            if not line.strip() or not reader.is_text(number, line):
                 continue
             if line.startswith("<doc") and _OPENING.match(line):
                 if opened is not None:
-                    reading.fault(opened, _UNCLOSED)
+                    reader.fault(opened, _UNCLOSED)
                 stated = dict(_ATTRIBUTE.findall(line))
                 opened, title, lines, stray = number, stated.get("title", ""), [], False
             elif opened is None:
                 if not stray:
-                    reading.misfit(number, "text outside any <doc>. Remove it.")
+                    reader.misfit(number, "text outside any <doc>. Remove it.")
                 stray = True
             elif line.strip() == "</doc>":
                 if lines and decode_entities(lines[0].strip()) == decode_entities(title):
                     del lines[0]
                 fields = {name: decode_entities(value) for name, value in stated.items() if value}
-                yield from _document(title, "\n".join(lines), fields, reading)
+                yield from _document(title, "\n".join(lines), fields, reader)
                 opened = None
             else:
                 lines.append(line)
         if opened is not None:
-            reading.misfit(opened, _UNCLOSED)
+            reader.misfit(opened, _UNCLOSED)
 
 
-def _read_json(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
-    for record, title, text in with_texts(line_records(frames, reading), reading):
-        fields = other_fields(record, reading.options)
+def _read_json(frames: Iterator[Frame], reader: SpanReader) -> Iterator[Document]:
+    for record, title, text in with_texts(line_records(frames, reader), reader):
+        fields = other_fields(record, reader.options)
         # Older versions repeat the title, as in a <doc>.
-        repeated = "" if reading.options.text_fields else f"{title}\n\n"
-        yield from _document(title, text.removeprefix(repeated), fields, reading)
+        repeated = "" if reader.options.text_fields else f"{title}\n\n"
+        yield from _document(title, text.removeprefix(repeated), fields, reader)
 
 
 DOCS = Format(("wikiextractor",), _recognise_docs, _read_docs, lambda options: _FRAMING)

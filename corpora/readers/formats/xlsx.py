@@ -8,21 +8,21 @@ from corpora.errors import InputError
 from corpora.files.archives import ZIPPED_DOCUMENT
 from corpora.files.csv_tables import find_header, fitted
 from corpora.files.workbooks import Sheet, open_sheets
-from corpora.readers.faults import Reading
+from corpora.readers.faults import SpanReader
 from corpora.readers.formats.base import Format, Frame, find_fields, missing_field, wanted_fields
 from corpora.readers.formats.delimited import MAX_ROWS_ABOVE_HEADER, Columns
 
 
-def _read(frames: Iterator[Frame], reading: Reading) -> Iterator[Document]:
+def _read(frames: Iterator[Frame], reader: SpanReader) -> Iterator[Document]:
     try:
-        with open_sheets(reading.path, reading.name) as sheets:
-            yield from _read_sheets(sheets, reading)
+        with open_sheets(reader.path, reader.name) as sheets:
+            yield from _read_sheets(sheets, reader)
     except InputError as error:
-        reading.fail(error)
+        reader.fail(error)
 
 
-def _read_sheets(sheets: list[Sheet], reading: Reading) -> Iterator[Document]:
-    wanted = wanted_fields(reading.options)
+def _read_sheets(sheets: list[Sheet], reader: SpanReader) -> Iterator[Document]:
+    wanted = wanted_fields(reader.options)
     unread, has_text = [], False
     for sheet in sheets:
         top = list(itertools.islice(sheet.rows, MAX_ROWS_ABOVE_HEADER))
@@ -31,20 +31,20 @@ def _read_sheets(sheets: list[Sheet], reading: Reading) -> Iterator[Document]:
             # A title may be the very word "Text".
             start = next((place for place in named if len(top[place][1]) > 1), named[0])
             header, has_text = top[start][1], True
-            columns = Columns(header, reading)
+            columns = Columns(header, reader)
             for _, cells in itertools.chain(top[start + 1 :], sheet.rows):
                 if cells != header:
                     yield from columns.documents(fitted(cells, len(header)))
         elif top:
             row, header = top[find_header([cells for _, cells in top], lambda place: False)]
-            problem = missing_field(header, reading.options)
+            problem = missing_field(header, reader.options)
             unread.append(
-                (len(header), f'{reading.name}, sheet "{sheet.title}", row {row}: {problem}')
+                (len(header), f'{reader.name}, sheet "{sheet.title}", row {row}: {problem}')
             )
     if unread and not has_text:
         raise InputError(max(unread, key=lambda sheet: sheet[0])[1])
     if unread:
-        reading.report.left_out["sheets without the text field"] += len(unread)
+        reader.report.left_out["sheets without the text field"] += len(unread)
 
 
 XLSX = Format(

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corpora.errors import PhrasespaceError
+from corpora.store.records import read_if_whole, write_record
 from pipeline.engine import directory
 from pipeline.engine.directory import Look, State, state_of
 from pipeline.engine.lock import Lock, live_holders, pauses
@@ -16,7 +17,6 @@ from pipeline.engine.runner import Failure
 from pipeline.executors.slurm import queue
 from pipeline.executors.slurm.queue import Wait, holds_everywhere, is_hopeless
 from pipeline.stages import STAGES
-from vectors.store.records import read_if_whole, write_record
 
 CHAIN_RECORD = "slurm-jobs.json"
 _TOKEN = "[0-9a-f]{8}"

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from corpora.errors import InputError, PhrasespaceError
-from pipeline.console import log
+from corpora.log import log
 from pipeline.engine import directory
 from pipeline.engine.lock import Lock, pauses, turn
 from pipeline.engine.plan import Plan

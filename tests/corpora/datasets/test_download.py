@@ -13,7 +13,7 @@ from corpora import datasets
 from corpora.datasets import DATASETS, load, load_all
 from corpora.errors import InputError
 from corpora.files import download
-from pipeline.cli import main
+from phrasespace.cli import main
 from tests.corpora.datasets.made_up import write_sets
 
 WS353 = "wordsim353/combined.tab"

@@ -77,7 +77,7 @@ def test_pretokenised_tokens_are_taken_as_they_are():
 
 def test_new_text_needs_no_compiler_and_no_lemmatiser():
     script = (
-        "import sys, vectors.store.tokens, corpora.text as t;"
+        "import sys, corpora.store.tokens, corpora.text as t;"
         "t.split_words(['a b'], t.TextRules());"
         "print(*{'numba', 'simplemma', 'nltk'} & set(sys.modules))"
     )

@@ -17,9 +17,10 @@ import pytest
 
 from corpora.errors import InputError
 from phrasespace import Space
-from pipeline.commands.build import launch
+from pipeline.launcher import launch
 from pipeline.stages import STAGES
 from tests import slow
+from tests.commanding import assert_one_message, run
 from tests.pipeline import builds
 from tests.pipeline.builds import status
 
@@ -100,7 +101,7 @@ def test_a_worker_that_is_killed_is_one_message(tmp_path):
 
     builds.wait_for(is_in_a_unit)
     worker.kill()
-    builds.assert_one_message(*builds.finish(build), "worker died")
+    assert_one_message(*builds.finish(build), "worker died")
     assert status(out)["tokenise"]["failed"] == 1
 
 
@@ -116,7 +117,7 @@ def test_after_a_full_disk_the_old_space_stands_and_the_same_command_finishes(
     divisible.built()  # so that the limit meets no file of numba's
     out = shutil.copytree(tiny.built(), tmp_path / "space")
     build = start_build(divisible, out, preexec_fn=limit_files)
-    builds.assert_one_message(*builds.finish(build), "Free some disk")
+    assert_one_message(*builds.finish(build), "Free some disk")
     slow.assert_same_space(Space.load(out), Space.load(tiny.built()))
     assert divisible.build(out) == 0
     divisible.check(out)
@@ -136,8 +137,8 @@ def test_a_disk_that_fills_in_every_step_loses_nothing(tmp_path, tiny, monkeypat
 
     monkeypatch.setattr(Path, "rename", rename_or_fail)
     arguments, failures = tiny.arguments(tmp_path, "--preset", preset, "--quiet"), 0
-    while (ending := builds.run("build", *arguments))[0]:
-        builds.assert_one_message(*ending, "Free some disk")
+    while (ending := run("build", *arguments))[0]:
+        assert_one_message(*ending, "Free some disk")
         failures += 1
         assert failures == len(struck)
     assert {"text", "postings", "slots2"} < {step for _, step in struck}
@@ -147,7 +148,7 @@ def test_a_disk_that_fills_in_every_step_loses_nothing(tmp_path, tiny, monkeypat
 
 DYING = """
 import os, pathlib, signal, sys
-from pipeline.commands.build import launch
+from pipeline.launcher import launch
 
 step, rename = sys.argv.pop(1), pathlib.Path.rename
 pathlib.Path.rename = lambda path, final: (
@@ -162,7 +163,7 @@ def test_a_kill_before_a_steps_files_are_in_place_loses_nothing(tmp_path, tiny):
     for step in ("lexicon", "text", "postings", "split", "basis1", "shares2", "slots2", "fit"):
         ended = subprocess.run([sys.executable, "-c", DYING, step, *arguments], cwd=builds.ROOT)
         assert ended.returncode == -signal.SIGKILL, step
-    assert builds.run("build", *arguments)[0] == 0
+    assert run("build", *arguments)[0] == 0
     tiny.check(tmp_path, "best")
     assert not list(tmp_path.rglob(".*"))
 

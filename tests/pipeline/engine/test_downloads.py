@@ -16,13 +16,14 @@ import pytest
 
 import phrasespace
 from corpora.files import download
+from corpora.store.records import checksum
 from corpora.version import __version__
-from pipeline.commands.build import launch
+from pipeline.launcher import launch
 from pipeline.stages import sources
+from tests.commanding import assert_one_message, run
 from tests.corpora.readers import samples
-from tests.pipeline.builds import assert_one_message, finish, run, start, wait_for
+from tests.pipeline.builds import finish, start, wait_for
 from tests.pipeline.executors.test_slurm_sites import site  # noqa: F401
-from vectors.store.records import checksum
 
 EXPORTS = "/other/mediawiki_content_current"
 SMALL = ["--min-count", "2", "--contexts", "30", "--dim", "8", "--jobs", "1"]
@@ -382,7 +383,7 @@ def test_a_space_records_its_run_and_hashes_no_part_again(mirror, tmp_path, monk
         space = phrasespace.build(out="first", config=config, jobs=1)
     assert space.info()["wikipedia"] == used and used[0] in run("info", "first")[1]
     sums = [checksum(in_cache(tmp_path, part)) for part in parts]
-    assert [file.checksum for file in space.rows.manifest.build.inputs] == sums
+    assert [file.checksum for file in space.parts.manifest.build.inputs] == sums
     mirror.publish(NOW)
     mirror.asked.clear()
     assert phrasespace.build(source="first", out="next", dim=4, jobs=1).info()["wikipedia"] == used

@@ -9,11 +9,12 @@ from dataclasses import replace
 import pytest
 
 from corpora.errors import PhrasespaceError
-from pipeline.commands.build import launch
 from pipeline.engine import lock as locks
 from pipeline.engine.lock import Holder, Lock, turn
+from pipeline.launcher import launch
+from tests.commanding import assert_one_message, run
 from tests.pipeline import builds
-from tests.pipeline.builds import run, status
+from tests.pipeline.builds import status
 
 
 @pytest.fixture(autouse=True)
@@ -37,10 +38,10 @@ def test_a_running_build_keeps_out_builds_tasks_and_clean(tmp_path, divisible, t
     try:
         found = status(tmp_path)
         assert (found["state"], found["tokenise"]["running"]) == ("running", 1)
-        builds.assert_one_message(*run("build", *tiny.arguments(tmp_path)), "locked", build.pid)
-        builds.assert_one_message(*run("clean", tmp_path), "locked")
+        assert_one_message(*run("build", *tiny.arguments(tmp_path)), "locked", build.pid)
+        assert_one_message(*run("clean", tmp_path), "locked")
         code = launch("tokenise", ["-o", str(tmp_path), "--merge"])
-        builds.assert_one_message(code, capsys.readouterr().err, "locked")
+        assert_one_message(code, capsys.readouterr().err, "locked")
     finally:
         build.send_signal(signal.SIGCONT)
     assert builds.finish(build)[0] == 0
@@ -99,7 +100,7 @@ def test_a_lock_that_beats_on_another_host_holds(tmp_path, tiny):
         pool.submit(beat)
         outcome = run("build", *tiny.arguments(tmp_path))
         done.set()
-    builds.assert_one_message(*outcome, "locked", "node7")
+    assert_one_message(*outcome, "locked", "node7")
     assert os.listdir(tmp_path) == [path.name]
 
 

@@ -7,7 +7,8 @@ import pytest
 from phrasespace import build
 from pipeline.stages import STAGES
 from tests import slow
-from tests.pipeline.builds import Corpus, assert_one_message, finish, run, stamps, start
+from tests.commanding import assert_one_message, run
+from tests.pipeline.builds import Corpus, finish, stamps, start
 
 SETTINGS = {**slow.SMALL, "pretokenised": True, "jobs": 1}
 

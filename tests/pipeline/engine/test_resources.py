@@ -16,8 +16,7 @@ from pipeline.engine.resources import (
 from pipeline.settings import Settings
 from pipeline.stages import STAGES, steps_of
 from pipeline.stages.base import MB, Job, Step
-from tests.pipeline import builds
-from tests.pipeline.builds import run
+from tests.commanding import assert_one_message, run
 
 
 @pytest.fixture
@@ -60,7 +59,7 @@ def test_too_small_a_budget_is_refused_with_the_least_that_works(tmp_path, tiny,
         return run("build", *tiny.arguments(tmp_path / "s", "--preset", preset, "--memory", memory))
 
     code, said = attempt("10M")
-    builds.assert_one_message(code, said, "--memory 10M")
+    assert_one_message(code, said, "--memory 10M")
     assert not (tmp_path / "s").exists()
     least = int(re.search(r"least that works is (\d+)M", said)[1])
     assert attempt(f"{least - 1}M")[0] == 1 and attempt(f"{least}M")[0] == 0
@@ -69,7 +68,7 @@ def test_too_small_a_budget_is_refused_with_the_least_that_works(tmp_path, tiny,
 
 def test_the_jobs_own_limit_is_the_default_budget(tmp_path, tiny, monkeypatch):
     monkeypatch.setenv("SLURM_MEM_PER_NODE", "100")
-    builds.assert_one_message(*run("build", *tiny.arguments(tmp_path)), "allows 100M", "least")
+    assert_one_message(*run("build", *tiny.arguments(tmp_path)), "allows 100M", "least")
 
 
 @pytest.mark.parametrize("holds_gil, workers", [(False, 10), (True, 2)])

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
+from tests.commanding import assert_one_message, run
 from tests.pipeline import builds
-from tests.pipeline.builds import run
 
 distributed = pytest.importorskip("distributed")
 
@@ -33,7 +33,7 @@ def test_a_scheduler_with_two_worker_processes(tmp_path, divisible, cluster, pre
 def test_an_error_in_a_worker_is_one_message(tmp_path, cluster):
     corpus = builds.spoilt_corpus(tmp_path)
     outcome = run("build", corpus, "-o", tmp_path / "space", "--pretokenised", *on(cluster))
-    builds.assert_one_message(*outcome, "spoilt.jsonl")
+    assert_one_message(*outcome, "spoilt.jsonl")
     assert builds.status(tmp_path / "space")["state"] == "failed"
 
 

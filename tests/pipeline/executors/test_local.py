@@ -6,8 +6,9 @@ import pytest
 from threadpoolctl import threadpool_info
 
 from pipeline.stages import reweight
+from tests.commanding import assert_one_message, run
 from tests.pipeline import builds
-from tests.pipeline.builds import run, status
+from tests.pipeline.builds import status
 
 
 @pytest.mark.parametrize("preset", ["paper", "best"])
@@ -40,7 +41,7 @@ def test_a_script_with_no_main_guard_runs_once_while_helper_processes_work(tmp_p
     flags = ("--jobs", 2, "--memory", "4G", "--until", "tokenise")
     arguments = divisible.arguments(tmp_path / "space", *flags)
     (tmp_path / "script.py").write_text(
-        "from pipeline.cli import main\n"
+        "from phrasespace.cli import main\n"
         "open('runs', 'a').write('ran ')\n"
         f"raise SystemExit(main(['build', *{arguments}]))\n"
     )
@@ -73,7 +74,7 @@ def test_the_corpus_of_these_tests_does_divide(divisible):
 def test_bad_input_in_a_worker_is_one_message_and_status_keeps_it(tmp_path):
     out = tmp_path / "space"
     command = builds.start("build_vectors", builds.spoilt_corpus(tmp_path), "-o", out, "--jobs", 2)
-    builds.assert_one_message(*builds.finish(command), "spoilt.jsonl")
+    assert_one_message(*builds.finish(command), "spoilt.jsonl")
     found = status(out)
     (failure,) = found["tokenise"]["failures"]
     assert (found["state"], found["tokenise"]["failed"]) == ("failed", 1)
@@ -86,7 +87,7 @@ def test_a_fault_of_ours_names_its_log_and_only_what_is_missing_is_redone(
     with monkeypatch.context() as patch:
         patch.setattr(reweight, "save_arrays", lambda *_, **__: 1 / 0)
         code, said = run("build", *divisible.arguments(tmp_path, "--jobs", 1))
-    builds.assert_one_message(code, said, "sums-0", "ZeroDivisionError")
+    assert_one_message(code, said, "sums-0", "ZeroDivisionError")
     log = status(tmp_path)["reweight"]["failures"][0]["log"]
     with open(log, encoding="utf-8") as file:
         assert log in said and "in _sum_block" in file.read()

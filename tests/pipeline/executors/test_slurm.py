@@ -10,11 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.commands.build import launch
 from pipeline.executors.slurm.queue import largest_array
+from pipeline.launcher import launch
 from pipeline.stages import STAGES
+from tests.commanding import assert_one_message, run
 from tests.pipeline import builds
-from tests.pipeline.builds import run, status
+from tests.pipeline.builds import status
 
 SLURM = ("--executor", "slurm")
 
@@ -70,8 +71,8 @@ def test_a_detached_chain_holds_the_directory_and_finishes_alone(tmp_path, divis
     assert code == 0 and len(jobs) == len(STAGES), said
     assert status(out)["state"] == "queued" and sorted(status(out)["slurm_jobs"]) == sorted(jobs)
     assert "TimeLimit=00:10:00" in ask("scontrol", "show", "job", jobs[0])
-    builds.assert_one_message(*run("build", *divisible.arguments(out)), "locked", jobs[0])
-    builds.assert_one_message(*run("clean", out), "locked")
+    assert_one_message(*run("build", *divisible.arguments(out)), "locked", jobs[0])
+    assert_one_message(*run("clean", out), "locked")
     assert launch("tokenise", divisible.arguments(out, "--merge")) == 1
 
     for job in jobs:
@@ -87,7 +88,7 @@ def test_after_scancel_the_same_command_finishes(tmp_path, divisible):
     build = builds.start("build_vectors", *arguments)
     builds.wait_for_path(build, tmp_path, "ngrams-*/candidates2/0*")
     ask("scancel", min(status(tmp_path)["slurm_jobs"], key=int))
-    builds.assert_one_message(*builds.finish(build), "ngrams", "CANCELLED", "same command")
+    assert_one_message(*builds.finish(build), "ngrams", "CANCELLED", "same command")
     assert status(tmp_path)["ngrams"]["state"] == "failed"
 
     code, said = run("build", *arguments)
@@ -145,13 +146,13 @@ def test_variables_overrule_no_flag_and_hide_no_job(tmp_path, tiny, monkeypatch)
 def test_an_error_in_a_task_is_one_message(tmp_path):
     corpus = builds.spoilt_corpus(tmp_path)
     code, said = run("build", corpus, "-o", tmp_path / "space", "--pretokenised", *SLURM)
-    builds.assert_one_message(code, said, "spoilt.jsonl", "Log: ")
+    assert_one_message(code, said, "spoilt.jsonl", "Log: ")
     wait_until_gone(jobs_in(said))
 
 
 def test_a_refused_submission_is_one_message_and_blocks_nothing(tmp_path, tiny):
     outcome = run("build", *tiny.arguments(tmp_path, *SLURM, "--partition", "no-such-partition"))
-    builds.assert_one_message(*outcome, "Slurm refused", "partition")
+    assert_one_message(*outcome, "Slurm refused", "partition")
     assert tiny.build(tmp_path) == 0
 
 

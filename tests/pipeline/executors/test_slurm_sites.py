@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.commanding import assert_one_message, run
 from tests.pipeline import builds
-from tests.pipeline.builds import assert_one_message, run, status
+from tests.pipeline.builds import status
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Slurm has no Windows client")
 RECORD = "slurm-jobs.json"

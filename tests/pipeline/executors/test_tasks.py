@@ -2,9 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pipeline.commands.build import launch
 from pipeline.engine.runner import Share
+from pipeline.launcher import launch
 from pipeline.stages import STAGES
+from tests.commanding import assert_one_message
 from tests.pipeline import builds
 from tests.pipeline.builds import status
 
@@ -100,5 +101,5 @@ def test_every_unit_has_one_owner_and_a_merging_task_sees_to_all():
 )
 def test_options_that_do_not_go_together(tmp_path, tiny, capsys, stage, flags, message):
     code = launch(stage, tiny.arguments(tmp_path / "space", *flags.split()))
-    builds.assert_one_message(code, capsys.readouterr().err, message)
+    assert_one_message(code, capsys.readouterr().err, message)
     assert not (tmp_path / "space").exists()

@@ -9,8 +9,8 @@ import pytest
 import phrasespace
 from corpora.readers import shard_reader
 from phrasespace import PhrasespaceError, Space, build
-from pipeline.commands.build import launch
-from tests.pipeline.builds import assert_one_message, run
+from pipeline.launcher import launch
+from tests.commanding import assert_one_message, run
 
 TEXT = "The cats saw the dogs. The dogs saw the hens.\n" * 20
 SMALL = {"min_count": 2, "skip_top": 0, "dim": 4, "max_n": 1, "jobs": 1, "quiet": True}

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from corpora.readers import shard_plan
+from corpora.store.arrays import StageFiles
+from corpora.store.corpus import Corpus
 from corpora.text import MAX_SENTENCE_TOKENS, TextRules, lemmatise, split_words
+from phrasespace.cli import main
 from pipeline import build
-from pipeline.cli import main
 from pipeline.stages import tokenise as stage
-from vectors.store.arrays import StageFiles
-from vectors.store.tokens import TokenStore
 
 WORDS = "the a dog dogs cat's ran runs don't Paris café well-known 3.5 1914–18 — mice houses"
 
@@ -32,7 +32,7 @@ def tokenise(tmp_path):
             if isinstance(source, str | bytes):
                 paths[-1].write_bytes(source.encode() if isinstance(source, str) else source)
         build(paths, folder / "space", until="tokenise", quiet=True, **{"jobs": 1, **options})
-        return TokenStore(StageFiles(next((folder / "space").rglob("lexicon")).parent))
+        return Corpus(StageFiles(next((folder / "space").rglob("lexicon")).parent))
 
     return run
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from corpora.text import TextRules, split_words
-from corpora.text.lemmas import places_of, read_word
+from corpora.text.lemmas import case_cues, read_word
 from corpora.text.sentences import split_sentences
 from phrasespace import Space, build
-from tests.pipeline.builds import assert_one_message, run
+from tests.commanding import assert_one_message, run
 from tests.pipeline.stages.test_tokenise import sentences_of
 
 TINY = {"min_count": 1, "skip_top": 0, "max_n": 3, "dim": 4, "jobs": 1, "quiet": True}
@@ -37,7 +37,7 @@ def test_the_word_cases(space_of, language):
         texts = [f"xx {text} yy" for case in pairs for text in case["texts"]]
         lemmatiser = "none" if language == "he" else "simplemma"
         space = space_of(*texts, language=language, lemmatiser=lemmatiser, stopwords="none")
-        stored = sentences_of(space.rows.tokens)
+        stored = sentences_of(space.parts.corpus)
         assert stored == [" ".join(space.segment(text, 1)) for text in texts]
         for case, first, second in zip(pairs, stored[::2], stored[1::2], strict=True):
             assert (first == second) == (case["kind"] == "same"), (case["id"], first, second)
@@ -45,15 +45,15 @@ def test_the_word_cases(space_of, language):
 
 def test_the_corpus_says_whether_a_capital_only_starts_the_sentence(space_of):
     nouns = ["Er stellt Fragen.", "Wir hören Fragen.", "Fragen helfen.", "Sie fragen."]
-    assert sentences_of(space_of(*nouns, language="de").rows.tokens)[2] == "frage helfen"
+    assert sentences_of(space_of(*nouns, language="de").rows.corpus)[2] == "frage helfen"
     verbs = ["Er stellt Fragen.", "Wir fragen.", "Fragen helfen.", "Sie fragen."]
-    found = sentences_of(space_of(*verbs, language="de").rows.tokens)
+    found = sentences_of(space_of(*verbs, language="de").rows.corpus)
     assert (found[0], found[2]) == ("er stellen frage", "fragen helfen")
 
 
 def test_acronyms_are_words_of_their_own_unless_all_is_in_capitals(space_of):
     space = space_of("The US told us of UPS and AIDS.", "GIVE US THE DOGS.", "It aids them.")
-    assert sentences_of(space.rows.tokens) == [
+    assert sentences_of(space.parts.corpus) == [
         "the us tell we of ups and aids",
         "give we the dog",
         "it aid they",
@@ -78,7 +78,7 @@ def test_stored_lemmas_equal_a_slow_settling_of_each_doubt(space_of):
     words = [*words.split(), "zorbs", "zorb", "Zorbs", "Zorb", "the"]
     shares = [rng.random() ** 4 for _ in words]
     lines = [" ".join(rng.choices(words, shares, k=rng.randint(2, 6))) for _ in range(3000)]
-    placed = [list(zip(each, places_of(each), strict=True)) for each in split_words(lines, rules)]
+    placed = [list(zip(each, case_cues(each), strict=True)) for each in split_words(lines, rules)]
     total = Counter(form for each in placed for form, _ in each)
     inside = Counter(f for each in placed for f, place in each if not place or f.islower())
 
@@ -91,7 +91,7 @@ def test_stored_lemmas_equal_a_slow_settling_of_each_doubt(space_of):
         return doubt.lemma if doubt.weight * witnessed > inside[form] else usual
 
     expected = [" ".join(lemma(*word) for word in each) for each in placed]
-    assert sentences_of(space_of(*lines, max_n=1).rows.tokens) == expected
+    assert sentences_of(space_of(*lines, max_n=1).rows.corpus) == expected
 
 
 def test_a_query_in_lower_case_finds_names_and_nouns(space_of, tmp_path):
@@ -123,7 +123,7 @@ def test_the_users_lemmas_have_the_last_word(space_of, tmp_path, saved):
     (tmp_path / "lemmas.txt").write_text(saved, encoding="utf-8", newline="")
     space = space_of("Saw the Dogs and dogs.", lemmas=tmp_path / "lemmas.txt")
     (tmp_path / "lemmas.txt").unlink()
-    assert sentences_of(space.rows.tokens) == ["saw the hound and dog"]
+    assert sentences_of(space.parts.corpus) == ["saw the hound and dog"]
     wider = build(source=tmp_path / "space", out=tmp_path / "wider", window=2, quiet=True)
     assert wider.segment("a SAW for Dogs", 1) == ["a", "saw", "for", "hound"]
 
@@ -173,7 +173,7 @@ def test_lemmas_of_the_treebanks(shared_data, space_of, name, least, least_of_no
     space = space_of(*texts, language=name[:2], lines="sentence", max_n=1)
     right = {True: [], False: []}
     for rows, text in zip(sentences, texts, strict=True):
-        forms = split_words([text], space.rows.tokens.rules)[0]
+        forms = split_words([text], space.parts.corpus.lexicon.rules)[0]
         lemmas = dict(zip(forms, space.segment(text, 1), strict=True))
         for _, form, lemma, tag, *_ in (row for row in rows if row[1].isalpha()):
             ours = lemmas.get(form) or "".join(space.segment(form, 1))

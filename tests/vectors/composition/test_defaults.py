@@ -3,8 +3,8 @@
 import pytest
 
 from phrasespace import build
-from pipeline.cli import main
-from tests.vectors.composition.small_rows import cosine
+from phrasespace.cli import main
+from tests.vectors.composition.small_space import cosine
 
 TEXTS = [
     *["A cat sleeps.", "The dog runs in the park.", "A man is slicing an onion.", "Hello"],

@@ -4,17 +4,13 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from tests.vectors.composition.small_rows import SmallRows, cosine, random_pairs
-from vectors.composition import (
-    compose,
-    default_method,
-    default_vector_method,
-    similarities,
-    whitening,
-)
+from tests.vectors.composition.small_space import cosine, random_pairs, small_space
+from vectors.composition import whitening
+from vectors.composition.composer import compose, similarities
+from vectors.composition.methods import default_method, default_vector_method
 from vectors.composition.search import nearest_texts
 
-ROWS = SmallRows(preset="best", width=512)
+ROWS = small_space(preset="best", width=512)
 # The words w0, w1, ... hold digits, and so count as numbers.
 PAIRS = random_pairs(ROWS, 40, extra=["zork", "1984"])
 PAIRS = [(f"dog {left}", f"{right} cat") for left, right in PAIRS]
@@ -146,7 +142,7 @@ def test_spelling_counts_for_words_and_not_for_numbers(method):
 
 @pytest.mark.parametrize("method", ["blend", "blend-sum", "embed", "auto"])
 def test_two_unknown_words_match_by_spelling_alone(method):
-    rows = SmallRows(width=512)
+    rows = small_space(width=512)
     pairs = [("Gorbachev", "Gorbachov"), ("housse", "house"), ("Gorbachev", "Yeltsin"), ("?", "x")]
     names, slip, unrelated, empty = similarities(rows, pairs, method)
     assert names > 0.25 and slip > 0.25 and unrelated == empty == 0
@@ -155,8 +151,8 @@ def test_two_unknown_words_match_by_spelling_alone(method):
 
 
 def test_spelling_estimates_the_overlap_of_trigrams():
-    rows = SmallRows(width=512)
-    rows.frequencies["the"] = rows.token_count
+    rows = small_space(width=512)
+    rows.keys.frequencies["the"] = rows.keys.token_count
     score = similarities(rows, [("the gorbachev", "the gorbachov")], "blend")[0]
     assert score == pytest.approx(6 / 9, abs=0.08)
 
@@ -173,8 +169,10 @@ def test_embed_adds_words_by_their_whitened_length_and_the_root_of_their_count()
 
 @pytest.mark.parametrize(("words", "expected"), [(1, 1), (2, 1), (4, 0.5), (9, 0.5)])
 def test_a_word_is_all_meaning_in_a_short_text_and_half_in_a_long_one(words, expected):
-    rows = SmallRows(width=8)
-    rows.tables["projected"][rows.find("cat")] = rows.tables["projected"][rows.find("dog")]
+    rows = small_space(width=8)
+    rows.vectors.tables["projected"][rows.keys.find("cat")] = rows.vectors.tables["projected"][
+        rows.keys.find("dog")
+    ]
     assert similarities(rows, [("dog " * words, "cat " * words)], "embed")[0] == pytest.approx(
         expected, abs=0.08
     )
@@ -186,9 +184,9 @@ def test_a_composed_word_points_at_its_own_vector():
 
 def test_a_wide_space_is_whitened_along_its_strong_directions(monkeypatch):
     monkeypatch.setattr(whitening, "_STRONG_DIRECTIONS", 20)
-    rows = SmallRows(width=whitening.WIDEST_FITTED + 1)
-    shares = rows.word_probabilities() / rows.word_probabilities().sum()
-    words = rows.vectors(rows.vocabulary)
+    rows = small_space(width=whitening.WIDEST_FITTED + 1)
+    shares = rows.keys.word_probabilities() / rows.keys.word_probabilities().sum()
+    words = rows.vectors.of(rows.vocabulary)
     found = whitening.whiten(rows, words)
     words /= np.linalg.norm(words, axis=1, keepdims=True)
     words -= shares @ words
@@ -199,4 +197,7 @@ def test_a_wide_space_is_whitened_along_its_strong_directions(monkeypatch):
 
 def test_each_preset_names_its_methods():
     assert (default_method(ROWS), default_vector_method(ROWS)) == ("auto", "embed")
-    assert (default_method(SmallRows()), default_vector_method(SmallRows())) == ("auto", "embed")
+    assert (default_method(small_space()), default_vector_method(small_space())) == (
+        "auto",
+        "embed",
+    )

@@ -9,8 +9,8 @@ import pytest
 
 from corpora.errors import InputError, UnknownKeyError
 from phrasespace import Space, build
-from pipeline.cli import main
-from tests.vectors.composition.small_rows import cosine
+from phrasespace.cli import main
+from tests.vectors.composition.small_space import cosine
 from vectors.composition.whitening import WHITENING, fit_whitening
 
 ANIMALS = ["tiger", "elephant", "giraffe", "monkey", "leopard", "zebra"]
@@ -133,9 +133,12 @@ def test_without_tokens_spelling_and_stored_rows_still_serve(space, tmp_path):
 
 
 def test_the_build_stores_the_whitening_of_its_words(space):
-    rows = space.rows
-    fitted, words = rows.fitted(WHITENING, (5, 4)), space.vectors(space.keys[: rows.word_count])
-    shares = rows.word_probabilities()
+    rows = space.parts
+    fitted, words = (
+        rows.vectors.fitted(WHITENING, (5, 4)),
+        space.vectors(space.keys[: rows.keys.word_count]),
+    )
+    shares = rows.keys.word_probabilities()
     np.testing.assert_allclose(fitted, fit_whitening(words.__getitem__, shares), atol=1e-4)
 
 

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from phrasespace import Space
-from tests.vectors.composition.small_rows import SmallRows, cosine
-from vectors.composition import compose, explain, similarities
+from tests.vectors.composition.small_space import cosine, small_space
+from vectors.composition.composer import compose, similarities
+from vectors.composition.explanation import explain
 from vectors.composition.spelling import spellings
 
 STEMS = ["quick", "quiet", "brave", "clear", "sharp", "sweet", "plain", "proud", "fresh", "strange"]
@@ -14,15 +15,15 @@ OTHERS = ["other", "orbital", "motion", "flow", "pass", "plane", "contract", "tu
 
 def rows_with(words, language="en"):
     """Each word with -ly or un- is used as its stem is."""
-    rows = SmallRows(width=512)
+    rows = small_space(width=512)
     rows.settings["language"] = language
-    rows.vocabulary[20 : 20 + len(words)] = rows.keys[20 : 20 + len(words)] = words
-    rows.frequencies = {key: 50_000 // (row + 1) for row, key in enumerate(rows.keys)}
-    table = rows.tables["projected"]
+    rows.vocabulary[20 : 20 + len(words)] = rows.keys.tolist()[20 : 20 + len(words)] = words
+    rows.keys.frequencies = {key: 50_000 // (row + 1) for row, key in enumerate(rows.keys.tolist())}
+    table = rows.vectors.tables["projected"]
     for word in words:
         stem = word.removeprefix("un").removesuffix("ly")
         if stem != word and stem in words:
-            table[rows.find(word)] += 2 * table[rows.find(stem)]
+            table[rows.keys.find(word)] += 2 * table[rows.keys.find(stem)]
     return rows
 
 

@@ -4,10 +4,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from tests.vectors.composition.small_rows import SmallRows
-from vectors.composition import coverage, explain
-from vectors.composition.composer import segment
-from vectors.composition.explanation import Segment
+from tests.vectors.composition.small_space import small_space
+from vectors.composition.composer import coverage, segment
+from vectors.composition.explanation import Segment, explain
 
 
 def cuts(words, max_n):
@@ -20,9 +19,9 @@ def cuts(words, max_n):
 
 
 def score(rows, key, max_n):
-    if key in rows.keys and key not in rows.stop_words:
+    if key in rows.keys.tolist() and key not in rows.analyser.stop_words:
         return math.exp(
-            len(key.split()) / (max_n + 1) + math.log(rows.frequency(key) + 1) / 100 - 1
+            len(key.split()) / (max_n + 1) + math.log(rows.keys.frequency(key) + 1) / 100 - 1
         )
     return 0 if " " in key else 0.2
 
@@ -31,10 +30,10 @@ def score(rows, key, max_n):
 def test_viterbi_equals_exhaustive_search(max_n):
     generator, words = np.random.default_rng(max_n), ["the", "dog", "red", "unheard"]
     ngrams = [" ".join(each) for n in (2, 3, 4) for each in product(words[:3], repeat=n)]
-    rows = SmallRows(ngrams=[key for key in ngrams if generator.random() < 0.5])
-    for key in rows.keys:
+    rows = small_space(ngrams=[key for key in ngrams if generator.random() < 0.5])
+    for key in rows.keys.tolist():
         # Few different values, so that there are ties.
-        rows.frequencies[key] = int(generator.choice([60, 5_000, 10**9]))
+        rows.keys.frequencies[key] = int(generator.choice([60, 5_000, 10**9]))
     for _ in range(150):
         text = generator.choice(words, generator.integers(1, 9), p=[0.3, 0.3, 0.3, 0.1]).tolist()
         options = list(cuts(text, max_n))
@@ -44,22 +43,22 @@ def test_viterbi_equals_exhaustive_search(max_n):
 
 
 def test_a_tie_goes_to_the_longer_first_segment():
-    rows = SmallRows()
-    rows.frequencies.update(dict.fromkeys(["new", "city", "new york", "york city"], 100))
+    rows = small_space()
+    rows.keys.frequencies.update(dict.fromkeys(["new", "city", "new york", "york city"], 100))
     assert segment(rows, "New York city", 2) == ["new york", "city"]
 
 
 def test_explain_tells_stop_words_from_unknown_words():
-    rows = SmallRows()
+    rows = small_space()
     assert explain(rows, "The New York zork", "sum", max_n=2) == [
         Segment("the", 50_000, used=False, has_vector=True, stop_word=True),
         Segment(
-            "new york", rows.frequency("new york"), used=True, has_vector=True, stop_word=False
+            "new york", rows.keys.frequency("new york"), used=True, has_vector=True, stop_word=False
         ),
         Segment("zork", 0, used=False, has_vector=False, stop_word=False),
     ]
 
 
 def test_coverage_counts_words_known_words_and_terms():
-    counted = coverage(SmallRows(), ["the dog zork", ""], "sum")
+    counted = coverage(small_space(), ["the dog zork", ""], "sum")
     assert [column.tolist() for column in counted] == [[3, 0], [2, 0], [1, 0]]

@@ -31,8 +31,8 @@ def slow_counts(sentences, keys, **window):
 def test_a_space_equals_its_definition(tmp_path, seed, many_units):
     sentences = slow.random_sentences(seed)
     space = slow.build_small(tmp_path, sentences)
-    parts = space.rows.parts
-    assert parts.tokens.chunk_count > 2 and parts.ngram_counts.block_count > 2
+    parts = space.parts.built
+    assert parts.corpus.chunk_count > 2 and parts.ngram_counts.block_count > 2
 
     frequent = {key: count for key, count in slow.frequencies(sentences).items() if count >= 5}
     assert {key: space.frequency(key) for key in space.keys} == frequent
@@ -61,8 +61,8 @@ def test_contexts_past_16_bits_count_the_same(tmp_path):
 def test_rows_that_could_pass_32_bits_count_the_same(tmp_path, window):
     sentences = slow.random_sentences(3)
     space = slow.build_small(tmp_path, sentences, window=window, max_n=1)
-    parts, words = space.rows.parts, Words(np.arange(len(space)))
-    (index,) = index_chunk(parts.tokens.chunk(0), words, parts.columns)
+    parts, words = space.parts.built, Words(np.arange(len(space)))
+    (index,) = index_chunk(parts.corpus.chunk(0), words, parts.columns)
     loads = index.loads.copy()
     loads[0] = 2**31
     tally = Tally(parts.columns, 0, loads)
@@ -70,7 +70,7 @@ def test_rows_that_could_pass_32_bits_count_the_same(tmp_path, window):
     rows = tally.finish(words.spell(words.ids))
     assert rows.data.dtype == np.int64
     expected = slow_counts(sentences, space.keys, window=window)
-    assert np.array_equal(rows.as_scipy(parts.width).toarray(), expected)
+    assert np.array_equal(rows.as_scipy(parts.vectors.width).toarray(), expected)
 
 
 def test_rows_come_in_the_order_asked_for(tmp_path, many_units):
@@ -137,11 +137,11 @@ def test_joined_blocks_are_counted_and_weighted_apart(tmp_path, many_units):
     space = slow.build_small(tmp_path, sentences, window=3, join=joined)
     windows = [{"window": 3}, {}, {"window": 2, "directional": True}]
     counts = [slow_counts(sentences, space.keys, **window) for window in windows]
-    weighted = [slow.weights(each, each[: space.rows.word_count]) for each in counts]
+    weighted = [slow.weights(each, each[: space.parts.keys.word_count]) for each in counts]
     expected = np.hstack([weighted[0], 0.5 * weighted[1], weighted[2]])
     assert np.array_equal(space.vectors(space.keys, "counts"), np.hstack(counts))
     slow.assert_rows_close(space.vectors(space.keys, "weighted"), expected)
-    slow.assert_rows_close(space.vectors(space.keys), expected @ space.rows.parts.projection)
+    slow.assert_rows_close(space.vectors(space.keys), expected @ space.parts.built.projection)
     assert space.contexts[::30] == ["w1", "w1/2", "w1/left/3", "w1/right/3"]
 
 
@@ -153,7 +153,7 @@ def test_subsampling_counts_the_thinned_corpus(tmp_path, many_units):
     kept = iter(survivors(ids, 0, keep_chances(np.bincount(ids), len(ids), 0.001), 3))
     thinned = [[word for word in sentence if next(kept)] for sentence in sentences]
     assert sum(map(len, thinned)) < 0.9 * len(ids)
-    for word in space.keys[: space.rows.word_count]:
+    for word in space.keys[: space.parts.keys.word_count]:
         expected = slow.count_row(thinned, word, space.contexts, window=2)
         assert np.array_equal(space.vector(word, "counts"), expected)
 

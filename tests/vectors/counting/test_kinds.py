@@ -101,7 +101,7 @@ def test_dependency_counts_equal_their_definition(tmp_path, seed, dedupe, pos):
         sentences = list(firsts.values())
     rows = slow_dependencies(sentences, pos)
     assert set(space.contexts) == {name for row in rows.values() for name in row}
-    assert space.rows.tokens.chunk_count > 1
+    assert space.parts.corpus.chunk_count > 1
     assert_counts(space, rows)
 
 
@@ -206,12 +206,14 @@ def test_plain_queries_find_tagged_keys(tmp_path, caplog):
     frequencies = {"work": 9, "work_VERB": 7, "Worked_verb": 7, "to work": 5, "dogs": 2, "talk": 4}
     assert {key: space.frequency(key) for key in frequencies} == frequencies
     assert "'work_NOUN' (9 times). There is also 'work_VERB' (7 times)" in caplog.text
-    assert {"the_DET", "the_PRON", "to_PART"} <= space.rows.stop_words - set(space.contexts)
+    assert {"the_DET", "the_PRON", "to_PART"} <= space.parts.analyser.stop_words - set(
+        space.contexts
+    )
     explained = space.explain("The dogs (work_VERB), hard work.", "sum")
     used = [each.key for each in explained if each.used]
     assert used == ["dog_NOUN", "work_VERB", "hard_ADJ", "work_NOUN"]
     assert space.similarity("the work", "work_NOUN", "sum") == pytest.approx(1)
-    assert space.rows.labels(["work_NOUN", "to_PART work_VERB"]) == ["work_NOUN", "to work"]
+    assert space.parts.labels(["work_NOUN", "to_PART work_VERB"]) == ["work_NOUN", "to work"]
     for key in ("work_ADJ", "wrok"):
         with pytest.raises(KeyError, match="'work_NOUN', 'work_VERB'"):
             space.vector(key)

@@ -12,9 +12,9 @@ from scipy import stats
 
 from corpora.datasets import AVERAGED, load
 from corpora.errors import InputError
-from pipeline.cli import main
+from phrasespace.cli import main
 from tests.corpora.datasets.made_up import WORDS, write_sets
-from vectors.evaluation import evaluate, fetch_data
+from vectors.evaluation.scoring import evaluate, fetch_data
 from vectors.space import Space
 
 TABLE = dict(

@@ -14,7 +14,7 @@ from scipy import stats
 from corpora.datasets import load
 from corpora.errors import InputError
 from phrasespace import Space, build, evaluate
-from pipeline.cli import main
+from phrasespace.cli import main
 from tests.corpora.datasets.made_up import WORDS, write_sets
 from vectors.evaluation.statistics import average_precision, interval, resampled_means
 
@@ -166,7 +166,7 @@ def test_the_command_scores_files_of_queries(space, tmp_path, monkeypatch, capsy
     (tmp_path / "q.tsv").write_text("".join(f"{id}\t{text}\n" for id, text in QUERIES.items()))
     (tmp_path / "r.json").write_text(json.dumps(qrels()))
     (tmp_path / "other.txt").write_text("1 0 d1 1\n")
-    command = ["evaluate", space.rows.name, "--queries", "q.tsv"]
+    command = ["evaluate", space.parts.name, "--queries", "q.tsv"]
     assert main([*command, "--qrels", "r.json"]) == 0
     (result,) = evaluate(space, queries=QUERIES, qrels=qrels())
     assert f"{result['ndcg_at_10']:.3f} [" in capsys.readouterr().out

@@ -3,17 +3,19 @@ import pytest
 from scipy.spatial.distance import cdist, pdist
 
 from corpora.errors import InputError, UnknownKeyError
-from vectors.composition import compose
-from vectors.explore import analogy, draw_map, neighbours, require_row, shown_keys, top_contexts
-from vectors.explore.nearest import ranked
+from vectors.composition.composer import compose
+from vectors.explore.labels import shown_keys
+from vectors.explore.lookup import require_row
+from vectors.explore.maps import draw_map
+from vectors.explore.nearest import analogy, neighbours, ranked, top_contexts
 from vectors.formats import load_vectors
-from vectors.rows import resolve
-from vectors.space import Space, open_rows
+from vectors.parts import Text
+from vectors.space import Space, parts_of
 
 
 @pytest.fixture(scope="module")
 def rows(sample_space):
-    return open_rows(sample_space)
+    return parts_of(sample_space)
 
 
 @pytest.fixture
@@ -24,14 +26,17 @@ def royals(tmp_path):
 
 
 def vector(rows, key, view):
-    return rows.matrix(np.array([rows.find(key)]), view)[0]
+    return rows.vectors.matrix(np.array([rows.keys.find(key)]), view)[0]
 
 
 def slow_neighbours(rows, query, among, is_wanted):
-    first = rows.word_count if among == "ngrams" else 0
-    numbers = np.arange(first, rows.word_count if among == "words" else rows.row_count)
-    cosines = 1 - cdist([query], rows.matrix(numbers, rows.search_view(among)), "cosine")[0]
-    scored = zip(map(rows.key, numbers), np.nan_to_num(cosines), strict=True)
+    first = rows.keys.word_count if among == "ngrams" else 0
+    numbers = np.arange(first, rows.keys.word_count if among == "words" else rows.keys.row_count)
+    cosines = (
+        1
+        - cdist([query], rows.vectors.matrix(numbers, rows.vectors.search_view(among)), "cosine")[0]
+    )
+    scored = zip(map(rows.keys.key, numbers), np.nan_to_num(cosines), strict=True)
     return sorted((pair for pair in scored if is_wanted(pair[0])), key=lambda pair: -pair[1])[:10]
 
 
@@ -50,10 +55,12 @@ def test_ranking_equals_a_stable_sort():
 def test_neighbours_equal_a_plain_search(rows, among):
     def is_informative(key):
         words = key.split()
-        has_clean_edges = words[0] not in rows.stop_words and words[-1] not in rows.stop_words
+        has_clean_edges = (
+            words[0] not in rows.analyser.stop_words and words[-1] not in rows.analyser.stop_words
+        )
         return "war" not in words and (len(words) == 1 or has_clean_edges)
 
-    query = vector(rows, "war", rows.search_view(among))
+    query = vector(rows, "war", rows.vectors.search_view(among))
     expected = slow_neighbours(rows, query, among, is_informative)
     assert_same(neighbours(rows, "Wars", among=among), expected)
     expected = slow_neighbours(rows, query, among, lambda key: key != "war")
@@ -62,7 +69,7 @@ def test_neighbours_equal_a_plain_search(rows, among):
 
 @pytest.mark.parametrize("among", ["words", "all"])
 def test_a_text_is_composed_in_the_view_that_is_searched(rows, among, caplog):
-    query = sum(vector(rows, word, rows.search_view(among)) for word in ("water", "army"))
+    query = sum(vector(rows, word, rows.vectors.search_view(among)) for word in ("water", "army"))
     found = neighbours(rows, "The water of qqqzz armies", among=among, all_ngrams=True)
     assert_same(found, slow_neighbours(rows, query, among, lambda key: True))
     assert "qqqzz" in caplog.text
@@ -93,7 +100,7 @@ def test_an_unknown_key_is_explained(rows, find, key, message):
 
 def test_a_rare_word_is_told_its_frequency(rows):
     with pytest.raises(UnknownKeyError, match="occurs only .*--min-count"):
-        require_row(rows, rows.tokens.lemmas[rows.word_count + 1])
+        require_row(rows, rows.corpus.lexicon.lemmas[rows.keys.word_count + 1])
 
 
 def test_k_is_a_positive_whole_number(royals):
@@ -105,7 +112,7 @@ def test_k_is_a_positive_whole_number(royals):
 
 @pytest.mark.parametrize("view", ["weighted", "counts"])
 def test_top_contexts_are_the_largest_cells(rows, view):
-    cells = zip(rows.contexts, vector(rows, "new york", view).tolist(), strict=True)
+    cells = zip(rows.vectors.contexts, vector(rows, "new york", view).tolist(), strict=True)
     assert top_contexts(rows, "New York", 5, view) == sorted(cells, key=lambda cell: -cell[1])[:5]
 
 
@@ -140,8 +147,8 @@ def test_a_map_without_a_path_shows_in_a_notebook(royals):
 
 
 def test_what_is_shown_leads_back_to_its_row(rows):
-    shown = shown_keys(rows, rows.keys)
-    assert [resolve(rows, label) for label in shown] == list(range(rows.row_count))
+    shown = shown_keys(rows, rows.keys.tolist())
+    assert [Text(rows, label).row for label in shown] == list(range(rows.keys.row_count))
     assert "New York" in shown and shown_keys(rows, ["war/left"]) == ["war/left"]
 
 
@@ -161,7 +168,7 @@ def test_only_a_composed_phrase_is_said_to_be(rows, caplog):
     ("view", "among"), [("projected", "words"), ("weighted", "words"), ("weighted", "all")]
 )
 def test_neighbours_of_a_vector(rows, view, among):
-    query = vector(rows, "war", rows.search_view(among))
+    query = vector(rows, "war", rows.vectors.search_view(among))
     found = neighbours(rows, vector(rows, "war", view).tolist(), among=among, all_ngrams=True)
     assert_same(found, slow_neighbours(rows, query, among, lambda key: True))
 

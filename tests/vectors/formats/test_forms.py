@@ -10,9 +10,9 @@ import pytest
 from corpora.errors import InputError
 from corpora.text import split_words
 from phrasespace import Space, build, clean
-from pipeline.cli import main
+from phrasespace.cli import main
 from tests.release.replay import ARCHIVE
-from vectors.composition import Composer
+from vectors.composition.composer import Composer
 from vectors.rows import unit
 
 TEXTS = {
@@ -84,10 +84,10 @@ def exported(space, folder, **options):
 
 def assert_has_forms(space, folder):
     keys, vectors = exported(space, folder)
-    tokens = space.rows.tokens
+    tokens = space.parts.corpus
     for form, lemma in zip(tokens.forms, tokens.form_lemmas, strict=True):
-        assert lemma >= space.rows.word_count or {form, form.lower()} <= set(keys)
-    assert keys[: space.rows.word_count] == space.keys[: space.rows.word_count]
+        assert lemma >= space.parts.keys.word_count or {form, form.lower()} <= set(keys)
+    assert keys[: space.parts.keys.word_count] == space.keys[: space.parts.keys.word_count]
     known = [row for row, key in enumerate(keys) if key in space]
     np.testing.assert_array_equal(vectors[known], space.vectors([keys[row] for row in known]))
     return set(keys)
@@ -123,7 +123,7 @@ def test_every_format_holds_the_forms_after_all_rows(built, tmp_path, name):
     assert planned.size == pytest.approx(planned.path.stat().st_size, rel=0.05)
     read = Space.load(tmp_path / name)
     np.testing.assert_array_equal(read.vectors(keys), vectors)
-    assert read.rows.analyse(TEXTS["en"][:1]) == space.rows.analyse(TEXTS["en"][:1])
+    assert read.rows.analyse(TEXTS["en"][:1]) == space.parts.analyse(TEXTS["en"][:1])
 
 
 def test_forms_of_listed_keys_in_gensim_and_after_cleaning(built, tmp_path):
@@ -152,14 +152,16 @@ def test_an_aligned_vector_file_can_be_exported(first_spaces, tmp_path):
 
 def in_a_sentence(space, word):
     """What a word adds to the vector of a long text."""
-    if space.rows.methods.vectors == "sum":
+    if space.parts.methods.vectors == "sum":
         return space.compose(word, "average", drop_stop_words=True)
     longer, shorter = space.compose([f"71 72 73 74 75 {word}", "71 72 73 74 75"])
     return longer - shorter
 
 
 def assert_encodes(model, space, texts):
-    for text, forms in zip(texts, split_words(texts, space.rows.tokens.rules), strict=True):
+    for text, forms in zip(
+        texts, split_words(texts, space.parts.corpus.lexicon.rules), strict=True
+    ):
         # An elided word, such as l', is one only before another.
         total = sum(in_a_sentence(space, form + "a" * form.endswith("'")) for form in forms)
         total -= sum(form.endswith("'") for form in forms) * in_a_sentence(space, "a")
@@ -189,7 +191,7 @@ def test_model2vec_drops_unknown_words_and_cuts_no_text(built, as_model):
 @pytest.mark.parametrize("name", ["paper", "cased", "stemmed"])
 def test_model2vec_of_format_1(first_spaces, as_model, name):
     space = Space.load(first_spaces / name)
-    texts = [" ".join(space.rows.tokens.forms[::7]).capitalize()]
+    texts = [" ".join(space.parts.corpus.lexicon.forms[::7]).capitalize()]
     assert_encodes(as_model(space), space, texts)
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from corpora.errors import InputError
 from vectors.formats import load_vectors, text_vectors
-from vectors.rows import resolve
+from vectors.parts import Text
 
 KEYS = ["the", "dog", "café", "1999"]
 VALUES = np.array([[0.5, -1, 2], [1.25, 0, -3], [4, 0.125, 6], [7, 8, -0.75]], np.float32)
@@ -33,7 +33,7 @@ def load(tmp_path):
 
 
 def table(rows):
-    return rows.matrix(np.arange(rows.row_count), "projected")
+    return rows.vectors.matrix(np.arange(rows.keys.row_count), "projected")
 
 
 SAVED = {
@@ -68,7 +68,7 @@ SAVED = {
 @pytest.mark.parametrize("form", SAVED)
 def test_every_way_of_saving_gives_the_same_table(load, form):
     rows = load(SAVED[form])
-    assert rows.keys == KEYS
+    assert rows.keys.tolist() == KEYS
     np.testing.assert_array_equal(table(rows), VALUES)
 
 
@@ -84,7 +84,7 @@ def test_a_zip_of_one_file_and_a_plain_npz(tmp_path):
     np.savez(tmp_path / "v.npz", keys=np.array(KEYS), vectors=VALUES.astype(float))
     for name in ("v.zip", "v.npz"):
         rows = load_vectors(tmp_path / name)
-        assert rows.keys == KEYS
+        assert rows.keys.tolist() == KEYS
         np.testing.assert_array_equal(table(rows), VALUES)
 
 
@@ -96,7 +96,7 @@ def test_reads_what_gensim_writes(tmp_path, options, width):
     written.add_vectors(keys, np.random.default_rng(0).normal(size=(len(keys), width)))
     written.save_word2vec_format(tmp_path / "v", **options)
     rows = load_vectors(tmp_path / "v")
-    assert rows.keys == keys
+    assert rows.keys.tolist() == keys
     np.testing.assert_array_equal(table(rows), written.vectors)
 
 
@@ -130,7 +130,7 @@ def test_binary_is_recognised_whatever_bytes_its_floats_hold(load):
 @pytest.mark.parametrize("header", ["", "3 2\n"])
 def test_odd_tokens_stay_whole(load, key, header):
     rows = load(f"{header}a 1 2\n{key} 3 4\nb 5 6\n")
-    assert (rows.keys, rows.word_count) == (["a", key, "b"], 3)
+    assert (rows.keys.tolist(), rows.keys.word_count) == (["a", key, "b"], 3)
     assert table(rows).tolist() == [[1, 2], [3, 4], [5, 6]]
 
 
@@ -145,13 +145,13 @@ def test_wide_rows_with_odd_keys(load, separator, width):
 
 def test_the_first_of_duplicates_wins(load):
     rows = load("a 1 2\nb 3 4\na 5 6\n")
-    assert (rows.keys, table(rows).tolist()) == (["a", "b"], [[1, 2], [3, 4]])
+    assert (rows.keys.tolist(), table(rows).tolist()) == (["a", "b"], [[1, 2], [3, 4]])
 
 
 def test_words_are_found_in_any_case_or_inflection(load):
     rows = load("house 1 2\nParis 3 4\nnew_york 5 6\nus 7 8\nUS 9 1\n")
     asked = ["Houses", "paris", "New York", "us", "US", "dog"]
-    assert [resolve(rows, key) for key in asked] == [0, 1, 2, 3, 4, None]
+    assert [Text(rows, key).row for key in asked] == [0, 1, 2, 3, 4, None]
 
 
 BAD = {

@@ -8,10 +8,10 @@ import pytest
 
 from corpora.errors import InputError
 from phrasespace import Space, build
-from pipeline.cli import main
+from phrasespace.cli import main
 from vectors.formats import export, load_vectors
 from vectors.formats.description import Description
-from vectors.formats.file_rows import FileRows
+from vectors.formats.file_vectors import file_parts
 
 TEXTS = [
     "Wall Street opens lower, and the dogs saw a low wall in the United States.",
@@ -39,7 +39,7 @@ def test_an_export_reads_and_composes_as_its_space(tmp_path, settings):
         space.export(tmp_path / "v.bin", forms=forms, force=True)
         Space.load(tmp_path / "v.bin").export(tmp_path / "again.npz", force=True)
         for read in map(Space.load, (tmp_path / "v.bin", tmp_path / "again.npz")):
-            assert read.rows.analyse(texts) == space.rows.analyse(texts)
+            assert read.rows.analyse(texts) == space.parts.analyse(texts)
             asked = [*TEXTS, "Wall Street Opens Lower"] + ["a quagga on the wall"] * (not forms)
             np.testing.assert_allclose(read.compose(asked), space.compose(asked), atol=1e-3)
 
@@ -53,7 +53,7 @@ def test_an_export_keeps_tags_and_contractions(tmp_path):
     space.export(tmp_path / "v", among="all")
     texts = ["zum works", "work", "work it", "Works_VERB, it", "work_noun"]
     found = load_vectors(tmp_path / "v").analyse(texts)
-    assert found == space.rows.analyse(texts) and found[0] == ["zu_ADP", "der_DET", "work_NOUN"]
+    assert found == space.parts.analyse(texts) and found[0] == ["zu_ADP", "der_DET", "work_NOUN"]
 
 
 def test_a_description_holds_no_word_that_was_not_exported(tmp_path):
@@ -86,7 +86,7 @@ def test_a_description_without_usage_still_serves(tmp_path):
 )
 def test_another_tool_s_keys_are_found_as_they_are_typed(text, expected):
     keys = ", the dog do not C C++ C# AT&T 😀 e-mail U.S. U.S dog. new_york .NET ❤️ don't".split()  # noqa: SIM905
-    rows = FileRows("v", keys, np.ones((len(keys), 2), np.float32), Description())
+    rows = file_parts("v", keys, np.ones((len(keys), 2), np.float32), Description())
     assert rows.analyse([text]) == [expected.split()]
 
 
@@ -95,7 +95,7 @@ def test_another_tool_s_keys_are_found_as_they_are_typed(text, expected):
 def test_a_table_comes_back_exactly_and_holds_no_formula(tmp_path, name, width):
     pandas = pytest.importorskip("pandas")
     values = np.random.default_rng(0).normal(size=(len(ODD_KEYS), width)).astype(np.float32)
-    export(FileRows("odd", ODD_KEYS, values, Description()), tmp_path / name)
+    export(file_parts("odd", ODD_KEYS, values, Description()), tmp_path / name)
     read = load_vectors(tmp_path / name)
     assert read.keys == ODD_KEYS
     np.testing.assert_array_equal(read.matrix(np.arange(len(values)), "projected"), values)
@@ -110,7 +110,7 @@ def test_a_header_of_numbers_is_no_row(tmp_path):
     assert Space.load(path).keys == ["1", "2", "3"]
     space.export(path, view="counts", force=True)
     with open(path, encoding="utf-8-sig") as file:
-        assert next(csv.reader(file)) == ["key", *space.rows.contexts]
+        assert next(csv.reader(file)) == ["key", *space.parts.vectors.contexts]
     assert Space.load(path).keys == ["1", "2", "3"]
 
 
@@ -119,7 +119,7 @@ def test_a_header_of_numbers_is_no_row(tmp_path):
     [("v.xlsx", None), ("v.JSON.gz", None), ("v.kv", "word2vec"), ("v.csv", "glove")],
 )
 def test_an_ending_never_lies(tmp_path, name, format):
-    rows = FileRows("one", ["a"], np.ones((1, 2), np.float32), Description())
+    rows = file_parts("one", ["a"], np.ones((1, 2), np.float32), Description())
     with pytest.raises(InputError, match=name):
         export(rows, tmp_path / name, format)
     assert not list(tmp_path.iterdir())

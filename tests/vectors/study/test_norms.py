@@ -17,14 +17,14 @@ OPTIONS = {"pretokenised": True, "lemmatiser": "none", "skip_top": 0, "contexts"
 @pytest.fixture(scope="module")
 def rows(tmp_path_factory):
     out = tmp_path_factory.mktemp("norms") / "space"
-    return build(texts=COMMON * 10 + RARE, out=out, min_count=5, jobs=1, **OPTIONS).rows
+    return build(texts=COMMON * 10 + RARE, out=out, min_count=5, jobs=1, **OPTIONS).parts
 
 
 def slow_vector(rows, phrase):
     """The tTest row of a phrase, from the sentences themselves."""
 
     def counts(target):
-        row = dict.fromkeys(rows.contexts, 0)
+        row = dict.fromkeys(rows.vectors.contexts, 0)
         for sentence in COMMON * 10 + RARE:
             if f" {target} " in f" {sentence} ":
                 for word in f" {sentence} ".replace(f" {target} ", " ").split():
@@ -33,7 +33,8 @@ def slow_vector(rows, phrase):
         return list(row.values())
 
     margins = [
-        sum(column) for column in zip(*map(counts, rows.keys[: rows.word_count]), strict=True)
+        sum(column)
+        for column in zip(*map(counts, rows.keys.tolist()[: rows.keys.word_count]), strict=True)
     ]
     total, own = sum(margins), counts(phrase)
     expected = [sum(own) * margin / total**2 for margin in margins]
@@ -129,7 +130,7 @@ def test_density_and_rank_are_those_of_neighbours_over_several_blocks(tmp_path):
 
 
 def test_an_item_with_no_row_has_a_neighbourhood_too(rows):
-    space, words = Space(rows), rows.keys[: rows.word_count]
+    space, words = Space(rows), rows.keys.tolist()[: rows.keys.word_count]
     vectors = np.vstack([space.phrase_vectors(["red car", "okapi"])[0], space.vectors(words)])
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     okapi, *cosines = vectors[1:] @ vectors[0]

@@ -9,7 +9,7 @@ import pytest
 from openpyxl import load_workbook
 
 from phrasespace import PhrasespaceError, Space, build
-from pipeline.cli import main
+from phrasespace.cli import main
 from vectors.study.phrases import COLUMNS, SORTS
 
 OPTIONS = {"pretokenised": True, "lemmatiser": "none", "skip_top": 0, "dim": 8, "jobs": 1}
@@ -115,7 +115,7 @@ def test_a_phrase_is_spelt_as_in_the_corpus_and_may_lack_contexts(tmp_path, caps
 
 def test_the_command_prints_and_writes_the_same_phrases(built, tmp_path, capsys):
     space, _ = built
-    found, command = space.phrases("pmi", k=None), ["phrases", space.rows.name, "--sort", "PMI"]
+    found, command = space.phrases("pmi", k=None), ["phrases", space.parts.name, "--sort", "PMI"]
     assert main([*command, "-k", "1"]) == 0
     _, line = capsys.readouterr().out.splitlines()
     assert line.split()[:4] == ["red", "tape", "6", "14.00"]

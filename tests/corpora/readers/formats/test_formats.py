@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from corpora.document import Word
+from corpora.document import Token
 from corpora.errors import InputError
 from corpora.readers.formats import plain
 from tests.corpora.readers.samples import WRITERS, articles, json_lines, paragraphs_of
@@ -137,7 +137,7 @@ def test_conllu_keeps_its_words_and_lemmas(read):
     content = "# text = don't New York\n" + "".join(word + "\t_" * 7 + "\n" for word in words)
     (document,) = read(content).documents
     assert document.text == "don't New York"
-    assert document.annotated == [[Word("do", "do"), Word("n't", "not"), Word("New York")]]
+    assert document.annotated == [[Token("do", "do"), Token("n't", "not"), Token("New York")]]
 
 
 def test_conllu_heads_follow_ids_where_words_were_taken_out(read):
@@ -262,7 +262,7 @@ def test_conllu_plus_is_read_by_its_columns(read, shard_size, columns, size):
     spans = [{"ID": "1-2", "FORM": "Dogs#"}] * ("ID" in names)
     rows = ["\t".join(word.get(name, "_") for name in names) + "\n" for word in spans + words]
     found = read(f"# global.columns = {columns}\n" + f"# sent_id = 1\n{''.join(rows)}\n" * 9)
-    expected = [Word(word["FORM"], word["LEMMA"] * ("LEMMA" in names)) for word in words]
+    expected = [Token(word["FORM"], word["LEMMA"] * ("LEMMA" in names)) for word in words]
     assert [document.annotated for document in found.documents] == [[expected]] * 9
     assert (len(found.plan.shards) > 1) == (size == 40)
 

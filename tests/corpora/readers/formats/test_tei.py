@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from corpora.document import Word
+from corpora.document import Token
 from corpora.errors import InputError
 
 FAULTS = Path(__file__).parents[3] / "faults"
@@ -16,7 +16,7 @@ def test_the_samples(read_paths):
     found = read_paths(FAULTS / "tei_nodecl.xml")
     assert found.paragraphs[1:] == ["A naïve dog runs across the field, and the cat watches."]
     (document,) = read_paths(FAULTS / "bnc.xml").documents
-    assert document.annotated == [[Word("The", "the", "ART"), Word("dog", "dog", "SUBST")]]
+    assert document.annotated == [[Token("The", "the", "ART"), Token("dog", "dog", "SUBST")]]
     assert (document.text, document.fields) == ("The dog", {"id": "A00", "file": "bnc.xml"})
 
 
@@ -45,9 +45,9 @@ def test_marked_words(read):
         'lemma="de" msd="UPosTag=ADP"/><w norm="el"/></w> mar</p>'
     )
     assert read(tei(body)).documents[0].annotated == [
-        [Word("One")],
-        [Word("Went", "go", "V"), Word(".")],
-        [Word("de", "de", "ADP"), Word("el"), Word("mar")],
+        [Token("One")],
+        [Token("Went", "go", "V"), Token(".")],
+        [Token("de", "de", "ADP"), Token("el"), Token("mar")],
     ]
 
 

@@ -2,18 +2,18 @@ from pathlib import Path
 
 import pytest
 
-from corpora.document import Word
+from corpora.document import Token
 from corpora.errors import InputError
 from corpora.readers.formats import vertical
 from tests.corpora.readers.samples import PACKERS
 
 FAULTS = Path(__file__).parents[3] / "faults"
 WORDS = [
-    Word("The", "the", "DT"),
-    Word("dogs", "dog", "NNS"),
-    Word("ran", "run", "VBD"),
-    Word("homewards", "homeward", "RB"),
-    Word(".", ".", "SENT"),
+    Token("The", "the", "DT"),
+    Token("dogs", "dog", "NNS"),
+    Token("ran", "run", "VBD"),
+    Token("homewards", "homeward", "RB"),
+    Token(".", ".", "SENT"),
 ]
 
 
@@ -49,15 +49,15 @@ def test_other_columns(read, layout, declared):
 def test_odd_tokens_and_attributes(read):
     odd = "R&amp;D\tNN\t<unknown>\n<\tSYM\t<unknown>\n<b\tNN\t<unknown>\n<g/>\n7\tCD\t@card@\n"
     found = read(f'<text title="A &amp; B" lang="deu" year="">\n<s>\n{rows()}{odd}</s>\n</text>')
-    odd_words = [Word("R&D", "", "NN"), Word("<", "", "SYM"), Word("<b", "", "NN")]
-    assert sentences(found) == [[*WORDS, *odd_words, Word("7", "", "CD")]]
+    odd_words = [Token("R&D", "", "NN"), Token("<", "", "SYM"), Token("<b", "", "NN")]
+    assert sentences(found) == [[*WORDS, *odd_words, Token("7", "", "CD")]]
     assert found.documents[0].fields == {"title": "A & B", "lang": "deu"}
     assert (found.titles, found.plan.language) == (["A & B"], "de")
 
 
 def test_words_alone(read):
     found = read("<text>\n<s>\nDogs\nrun\n</s>\n</text>\n")
-    assert sentences(found) == [[Word("Dogs"), Word("run")]]
+    assert sentences(found) == [[Token("Dogs"), Token("run")]]
 
 
 @pytest.mark.parametrize("packer", ["plain", "gz"])

@@ -1,0 +1,1 @@
+"""Questions to a stored corpus, which need no vectors."""

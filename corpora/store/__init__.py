@@ -1,0 +1,1 @@
+"""A corpus on disk. The writer of each file stands beside its reader."""

@@ -1,0 +1,86 @@
+"""Where each lemma occurs.
+
+A token's `place` counts the tokens and the sentence ends before it, so no run of places crosses a
+sentence. Chunks are grouped into segments, each of which lists its places by lemma.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from corpora.store.arrays import LazyArray, StageFiles, save_arrays
+from corpora.store.layout import unit_name
+
+POSTINGS_STEP = "postings"
+SEGMENT_PLACES = 1 << 24
+_FIRST_BLOCK = 1 << 11
+
+
+def segment_bounds(chunk_places: Sequence[int]) -> list[int]:
+    """The chunk at which each segment starts, and their number. `chunk_places` has the end too."""
+    segments = np.array(chunk_places[:-1]) // SEGMENT_PLACES
+    return [*np.unique(segments, return_index=True)[1].tolist(), len(segments)]
+
+
+def write_segment(out: Path, chunks: Iterable[tuple[np.ndarray, np.ndarray]], most: int) -> None:
+    """From each chunk's lemma ids and sentence bounds, which hold at `most` so many tokens."""
+    # A place below its lemma, in one number: sorting values is far faster than sorting indices.
+    pairs, size, first = np.empty((most, 2), "<u4"), 0, 0
+    for lemmas, sentences in chunks:
+        ends_before = np.repeat(np.arange(len(sentences) - 1, dtype=np.uint32), np.diff(sentences))
+        mine = pairs[size : size + len(lemmas)]
+        mine[:, 0] = np.arange(first, first + len(lemmas), dtype=np.uint32) + ends_before
+        mine[:, 1] = lemmas
+        size, first = size + len(lemmas), first + len(lemmas) + len(sentences) - 1
+    pairs = pairs[:size]
+    pairs.view("<u8").ravel().sort()
+    places, lemmas = pairs.T
+    starts = np.append(0, np.flatnonzero(lemmas[1:] != lemmas[:-1]) + 1)
+    table = [np.append(lemmas[starts], lemmas[-1] + 1), np.append(starts, size)]
+    save_arrays(out, places=places, table=np.array(table, np.uint32))
+
+
+class Postings:
+    def __init__(self, files: StageFiles, chunk_places: Sequence[int]) -> None:
+        self._files = files
+        self._firsts = [chunk_places[chunk] for chunk in segment_bounds(chunk_places)]
+        self._segment = lru_cache(128)(self._map)
+
+    def matches(self, lemmas: Sequence[Sequence[int]]) -> Iterator[np.ndarray]:
+        """The first place of each run that has one of each of these lemma ids, a few at a time."""
+        block = _FIRST_BLOCK
+        for segment, (first, end) in enumerate(pairwise(self._firsts)):
+            lists = [self._merged(segment, choices) for choices in lemmas]
+            rarest, *others = sorted(range(len(lists)), key=lambda word: len(lists[word]))
+            start = 0
+            while start < len(lists[rarest]):
+                # All stay in 32 bits, or numpy would convert the lists that it searches.
+                found = lists[rarest][start : start + block] - np.uint32(rarest)
+                start, block = start + block, min(8 * block, 1 << 20)
+                for word in others:
+                    wanted = found + np.uint32(word)
+                    at = lists[word].searchsorted(wanted)
+                    found = found[lists[word].take(at, mode="clip") == wanted]
+                if not len(found):
+                    continue
+                if found[-1] >= end - first or (found[1:] <= found[:-1]).any():
+                    raise self._files.damage(unit_name(POSTINGS_STEP, segment), "places")
+                yield found.astype(np.int64) + first
+
+    def _merged(self, segment: int, lemmas: Sequence[int]) -> np.ndarray:
+        lists = [self._places(segment, lemma) for lemma in lemmas]
+        return lists[0] if len(lists) == 1 else np.sort(np.concatenate(lists), kind="stable")
+
+    def _places(self, segment: int, lemma: int) -> np.ndarray:
+        places, (lemmas, starts) = self._segment(segment)
+        at = int(lemmas.searchsorted(np.uint32(lemma)))
+        is_there = at + 1 < len(lemmas) and lemmas[at] == lemma
+        return places[starts[at] : starts[at + 1]] if is_there else places[:0]
+
+    def _map(self, segment: int) -> tuple[LazyArray, np.ndarray]:
+        unit = unit_name(POSTINGS_STEP, segment)
+        table = self._files.array(unit, "table", (2, None), np.uint32)
+        return self._files.lazy(unit, "places", dtype=np.uint32), table

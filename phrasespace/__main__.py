@@ -1,0 +1,6 @@
+"""`python -m phrasespace`."""
+
+from phrasespace.cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

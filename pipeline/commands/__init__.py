@@ -1,1 +1,0 @@
-"""The `phrasespace` commands. They parse, call the library, and print."""

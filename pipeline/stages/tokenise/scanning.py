@@ -1,0 +1,188 @@
+"""Divide the inputs into shards, and read each into a stream of pieces."""
+
+import os
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from corpora.document import Document
+from corpora.errors import InputError
+from corpora.readers.faults import ReadReport
+from corpora.readers.inputs import ReadOptions
+from corpora.readers.shards import Shard
+from corpora.store.arrays import save_arrays
+from corpora.store.documents import DocumentWriter
+from corpora.store.layout import UNIT_RECORD, require_inside
+from corpora.store.records import typed
+from corpora.store.strings import save_packed
+from corpora.text import TextRules, stop_words
+from corpora.text.annotations import Annotations
+from corpora.text.languages import WITHOUT_SPACES, language_code
+from corpora.text.lemmas import require_lemmatiser
+from corpora.text.packed import PackedStrings
+from pipeline.settings import Settings
+from pipeline.stages.annotations import require_annotated
+from pipeline.stages.base import Job, Result
+from pipeline.stages.sources import installed_versions, unchanging
+from pipeline.stages.tokenise.buckets import by_bucket
+from vectors.store.manifest import InputFile
+
+_INPUTS_NAMED = 3
+
+
+def plan_inputs(job: Job, index: int, out: Path) -> Result:
+    """Divide the inputs into shards, and settle the rules that their text is read by."""
+    from corpora.readers.shard_plan import plan_shards
+
+    options = _read_options(job.settings)
+    if job.settings.language:  # refuse before any input is unpacked
+        _rules(job.settings, job.settings.language)
+    with unchanging(job.inputs):
+        planned = plan_shards([file.path for file in job.inputs], options, out, job.cores)
+    require_annotated(planned.shards, job.settings, named_inputs(job.inputs))
+    try:
+        rules = _rules(job.settings, job.settings.language or planned.language or "en")
+    except InputError as error:
+        if not planned.language:
+            raise
+        raise InputError(
+            f"{planned.declared_in} declares its language as {planned.language!r}; if that is "
+            f"wrong, give --language. {error}"
+        ) from None
+    return {"rules": asdict(rules), "shards": msgspec.to_builtins(planned.shards)}
+
+
+def _read_options(settings: Settings) -> ReadOptions:
+    return ReadOptions(
+        text_fields=tuple(settings.text_fields),
+        lines=settings.lines,
+        encoding=settings.encoding,
+        on_error=settings.on_error,
+        pretokenised=settings.pretokenised,
+        format=settings.format,
+        templates=tuple(settings.templates),
+        language=settings.language,
+    )
+
+
+def planned_rules(job: Job) -> TextRules:
+    """For a unit that applies them, which may run days later or on another host."""
+    for name, found in installed_versions(job.settings).items():
+        if found != (wanted := job.versions.get(name)):
+            raise InputError(
+                f"This build was begun with {name} {wanted}, but a worker has {found}. Install one "
+                "version on every machine, then run the same command again."
+            )
+    return TextRules(**{**job.result("plan")["rules"], "lemmas": job.settings.lemmas or ()})
+
+
+def _rules(settings: Settings, language: str) -> TextRules:
+    code = language_code(language)
+    if code in WITHOUT_SPACES and not settings.pretokenised:
+        raise InputError(
+            f"The language {code!r} is written without spaces, so its words cannot be found here. "
+            "Split the text with a word segmenter (`phrasespace extract` gives a dump's prose), "
+            "save one sentence a line with spaces between the words, and use --pretokenised."
+        )
+    rules = TextRules(
+        code, settings.lemmatiser, settings.keep_case, settings.pretokenised, pos=settings.pos
+    )
+    checks: list[Callable[[], object]] = [partial(require_lemmatiser, rules)]
+    if settings.stopwords is None:  # wanted only by the next stage, but that may be hours away
+        checks.append(partial(stop_words, code))
+    problems = []
+    for check in checks:
+        try:
+            check()
+        except InputError as error:
+            problems.append(str(error))
+    if problems:
+        raise InputError(" ".join(problems))
+    return rules
+
+
+def scan(job: Job, index: int, out: Path) -> Result:
+    """Read one shard into a stream of piece numbers, with its own table of pieces."""
+    from corpora.readers.shard_reader import read_shard
+    from corpora.text.pieces import scan_documents
+
+    report, kept = ReadReport(), DocumentWriter(keeps_text=True)
+    shard = typed(job.result("plan")["shards"][index], Shard, job.output("plan"))
+    annotations = Annotations(rules := planned_rules(job))
+
+    def keep(document: Document, written: list[str]) -> None:
+        fields = document.fields or {}
+        kept.add({**fields, "title": document.title} if document.title else fields, written)
+        annotations.add(document, len(written))
+
+    with unchanging(_files_of(shard, job)):
+        documents = read_shard(shard, _read_options(job.settings), job.output("plan"), report)
+        scanned = scan_documents(documents, rules, job.settings.dedupe, keep=keep)
+    kept.save(out)
+    save_arrays(out, **annotations.arrays)
+    _save_pieces(out, scanned.pieces, scanned.stream)
+    save_packed(out, "contractions", PackedStrings.of(scanned.contractions))
+    save_arrays(out, contraction_counts=np.array(list(scanned.contractions.values()), np.int64))
+    if job.settings.dedupe:
+        order, starts = by_bucket(scanned.paragraph_hashes)
+        save_arrays(
+            out,
+            paragraph_sizes=scanned.paragraph_sizes,
+            paragraph_order=order,
+            paragraph_hashes=scanned.paragraph_hashes[order],
+            paragraph_buckets=starts,
+        )
+    return {
+        "documents": len(kept),
+        "names": annotations.names,
+        "fields": kept.evidence(),
+        "pieces": len(scanned.pieces),
+        "paragraphs": len(scanned.paragraph_sizes),
+        "report": report.to_json(),
+    }
+
+
+def compilations(job: Job) -> list[Callable[[], object]]:
+    from corpora.text.pieces import compilations
+
+    shards = typed(job.result("plan")["shards"], list[Shard], job.output("plan"))
+    formats = {span.source.format for shard in shards for span in shard.spans if span.source}
+    if "mediawiki" not in formats:
+        return compilations()
+    from corpora.wikitext import cleaner
+
+    return cleaner.compilations() + compilations()
+
+
+def _files_of(shard: Shard, job: Job) -> list[InputFile]:
+    """The plan may be a stranger's, so it may name only the build's own inputs."""
+    plan, named = job.output("plan") / UNIT_RECORD, set(shard.files)
+    require_inside(plan, shard.staged)
+    files = [file for file in job.inputs if os.path.abspath(file.path) in named]
+    if len(files) != len(named):
+        raise InputError(
+            f"{plan} names files that are not this build's inputs: the directory was moved, or is "
+            f"someone else's. Delete {job.folder()}, then run the same command again."
+        )
+    return files
+
+
+def _save_pieces(out: Path, pieces: PackedStrings, stream: np.ndarray) -> None:
+    """The table is saved by bucket, so that a partition reads one stretch of it."""
+    from corpora.text.pieces import count_pieces, word_hashes
+
+    order, starts = by_bucket(word_hashes(pieces))
+    save_packed(out, "pieces", pieces.take(order))
+    counts = count_pieces(stream, len(pieces))[order]
+    save_arrays(out, stream=stream, piece_order=order, piece_buckets=starts, piece_counts=counts)
+
+
+def named_inputs(inputs: tuple[InputFile, ...]) -> str:
+    more = len(inputs) - _INPUTS_NAMED
+    return ", ".join(file.path for file in inputs[:_INPUTS_NAMED]) + (
+        f" and {more:,} more" if more > 0 else ""
+    )

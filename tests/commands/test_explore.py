@@ -1,0 +1,71 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from phrasespace.cli import main
+from vectors.explore.nearest import analogy, neighbours, top_contexts
+from vectors.formats import load_vectors
+from vectors.parts import Text
+from vectors.space import parts_of
+
+
+@pytest.mark.parametrize(
+    ("command", "function", "keys"),
+    [
+        ("neighbours", neighbours, ["new york"]),
+        ("contexts", top_contexts, ["war"]),
+        ("analogy", analogy, ["man", "king", "woman"]),
+    ],
+)
+def test_listings_print_what_the_functions_return(sample_space, capsys, command, function, keys):
+    expected = function(parts_of(sample_space), *keys, 3)
+    assert main([command, str(sample_space), *keys, "-k", "3", "--json"]) == 0
+    assert list(map(tuple, json.loads(capsys.readouterr().out))) == expected
+    assert main([command, str(sample_space), *keys, "-k", "3"]) == 0
+    rows, lines = parts_of(sample_space), capsys.readouterr().out.splitlines()
+    printed = {rows.keys.key(Text(rows, k).row): float(v) for k, v in map(str.split, lines)}
+    assert printed == pytest.approx(dict(expected), rel=1e-3)
+
+
+def test_commands_show_spellings_and_json_keeps_keys(sample_space, tmp_path, capsys):
+    listing = ["neighbours", str(sample_space), "country", "--among", "ngrams", "-k", "1000"]
+    for command in (
+        listing,
+        ["similarity", str(sample_space), "united states", "war", "--explain", "--max-n=2"]
+        + ["--method=sum"],
+    ):
+        assert main(command) == 0
+        assert "United States  " in capsys.readouterr().out
+    assert main([*listing, "--json"]) == 0
+    key = Text(parts_of(sample_space), "United States").key
+    assert key.islower() and key in dict(json.loads(capsys.readouterr().out))
+    assert main(["map", str(sample_space), key, "went", "-o", str(tmp_path / "m.svg")]) == 0
+    drawn = (tmp_path / "m.svg").read_text("utf-8")
+    assert "<!-- United States -->" in drawn and "<!-- went -->" in drawn
+
+
+# An n-gram is projected from its sparse counts.
+@pytest.mark.parametrize(("key", "needed"), [("Cities", set()), ("New York", {"scipy"})])
+def test_neighbours_starts_without_the_heavy_libraries(sample_space, key, needed):
+    program = (
+        "import sys, phrasespace.cli; assert not phrasespace.cli.main(sys.argv[1:]); "
+        "print('loaded', *sys.modules)"
+    )
+    command = [sys.executable, "-c", program, "neighbours", sample_space, key]
+    loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    heavy = {"numba", "scipy", "sklearn", "gensim", "matplotlib", "nltk", "simplemma"}
+    assert heavy & set(loaded.partition("loaded")[2].split()) <= needed
+
+
+def test_export_and_map_take_a_list_as_a_spreadsheet_saves_it(sample_space, tmp_path, capsys):
+    (tmp_path / "keys.csv").write_text('war;1\r\n\r\n"new york";2\r\n', "utf-16")
+    listed = ["--keys", str(tmp_path / "keys.csv")]
+    exporting = ["export", str(sample_space), str(tmp_path / "v.bin"), *listed]
+    assert main([*exporting, "--dry-run"]) == 0
+    assert "2 rows of 256 values take about 2.1 kB" in capsys.readouterr().err
+    assert [main(exporting), main(exporting), main([*exporting, "--force"])] == [0, 1, 0]
+    assert load_vectors(tmp_path / "v.bin").keys == ["war", "new york"]
+    assert main(["map", str(sample_space), "city", *listed, "-o", str(tmp_path / "m.svg")]) == 0
+    assert "New York" in (tmp_path / "m.svg").read_text("utf-8")
