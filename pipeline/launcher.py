@@ -51,9 +51,9 @@ def build_from(arguments: argparse.Namespace, stage: str | None = None) -> None:
 
     with stopping_promptly():
         request = Request.of(given_arguments(arguments), stage)
-        ending = run_build(request)
+        is_finished = run_build(request)
     if not (request.options.quiet or request.options.dry_run):
-        for line in next_steps(request, *ending):
+        for line in next_steps(request, is_finished):
             show(line)
 
 

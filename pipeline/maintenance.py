@@ -192,8 +192,9 @@ def clean(
         stale = _stale(root, None if unfinished or text or is_masked else unfinished_record(root))
         stale += [*log_folders(root), *(root.glob(f"{RETRIEVAL}-*") if text else ())]
         stale += [root / BUILD_RECORD] if text and not published else []
-        corpus = _corpus_paths(root) if published and (text or is_masked) else []
-        going = list(dict.fromkeys(stale + corpus))
+        tokenised = published.folders["tokenise"] if published and (text or is_masked) else None
+        corpus = [root / tokenised / step for step in TOKEN_STEPS] if tokenised else []
+        going = list(dict.fromkeys([*stale, *filter(Path.exists, corpus)]))
         sizes = {str(path.relative_to(root)): sum(_sizes([path])) for path in going}
         cleaning = Cleaning(sizes, *_sizes(going))
         if dry_run:
@@ -204,7 +205,7 @@ def clean(
         drop_cached_indexes()
         if published and unfinished:
             published.save(root)
-    if published and (text or is_masked):
+    if tokenised:
         run_build(Request.of({"out": root, "source": root, "no_text": text or None, "quiet": True}))
     return cleaning
 
@@ -219,11 +220,6 @@ def _stale(root: Path, unfinished: BuildRecord | None) -> list[Path]:
         or state_of(root / unfinished.folders["tokenise"], Look.NAMES) is not State.OPEN
     )
     return paths + [root / SPOOL] * (tokenised and (root / SPOOL).exists())
-
-
-def _corpus_paths(root: Path) -> list[Path]:
-    paths = (root / _published_folders(root)["tokenise"] / step for step in TOKEN_STEPS)
-    return [path for path in paths if path.exists()]
 
 
 def _sizes(paths: Iterable[Path]) -> tuple[int, int]:

@@ -6,21 +6,21 @@ import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypedDict, Unpack, get_type_hints, overload
+from typing import Any, Literal, TypedDict, Unpack, get_type_hints, overload
 
 from corpora.errors import AnyPath, InputError
 from pipeline.console import show
-from pipeline.engine.directory import check_ours
+from pipeline.engine.directory import check_ours, remove
 from pipeline.engine.lock import Lock
 from pipeline.engine.plan import Plan, make_plan, settle, with_current_inputs
 from pipeline.engine.publish import check_vector_file
-from pipeline.engine.record import BuildRecord, published_record
+from pipeline.engine.record import published_record
 from pipeline.engine.summary import summarise, tell
 from pipeline.engine.withholding import WITHOUT_TEXT
 from pipeline.executors import Executor
 from pipeline.executors.dask import DaskExecutor
 from pipeline.executors.local import LocalExecutor
-from pipeline.executors.slurm.chain import held
+from pipeline.executors.slurm.chain import held, log_folders
 from pipeline.executors.slurm.submit import SlurmExecutor
 from pipeline.options import about, option_name, read_config
 from pipeline.request import Request
@@ -33,14 +33,8 @@ _EXECUTORS: dict[str, type[Executor]] = {
 }
 
 
-class Ending(NamedTuple):
-    """`is_finished` is whether the stages that were asked for are."""
-
-    record: BuildRecord
-    is_finished: bool
-
-
-def run_build(request: Request) -> Ending:
+def run_build(request: Request) -> bool:
+    """Whether the stages that were asked for are finished."""
     check_ours(request.out)
     request = with_current_inputs(request)
     if request.options.dry_run:
@@ -48,19 +42,23 @@ def run_build(request: Request) -> Ending:
             plan = _plan(request, Path(spool_root))
         lines = "\n".join(_executor(request, plan).preview())
         show(lines or f"Nothing would run: {request.out} holds these stages already.")
-        return Ending(plan.record, False)
+        return False
     # Tasks share the directory with those of the same build, so they must know theirs first.
     shared = _plan(request, request.root).record if request.options.by_hand else None
     with held(Lock(request.root, shared.key if shared else None)) as lock:
         plan = make_plan(request, shared) if shared else _plan(request, request.root)
-        is_finished = _executor(request, plan).run(lock)
+        executor = _executor(request, plan)
+        # The logs of earlier jobs may name paths, which the space must not keep.
+        for folder in log_folders(request.root) if plan.jobs else ():
+            remove(folder)
+        is_finished = executor.run(lock)
         if is_finished and request.publishes and (record := published_record(request.root)):
             jobs = [record.job(request.root, job.stage) for job in plan.jobs]
             plan = replace(plan, record=record, jobs=jobs)
         summarise(request, plan, is_finished)
         if is_finished and plan.record.holding.sealed:
             tell(request, WITHOUT_TEXT)
-    return Ending(plan.record, is_finished)
+    return is_finished
 
 
 def _plan(request: Request, spool_root: Path) -> Plan:
@@ -194,7 +192,7 @@ def build(
     if out is not None:
         arguments["out"] = out
     request = Request.of({**arguments, "texts": texts})
-    is_finished = run_build(request).is_finished
+    is_finished = run_build(request)
     return Space.load(request.out) if is_finished and request.publishes else None
 
 

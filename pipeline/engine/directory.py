@@ -264,10 +264,6 @@ def _drop_broken_units(folder: Path) -> None:
         names = names_in(step)
         numbered = [] if UNIT_RECORD in names else [step / n for n in names if n.isdigit()]
         for unit in numbered or [step]:
-            if not _is_whole(unit):
+            record = read_if_whole(unit / UNIT_RECORD, UnitRecord)
+            if record is None or any(faults(unit, record.files)):
                 remove(unit)
-
-
-def _is_whole(unit: Path) -> bool:
-    record = read_if_whole(unit / UNIT_RECORD, UnitRecord)
-    return record is not None and not any(faults(unit, record.files))

@@ -6,10 +6,9 @@ import os
 import shutil
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import psutil
@@ -23,6 +22,7 @@ from pipeline.stages import PIPELINE, STAGES, steps_of
 from pipeline.stages.base import MB, Job, Step
 
 _MACHINE_SHARE = 0.8  # the rest is for the system, and for the files that units map
+_LIBC = ctypes.CDLL(None) if sys.platform == "linux" else None
 
 # Beside its units: Python, the libraries, a lemmatiser's tables, and numba while it compiles.
 PROCESS_MEMORY = 320 * MB
@@ -130,13 +130,8 @@ def as_flag(size: int) -> str:
 
 def release_freed_memory() -> None:
     """glibc keeps what each thread has freed, which would count against the next step."""
-    if trim := _malloc_trim():
-        trim(0)
-
-
-@cache
-def _malloc_trim() -> Callable[[int], int] | None:
-    return getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
+    if _LIBC and hasattr(_LIBC, "malloc_trim"):
+        _LIBC.malloc_trim(0)
 
 
 def disk_needed(job: Job, last: str = PIPELINE[-1].name) -> int:
@@ -158,7 +153,7 @@ def warn_of_disk(job: Job, last: str | None) -> None:
     if needed > free:
         log.warning(
             f"warning: the rest of the build needs about {readable_size(needed)} of disk, but "
-            f"{job.root} has {readable_size(free)} free. Free some, or lower --max-n or --dim, or "
+            f"only {readable_size(free)} is free. Free some, or lower --max-n or --dim, or "
             "raise --min-count. If the disk fills, finished work is kept."
         )
 

@@ -2,7 +2,6 @@
 
 import json
 import platform
-from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -31,6 +30,7 @@ PYTHON_REFERENCE = Sample(
     {"min_count": 5, "contexts": 1000},
     ("exception", "loop", "integer", "dictionary", "keyword argument"),
 )
+SAMPLES = {sample.file_name: sample for sample in (WIKIPEDIA, PYTHON_REFERENCE)}
 
 
 def find_sample() -> tuple[Sample, str]:
@@ -42,12 +42,6 @@ def find_sample() -> tuple[Sample, str]:
         if path.is_file():
             return WIKIPEDIA, str(path)
     return PYTHON_REFERENCE, str(_python_reference())
-
-
-def sample_among(paths: Sequence[str]) -> Sample | None:
-    """The sample that is the whole of these inputs."""
-    names = [Path(path).name for path in paths]
-    return next((each for each in (WIKIPEDIA, PYTHON_REFERENCE) if names == [each.file_name]), None)
 
 
 def _python_reference() -> Path:

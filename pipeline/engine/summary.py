@@ -1,5 +1,6 @@
 """What a build says: before, during and after."""
 
+import os
 import shlex
 import sys
 from collections.abc import Iterator
@@ -12,13 +13,12 @@ from corpora.text.languages import language_name
 from pipeline.console import RESULT, readable_size
 from pipeline.engine.directory import file_stats
 from pipeline.engine.plan import Plan
-from pipeline.engine.record import BuildRecord
-from pipeline.engine.sample import Sample, sample_among
+from pipeline.engine.record import BuildRecord, require_record
+from pipeline.engine.sample import SAMPLES, Sample
 from pipeline.options import OPTIONS, flag_of
 from pipeline.request import Request
 from pipeline.settings import row_for
 from pipeline.stages import PIPELINE, STAGES
-from pipeline.stages.base import Job
 from vectors.parts import Parts, open_built
 
 _WARNING = "warning:"
@@ -91,8 +91,9 @@ def _summary(request: Request, plan: Plan) -> Iterator[str]:
     tallies = (stage.tally(built) for stage in finished)
     yield f"Built {request.out}" if request.publishes else f"Finished {last.name} in {request.out}"
     yield ", ".join(f"{count:,} {name}" for tally in tallies for name, count in tally.items())
-    if chosen := _chosen_flags(job):
-        yield f"chosen for this size: {chosen}"
+    if chosen := row_for(job.by_size, built.corpus.statistics.tokens):
+        flags = (f"{flag_of(OPTIONS[name])} {value:g}" for name, value in chosen.items())
+        yield f"chosen for this size: {' '.join(flags)}"
     yield from (remark for stage in finished for remark in stage.remarks(built))
     yield f"language: {language_name(built.corpus.lexicon.rules.language)}"
     if request.stages[0].reads_inputs:
@@ -109,12 +110,7 @@ def _summary(request: Request, plan: Plan) -> Iterator[str]:
         yield "These are the paper's vectors. --preset best gives better and smaller ones."
 
 
-def _chosen_flags(job: Job) -> str:
-    chosen = row_for(job.by_size, job.built().corpus.statistics.tokens)
-    return " ".join(f"{flag_of(OPTIONS[name])} {value:g}" for name, value in chosen.items())
-
-
-def next_steps(request: Request, record: BuildRecord, is_finished: bool) -> Iterator[str]:
+def next_steps(request: Request, is_finished: bool) -> Iterator[str]:
     """Commands to try, for someone who is at a command line."""
     out = shlex.quote(str(request.out))
     if request.options.detach and not is_finished:
@@ -126,11 +122,11 @@ def next_steps(request: Request, record: BuildRecord, is_finished: bool) -> Iter
         following = PIPELINE[PIPELINE.index(request.stages[-1]) + 1]
         yield f"Next: python -m pipeline.{following.name} -o {out}"
     elif request.options.task is None:
-        rows = open_built(request.out)
-        if sample := _sample_of(request, record):
-            yield from _sample_neighbours(rows, sample)
+        space = open_built(request.out)
+        if sample := _sample_of(request, require_record(request.root)):
+            yield from _sample_neighbours(space, sample)
         yield "Try next:"
-        yield f"  phrasespace neighbours {out} {shlex.quote(_content_word(rows))}"
+        yield f"  phrasespace neighbours {out} {shlex.quote(_content_word(space))}"
         yield f"  phrasespace evaluate {out}"
         yield f"  phrasespace export {out} vectors.txt --format word2vec"
 
@@ -148,7 +144,9 @@ def _content_word(space: Parts) -> str:
 
 
 def _sample_of(request: Request, record: BuildRecord) -> Sample | None:
-    return None if request.has_corpus else sample_among([file.path for file in record.inputs])
+    if request.has_corpus or len(record.inputs) != 1:
+        return None
+    return SAMPLES.get(os.path.basename(record.inputs[0].path))
 
 
 def _sample_neighbours(space: Parts, sample: Sample) -> Iterator[str]:

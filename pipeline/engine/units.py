@@ -79,17 +79,19 @@ def _mark_begun(job: Job, unit: str, worker: Worker) -> bool:
     return True
 
 
-def _mark_failed(job: Job, unit: str, worker: Worker, error: BaseException, message: str) -> None:
-    """Keep the message and the traceback, if the disk has room."""
-    mark = replace(_own_mark(worker), error=message, failed_at=time.time_ns())
-    log = _log_path(job, unit)
+def _record_failure(unit: "Unit", cause: BaseException) -> Exception:
+    """The error for the user. Its message and the traceback are kept, if the disk has room."""
+    job, worker, error = unit.job, unit.worker, _for_the_user(unit, cause)
+    mark = replace(_own_mark(worker), error=describe(error), failed_at=time.time_ns())
+    log = _log_path(job, unit.name)
     with suppress(OSError):
-        lines = [f"{job.stage} {unit}, {mark.process}\n", *traceback.format_exception(error)]
+        lines = [f"{job.stage} {unit.name}, {mark.process}\n", *traceback.format_exception(cause)]
         lines += [f"The job's output is in {worker.log}\n"] if worker.log else []
         log.write_text("".join(lines), encoding="utf-8", errors="backslashreplace")
         mark = replace(mark, log=str(log))
     with suppress(OSError):
-        _mark_path(job, unit).write_text(json.dumps(asdict(mark)), encoding="utf-8")
+        _mark_path(job, unit.name).write_text(json.dumps(asdict(mark)), encoding="utf-8")
+    return error
 
 
 def _log_path(job: Job, unit: str) -> Path:
@@ -163,12 +165,6 @@ def _is_done(job: Job, step: str, index: int | None) -> bool:
     return (job.output(step, index) / UNIT_RECORD).exists()
 
 
-def _record_failure(unit: Unit, cause: BaseException) -> Exception:
-    error = _for_the_user(unit, cause)
-    _mark_failed(unit.job, unit.name, unit.worker, cause, describe(error))
-    return error
-
-
 def _for_the_user(unit: Unit, error: BaseException) -> Exception:
     if isinstance(error, OSError) and error.errno and not error.filename:
         error.filename = str(unit.job.folder())
@@ -188,7 +184,7 @@ def _write(unit: Unit, step: Step) -> None:
     try:
         started = time.perf_counter()
         result = step.run(unit.job, unit.index or 0, out) or {}
-        facts = FileFacts.of if step.keep else _size
+        facts = FileFacts.of if step.keep else lambda path: FileFacts(path.stat().st_size)
         written = sorted(path for path in out.rglob("*") if path.is_file())
         files = {path.relative_to(out).as_posix(): facts(path) for path in written}
         record = UnitRecord(result, files, time.perf_counter() - started)
@@ -201,7 +197,3 @@ def _write(unit: Unit, step: Step) -> None:
                 raise
     finally:
         shutil.rmtree(out, ignore_errors=True)
-
-
-def _size(path: Path) -> FileFacts:
-    return FileFacts(path.stat().st_size)

@@ -123,12 +123,13 @@ def _leave_running_tasks() -> None:
 
 class _Helper:
     def __init__(self) -> None:
+        import_path = os.pathsep.join(map(os.path.abspath, sys.path))
         with deaf_children():
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env={**os.environ, **ONE_THREAD, "PYTHONPATH": os.pathsep.join(_import_path())},
+                env={**os.environ, **ONE_THREAD, "PYTHONPATH": import_path},
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
         self._tasks = cast(IO[bytes], self._process.stdin)
@@ -169,10 +170,6 @@ def deaf_children() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
-
-
-def _import_path() -> list[str]:
-    return [os.path.abspath(folder) for folder in sys.path]
 
 
 def _listen(pipe: IO[bytes], tasks: "queue.SimpleQueue[Task[Any]]") -> None:

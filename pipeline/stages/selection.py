@@ -74,13 +74,11 @@ def _copy(job: Job, index: int, out: Path) -> Result:
     origins, chunks = whole.documents.copy(shard, kept, writer), list[list[int]]()
     writer.save(out)
     for stored in whole.tokens.chunks_of(shard):
-        if len(
-            sentences := np.flatnonzero(_are_chosen(job, whole.tokens.sentence_documents(stored)))
-        ):
+        sentences = np.flatnonzero(_are_chosen(job, whole.tokens.sentence_documents(stored)))
+        if len(sentences):
             chunk = whole.tokens.read(stored, sentences, as_words=True)
-            chunks.append(
-                chunk.save(out, len(chunks), origins[whole.tokens.origins(stored)[sentences]])
-            )
+            own_origins = origins[whole.tokens.origins(stored)[sentences]]
+            chunks.append(chunk.save(out, len(chunks), own_origins))
     return {"chunks": chunks, "documents": len(writer), "fields": list(writer.evidence())}
 
 
@@ -106,30 +104,20 @@ def _lexicon(job: Job, _: int, out: Path) -> Result:
     from corpora.text.lexicon import number_words
     from corpora.text.spilled import Room
 
-    whole, room = _whole(job), Room(job.folder())
+    whole, room = _whole(job).lexicon, Room(job.folder())
     met, counts = (map_array(job.output("tally"), name) for name in ("words", "counts"))
-    forms, lemmas = (
-        room.picked(whole.lexicon.word_forms, met),
-        room.picked(whole.lexicon.word_lemmas, met),
-    )
-    save_lexicon(
-        out,
-        number_words(
-            whole.lexicon.forms.packed, forms, whole.lexicon.lemmas.packed, lemmas, counts, room
-        ),
-    )
-    save_pairs(out, "own_lemmas", whole.lexicon.rules.lemmas)
+    forms, lemmas = room.picked(whole.word_forms, met), room.picked(whole.word_lemmas, met)
+    tables = number_words(whole.forms.packed, forms, whole.lemmas.packed, lemmas, counts, room)
+    save_lexicon(out, tables)
+    save_pairs(out, "own_lemmas", whole.rules.lemmas)
 
     def is_met(form: str) -> bool:
-        return (id := whole.lexicon.forms.find(form)) is not None and id in forms[
-            forms.searchsorted(id) :
-        ][:1]
+        id = whole.forms.find(form)
+        return id is not None and id in forms[forms.searchsorted(id) :][:1]
 
-    contractions = (
-        row for row in whole.lexicon.pairs("contractions") if all(map(is_met, row[1].split()))
-    )
+    contractions = (row for row in whole.pairs("contractions") if all(map(is_met, row[1].split())))
     save_pairs(out, "contractions", contractions)
-    return {"tags": whole.lexicon.tags, "relations": whole.lexicon.relations}
+    return {"tags": whole.tags, "relations": whole.relations}
 
 
 def _stream(job: Job, index: int, out: Path) -> None:

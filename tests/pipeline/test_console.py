@@ -11,7 +11,6 @@ import pytest
 
 import phrasespace
 from corpora.files import read_rows
-from phrasespace.cli import main
 from tests.commanding import run
 from tests.pipeline.builds import ROOT
 
@@ -69,35 +68,30 @@ def test_a_folder_of_data_hides_nothing(tmp_path):
         "info {odd}",
     ],
 )
-def test_control_characters_are_shown_and_not_obeyed(tmp_path, capfd, command):
+def test_control_characters_are_shown_and_not_obeyed(tmp_path, command):
     odd = "\x1b]0;x\x07\x9b2J\u202e\u2067\u200f"
     (tmp_path / "texts.txt").write_text(f"the city {odd} war\n", encoding="utf-8")
     names = {"keys": FAULTS / "escape_keys.vec", "texts": tmp_path / "texts.txt", "odd": odd}
-    main([word.format(**names) for word in command.split()])
-    said = "".join(capfd.readouterr())
+    said = run(*(word.format(**names) for word in command.split()))[1]
     assert r"\u001b" in said and not re.search(
         "[\0-\x08\x0b-\x1f\x7f-\x9f\u202e\u2067\u200f]", said
     )
 
 
-def test_an_override_in_an_argument_is_shown(capfd):
-    with pytest.raises(SystemExit):
-        main(["info", "space", "a\u202eb"])
-    assert r"a\u202eb" in capfd.readouterr().err
+def test_an_override_in_an_argument_is_shown():
+    assert r"a\u202eb" in run("info", "space", "a\u202eb", status=2).err
 
 
-def test_right_to_left_text_stays_readable_and_files_keep_their_marks(tmp_path, capfd):
+def test_right_to_left_text_stays_readable_and_files_keep_their_marks(tmp_path):
     words = "می\u200cخواهم שלום مرحبا"
     text, source = f"{words} \u202bx\u202c\u200f", tmp_path / "texts.txt"
     source.write_text(text, encoding="utf-8")
-    main(["extract", str(source)])
-    line = capfd.readouterr().out
+    line = run("extract", source).out
     assert words in line and "\u202b" not in line and json.loads(line)["text"] == text
     compose = ["compose", str(FAULTS / "control_key.vec"), str(source), "-o"]
-    main([*compose, "-"])
-    assert rf"{words} \u202bx\u202c\u200f" in capfd.readouterr().out
+    assert rf"{words} \u202bx\u202c\u200f" in run(*compose, "-").out
     for name in "out.csv", "out.xlsx":
-        main([*compose, str(tmp_path / name)])
+        run(*compose, tmp_path / name)
         assert read_rows(tmp_path / name).rows[1][1][0] == text
 
 

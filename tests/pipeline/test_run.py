@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 from phrasespace import Space, build
-from phrasespace.cli import main
 from pipeline.launcher import launch
 from pipeline.options import OPTIONS
 from pipeline.stages import STAGES
 from tests import slow
+from tests.commanding import run
 
 ROOT = Path(__file__).resolve().parents[2]
 SETTINGS = {"min_count": 5, "contexts": 30, "skip_top": 2, "dim": 16, "pretokenised": True}
@@ -37,10 +37,10 @@ def test_build_vectors(tmp_path, corpus, expected):
     slow.assert_same_space(Space.load(tmp_path), expected)
 
 
-def test_the_build_command_and_its_summary(tmp_path, corpus, expected, capsys):
-    assert main(["build", str(corpus), "-o", str(tmp_path), "--jobs", "1", *FLAGS]) == 0
+def test_the_build_command_and_its_summary(tmp_path, corpus, expected):
+    said = run("build", corpus, "-o", tmp_path, "--jobs", "1", *FLAGS, status=0)
     slow.assert_same_space(Space.load(tmp_path), expected)
-    summary, progress = capsys.readouterr()
+    summary, progress = said.out, said.err
     tokens = len(corpus.read_text().split())
     for part in (f"{tokens:,} tokens", "documents", "n-grams", "on disk", "neighbours", *STAGES):
         assert part in summary

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from phrasespace import PhrasespaceError, Space, build
-from phrasespace.cli import main
+from tests.commanding import run
 from tests.release import replay
 
 
@@ -33,7 +33,7 @@ def test_a_stored_space_reads_as_it_did(stored, name):
     assert [key for key, _ in space.neighbours("W1", 5, "all")] == then["neighbours"]
     assert space.similarity("w1 w2 w3", "w3 w2", "pconv") == pytest.approx(then["pconv"], abs=1e-5)
     assert space.phrase_vectors(["the w9"], "counts")[0].tolist() == then["phrase"]
-    assert main(["verify", str(stored / name)]) == 0
+    run("verify", stored / name, status=0)
 
 
 def test_stored_documents_read_as_they_did(stored):

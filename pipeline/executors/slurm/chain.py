@@ -15,7 +15,7 @@ from pipeline.engine.lock import Lock, live_holders, pauses
 from pipeline.engine.record import saved_record
 from pipeline.engine.runner import Failure
 from pipeline.executors.slurm import queue
-from pipeline.executors.slurm.queue import Wait, holds_everywhere, is_hopeless
+from pipeline.executors.slurm.queue import Wait, is_hopeless
 from pipeline.stages import STAGES
 
 CHAIN_RECORD = "slurm-jobs.json"
@@ -64,7 +64,8 @@ class Chain:
             own = [task for task in tasks if task.name == self.job_name(stage) and task.can_work]
             if own and all(task.state == "PENDING" for task in own):
                 task = max(own, key=lambda task: (is_hopeless(task.reason), task.reason != "None"))
-                wait = Wait(stage, task.job, task.reason, self._never_starts(task), is_next)
+                never = queue.never_starts(task, self.user, self._places)
+                wait = Wait(stage, task.job, task.reason, never, is_next)
                 waits += [wait] if wait.is_next or wait.is_hopeless else []
             is_next = is_next and not own
         return waits
@@ -120,13 +121,6 @@ class Chain:
         if logs and (text := logs[-1].read_text(encoding="utf-8", errors="replace").strip()):
             error += f" The log ends: {text.splitlines()[-1]}"
         return Failure("slurm", error, str(logs[-1]) if logs else None, stopped=True)
-
-    def _never_starts(self, task: queue.QueuedTask) -> bool:
-        """Of a job that may run in several partitions, Slurm gives the reason for one alone."""
-        return is_hopeless(task.reason) and (
-            holds_everywhere(task.reason)
-            or not queue.has_several_partitions(self.user, task.name, self._places)
-        )
 
     @property
     def _places(self) -> list[str]:

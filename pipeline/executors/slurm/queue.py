@@ -15,16 +15,9 @@ from typing import NamedTuple
 from corpora.errors import PhrasespaceError
 
 CLUSTER_NAME = r"\w[\w.-]*"
-CLUSTER_VARIABLES = ("SLURM_CLUSTERS", "SBATCH_CLUSTERS")  # sbatch prefers the first
-_FILTERS = ("SQUEUE_", "SCANCEL_", "SCONTROL_", "SLURM_CLUSTERS")
+_FILTERS = "SQUEUE_|SCANCEL_|SCONTROL_|SLURM_CLUSTERS"
 # Other variables are the site's defaults, which a flag overrules. These are the build's to set.
-_OURS: tuple[str, ...] = (
-    "SBATCH_CLUSTERS",
-    "SBATCH_ARRAY_INX",
-    "SBATCH_CPUS_PER_GPU",
-    "SBATCH_ERROR",
-)
-_OURS += ("SBATCH_MEM_PER_", "SBATCH_OPEN_MODE", "SBATCH_WAIT")
+_OURS = "SBATCH_(CLUSTERS|ARRAY_INX|CPUS_PER_GPU|ERROR|MEM_PER_|OPEN_MODE|WAIT)"
 _ANSWER_SECONDS = 120
 _ENDED = (
     "BOOT_FAIL",
@@ -104,10 +97,6 @@ def are_clusters(names: object) -> bool:
     )
 
 
-def clusters_of_environment() -> str:
-    return next(filter(None, map(os.environ.get, CLUSTER_VARIABLES)), "")
-
-
 def submit(script: str, options: Mapping[str, object]) -> tuple[str, str]:
     """The job's number, and its cluster if sbatch names one. Slurm keeps the script itself."""
     with tempfile.TemporaryDirectory() as folder:
@@ -131,8 +120,12 @@ def queued_tasks(user: str, names: list[str], clusters: Sequence[str]) -> list[Q
     return [QueuedTask(*fields.groups()) for fields in found if fields and fields[4] in names]
 
 
-def has_several_partitions(user: str, name: str, clusters: Sequence[str]) -> bool:
-    return any("," in line for line in _queue_lines("%P", user, [name], clusters))
+def never_starts(task: QueuedTask, user: str, clusters: Sequence[str]) -> bool:
+    """Of a job that may run in several partitions, Slurm gives the reason for one alone."""
+    return is_hopeless(task.reason) and (
+        bool(_advice(_HOPELESS_EVERYWHERE, task.reason))
+        or not any("," in line for line in _queue_lines("%P", user, [task.name], clusters))
+    )
 
 
 def cancel(user: str, names: list[str], clusters: Sequence[str], pending_only: bool) -> None:
@@ -177,9 +170,8 @@ def _at(cluster: str) -> list[str]:
 
 def _ask(*command: str) -> str:
     """Without the user's own filters, which would hide jobs or spare them."""
-    variables = {
-        name: value for name, value in os.environ.items() if not name.startswith(_FILTERS + _OURS)
-    }
+    dropped = re.compile(f"{_FILTERS}|{_OURS}")
+    variables = {name: value for name, value in os.environ.items() if not dropped.match(name)}
     try:
         answer = subprocess.run(
             command,
@@ -229,11 +221,6 @@ class Wait:
 def is_hopeless(reason: str) -> bool:
     """Whether the job itself breaks a rule of its partition, whatever else is running."""
     return bool(_advice(_HOPELESS, reason))
-
-
-def holds_everywhere(reason: str) -> bool:
-    """Whether no other partition would take the job either."""
-    return bool(_advice(_HOPELESS_EVERYWHERE, reason))
 
 
 def _advice(table: dict[str, str], reason: str) -> str:

@@ -2,6 +2,7 @@
 
 import getpass
 import math
+import os
 import re
 import shlex
 import time
@@ -20,7 +21,7 @@ from pipeline.engine.resources import Budget, as_flag, memory_for, warn_of_disk
 from pipeline.engine.runner import stage_progress
 from pipeline.engine.summary import Progress, announce, tell
 from pipeline.executors.slurm import queue
-from pipeline.executors.slurm.chain import Chain, log_folders
+from pipeline.executors.slurm.chain import Chain
 from pipeline.executors.slurm.queue import SlurmError, Wait
 from pipeline.executors.slurm.task import Tasks
 from pipeline.request import Request
@@ -32,6 +33,7 @@ _USUAL_TASKS = (2, 32)
 _MAPPED_MEMORY = 512 * MB  # room for the files that a task maps, which some sites count
 _USUAL_ARRAY_SIZE = 1001
 _CLUSTER_OPTIONS = ("clusters", "cluster")
+_CLUSTER_VARIABLES = ("SLURM_CLUSTERS", "SBATCH_CLUSTERS")  # sbatch prefers the first
 
 _LONGEST_PAUSE = 15.0
 _PATIENCE_SECONDS = 600  # with a controller that does not answer
@@ -83,8 +85,6 @@ class SlurmExecutor:
         request, plan = self._request, self._plan
         plan.begin(request, lock)
         announce(request, plan.record)
-        for folder in log_folders(plan.root):
-            directory.remove(folder)
         for job in plan.jobs:
             directory.tidy(job.folder())
         self._chain = replace(self._chain, submitter=lock.holder.since)
@@ -112,7 +112,16 @@ class SlurmExecutor:
     def _submit(self, jobs: _StageJobs, array: range, earlier: list[str], lock: Lock) -> str:
         """The number of one array, which follows the `earlier` jobs."""
         request, chain = self._request, self._chain
-        tasks = Tasks.of(request, chain, jobs.stage, array, jobs.tasks, jobs.budget)
+        export = request.options.export
+        asked: dict[str, str | bool | None] = {
+            "out": str(request.root),
+            "until": request.stages[-1].name,
+            "export": export and os.path.abspath(export),
+            "export_format": request.options.export_format,
+            "force": request.options.force,
+        }
+        inputs = list(request.setting_files)
+        tasks = Tasks(asked, inputs, chain.token, jobs.stage, array.start, jobs.tasks, jobs.budget)
         log = chain.log(lock.root, jobs.stage, "%j")
         log.parent.mkdir(parents=True, exist_ok=True)
         options = _sbatch_options(request, chain, jobs, array, earlier)
@@ -149,9 +158,9 @@ def _extra_options(request: Request) -> dict[str, str]:
 def _clusters(request: Request) -> str:
     """Empty for this host's own."""
     given = [value for name, value in _extra_options(request).items() if name in _CLUSTER_OPTIONS]
-    clusters = given[-1] if given else queue.clusters_of_environment()
+    clusters = given[-1] if given else next(filter(None, map(os.getenv, _CLUSTER_VARIABLES)), "")
     if (given or clusters) and not queue.are_clusters(clusters):
-        source = "--sbatch clusters" if given else " or ".join(queue.CLUSTER_VARIABLES)
+        source = "--sbatch clusters" if given else " or ".join(_CLUSTER_VARIABLES)
         raise InputError(f"{source} must name clusters, as in east or east,west, not {clusters!r}.")
     return clusters
 

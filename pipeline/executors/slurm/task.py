@@ -39,20 +39,6 @@ class Tasks(msgspec.Struct):
     tasks: int
     budget: Budget
 
-    @classmethod
-    def of(
-        cls, request: Request, chain: Chain, stage: str, array: range, tasks: int, budget: Budget
-    ) -> "Tasks":
-        options = request.options
-        plain: dict[str, str | bool | None] = {
-            "out": str(request.root),
-            "until": request.stages[-1].name,
-            "export": options.export and os.path.abspath(options.export),
-            "export_format": options.export_format,
-            "force": options.force,
-        }
-        return cls(plain, [*request.setting_files], chain.token, stage, array.start, tasks, budget)
-
     @property
     def script(self) -> str:
         spelt = json.dumps(msgspec.to_builtins(self))

@@ -11,9 +11,9 @@ from corpora.readers import shard_plan
 from corpora.store.arrays import StageFiles
 from corpora.store.corpus import Corpus
 from corpora.text import MAX_SENTENCE_TOKENS, TextRules, lemmatise, split_words
-from phrasespace.cli import main
 from pipeline import build
 from pipeline.stages import tokenise as stage
+from tests.commanding import run
 
 WORDS = "the a dog dogs cat's ran runs don't Paris café well-known 3.5 1914–18 — mice houses"
 
@@ -189,10 +189,9 @@ def test_the_italian_dump_sets_its_own_language(shared_data, tmp_path):
         ("... !", [], ["text: the text holds no word"]),
     ],
 )
-def test_text_that_cannot_be_used_gets_a_remedy(tmp_path, capsys, text, flags, remedies):
+def test_text_that_cannot_be_used_gets_a_remedy(tmp_path, text, flags, remedies):
     (tmp_path / "text").write_text(text, encoding="utf-8")
-    assert main(["build", str(tmp_path / "text"), "-o", str(tmp_path / "space"), *flags]) == 1
-    message = capsys.readouterr().err
+    message = run("build", tmp_path / "text", "-o", tmp_path / "space", *flags, status=1).err
     assert all(remedy in message for remedy in remedies)
 
 
