@@ -100,7 +100,7 @@ def test_an_npz_export_keeps_its_arrays_and_description(tmp_path):
         assert set(then) <= set(now)
         assert now["keys"].tolist() == then["keys"].tolist()
         new, old = (json.loads(each["description"].item()) for each in (now, then))
-    assert replay.key_paths(old) <= replay.key_paths(new)
+    assert replay.key_paths(old) - replay.key_paths(new) == {"/rules/version"}  # nothing reads it
 
 
 def test_to_gensim_takes_its_keywords():

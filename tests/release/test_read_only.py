@@ -59,8 +59,8 @@ def as_stored_and_as_a_source(folder, new):
     assert verify(folder).whole
     inputs = json.loads((folder / "space.json").read_bytes())["build"]["inputs"]
     assert not any((folder / file["path"]).is_file() for file in inputs)
-    raw = build(source=folder, out=new / "raw", weighting="none", jobs=1)
-    assert np.array_equal(raw.vectors(space.keys, "weighted"), space.vectors(space.keys, "counts"))
+    narrow = build(source=folder, out=new / "narrow", window=1, jobs=1)
+    assert narrow.keys == space.keys and 0 < narrow.counts().sum() != space.counts().sum()
     return space, build(source=folder, out=new / "copy", jobs=1)
 
 

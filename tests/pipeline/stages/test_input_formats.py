@@ -38,7 +38,7 @@ def test_formats_agree_however_they_are_saved(tmp_path, expected, name):
 
 def test_conllu_agrees_when_its_words_do(tmp_path, expected):
     lines = [line for _, paragraphs in PAIRS for line in paragraphs]
-    pairs = [("", [" ".join(words) for words in expected.parts.corpus.analyse(lines)])]
+    pairs = [("", [" ".join(words) for words in expected.parts.analyser.analyse(lines)])]
     assert_same_counts(built(tmp_path, WRITERS["conllu"](pairs).encode()), expected)
 
 

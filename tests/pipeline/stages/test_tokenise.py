@@ -12,7 +12,7 @@ from corpora.store.arrays import StageFiles
 from corpora.store.corpus import Corpus
 from corpora.text import MAX_SENTENCE_TOKENS, TextRules, lemmatise, split_words
 from pipeline import build
-from pipeline.stages import tokenise as stage
+from pipeline.stages.tokenise import repeats, storing, words
 from tests.commanding import run
 
 WORDS = "the a dog dogs cat's ran runs don't Paris café well-known 3.5 1914–18 — mice houses"
@@ -41,18 +41,18 @@ def tokenise(tmp_path):
 def small_units(monkeypatch):
     """Several shards, partitions and chunks from a small corpus."""
     monkeypatch.setattr(shard_plan, "MIN_SHARD_BYTES", 12_000)
-    monkeypatch.setattr(stage, "FEW_PIECES", 0)
-    monkeypatch.setattr(stage, "PIECES_A_UNIT", 500)
-    monkeypatch.setattr(stage, "PARAGRAPHS_A_UNIT", 300)
-    monkeypatch.setattr(stage, "CHUNK_SIZE", 1500)
+    monkeypatch.setattr(words, "FEW_PIECES", 0)
+    monkeypatch.setattr(words, "PIECES_A_UNIT", 500)
+    monkeypatch.setattr(repeats, "PARAGRAPHS_A_UNIT", 300)
+    monkeypatch.setattr(storing, "CHUNK_SIZE", 1500)
 
 
 def sentences_of(store):
-    lemmas, sentences, position = store.lemmas.tolist(), [], 0
+    lemmas, sentences, position = store.lexicon.lemmas.tolist(), [], 0
     for index in range(store.chunk_count):
         tokens, offsets, first_token = store.chunk(index)[:3]
         assert (first_token, offsets[0], offsets[-1]) == (position, 0, len(tokens))
-        assert len(tokens) + len(offsets) <= stage.CHUNK_SIZE
+        assert len(tokens) + len(offsets) <= storing.CHUNK_SIZE
         sentences += [" ".join(lemmas[i] for i in tokens[a:b]) for a, b in pairwise(offsets)]
         position += len(tokens)
     return sentences
@@ -60,8 +60,8 @@ def sentences_of(store):
 
 def random_lines(count, seed=0):
     rng = random.Random(seed)
-    words = WORDS.split() * 20 + [f"w{number}" for number in range(300)]
-    return [" ".join(rng.choices(words, k=rng.randint(1, 14))) for _ in range(count)]
+    choices = WORDS.split() * 20 + [f"w{number}" for number in range(300)]
+    return [" ".join(rng.choices(choices, k=rng.randint(1, 14))) for _ in range(count)]
 
 
 def conllu(*sentences):
@@ -82,12 +82,16 @@ def test_the_store_equals_a_slow_count(tokenise, small_units):
 
     assert store.chunk_count > 10
     assert sentences_of(store) == [" ".join(sentence) for sentence in lemmas]
-    assert dict(zip(store.forms, store.form_counts, strict=True)) == form_counts
+    assert dict(zip(store.lexicon.forms, store.lexicon.form_counts, strict=True)) == form_counts
     ranked = sorted(lemma_counts.items(), key=lambda item: (-item[1], item[0]))
-    assert list(zip(store.lemmas, store.lemma_counts, strict=True)) == ranked
-    assert [store.lemmas[i] for i in store.form_lemmas] == lemmatise(store.forms, TextRules())
-    assert "Paris" in store.forms
-    assert [store.lemmas.find(lemma) for lemma in store.lemmas] == list(range(len(ranked)))
+    assert list(zip(store.lexicon.lemmas, store.lexicon.lemma_counts, strict=True)) == ranked
+    assert [store.lexicon.lemmas[i] for i in store.lexicon.form_lemmas] == lemmatise(
+        store.lexicon.forms, TextRules()
+    )
+    assert "Paris" in store.lexicon.forms
+    assert [store.lexicon.lemmas.find(lemma) for lemma in store.lexicon.lemmas] == list(
+        range(len(ranked))
+    )
     assert store.statistics.tokens == lemma_counts.total()
     assert store.statistics.sentences == len(lemmas)
 
@@ -127,8 +131,8 @@ def test_dedupe_keeps_each_first_paragraph_however_the_input_is_split(tokenise, 
 
     store, expected = tokenise(*parts, dedupe=True), tokenise("\n".join(distinct))
     assert sentences_of(store) == sentences_of(expected)
-    assert store.forms.tolist() == expected.forms.tolist()
-    assert store.form_counts.tolist() == expected.form_counts.tolist()
+    assert store.lexicon.forms.tolist() == expected.lexicon.forms.tolist()
+    assert store.lexicon.form_counts.tolist() == expected.lexicon.form_counts.tolist()
     assert store.statistics.repeated_paragraphs == len(lines) - len(distinct)
 
 
@@ -140,7 +144,7 @@ def test_conllu_keeps_its_sentences_and_lemmas(tokenise):
     )
     store = tokenise(treebank, "Dogs ran.")
     assert sentences_of(store) == ["i see new_york see", "the saw rust", "dog run"]
-    assert store.analyse(["Saw"]) == [["see"]]
+    assert store.analyser.analyse(["Saw"]) == [["see"]]
 
 
 def test_pretokenised_text_is_lemmatised_only_on_request(tokenise):
@@ -151,13 +155,13 @@ def test_pretokenised_text_is_lemmatised_only_on_request(tokenise):
 
 
 def test_new_text_is_found_in_any_case_or_inflection(tokenise):
-    assert tokenise("A house.").analyse(["HOUSES", "a House's", ""]) == [
+    assert tokenise("A house.").analyser.analyse(["HOUSES", "a House's", ""]) == [
         ["house"],
         ["a", "house"],
         [],
     ]
     cased = tokenise("Apple sells an apple in Paris.", keep_case=True)
-    assert cased.analyse(["Apple apple apples paris SELLS SOLD"]) == [
+    assert cased.analyser.analyse(["Apple apple apples paris SELLS SOLD"]) == [
         ["Apple", "apple", "apple", "Paris", "sell", "sell"]
     ]
 

@@ -45,9 +45,9 @@ def test_the_word_cases(space_of, language):
 
 def test_the_corpus_says_whether_a_capital_only_starts_the_sentence(space_of):
     nouns = ["Er stellt Fragen.", "Wir hören Fragen.", "Fragen helfen.", "Sie fragen."]
-    assert sentences_of(space_of(*nouns, language="de").parts.built.corpus)[2] == "frage helfen"
+    assert sentences_of(space_of(*nouns, language="de").parts.corpus)[2] == "frage helfen"
     verbs = ["Er stellt Fragen.", "Wir fragen.", "Fragen helfen.", "Sie fragen."]
-    found = sentences_of(space_of(*verbs, language="de").parts.built.corpus)
+    found = sentences_of(space_of(*verbs, language="de").parts.corpus)
     assert (found[0], found[2]) == ("er stellen frage", "fragen helfen")
 
 
@@ -91,7 +91,7 @@ def test_stored_lemmas_equal_a_slow_settling_of_each_doubt(space_of):
         return doubt.lemma if doubt.weight * witnessed > inside[form] else usual
 
     expected = [" ".join(lemma(*word) for word in each) for each in placed]
-    assert sentences_of(space_of(*lines, max_n=1).parts.built.corpus) == expected
+    assert sentences_of(space_of(*lines, max_n=1).parts.corpus) == expected
 
 
 def test_a_query_in_lower_case_finds_names_and_nouns(space_of, tmp_path):
