@@ -15,15 +15,25 @@ from tests.commanding import run
 from tests.pipeline.builds import ROOT
 
 FAULTS = ROOT / "tests" / "faults"
+ODD = "\x1b]0;x\x07\x9b2J\u202e\u2067\u200f"
 
 
 def python(*arguments, **options):
     variables = os.environ | {"PYTHONPATH": str(ROOT)}
     command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, env=variables, stderr=subprocess.PIPE, text=True, **options)
+    return subprocess.run(
+        command, env=variables, stderr=subprocess.PIPE, encoding="utf-8", **options
+    )
+
+
+def assert_harmless(said):
+    assert r"\u001b" in said and not re.search(
+        "[\0-\x08\x0b-\x1f\x7f-\x9f\u202e\u2067\u200f]", said
+    )
 
 
 @pytest.mark.parametrize("module", ["phrasespace", "pipeline.build_vectors"])
+@pytest.mark.slow
 def test_version(module):
     done = python("-m", module, "--version", stdout=subprocess.PIPE)
     assert done.stdout == f"phrasespace {phrasespace.__version__}\n"
@@ -31,6 +41,7 @@ def test_version(module):
 
 @pytest.mark.parametrize("closed", [1, 2])
 @pytest.mark.parametrize("command", ["info", "extract"])
+@pytest.mark.slow
 def test_a_closed_stream_takes_what_is_written(command, closed):
     path = FAULTS / ("control_key.vec" if command == "info" else "one_semicolon.txt")
     options = {"stdout": subprocess.PIPE, "preexec_fn": lambda: os.close(closed)}
@@ -40,6 +51,7 @@ def test_a_closed_stream_takes_what_is_written(command, closed):
 
 
 @pytest.mark.parametrize("name", ["pipeline", "vectors", "corpora"])
+@pytest.mark.slow
 def test_a_users_file_that_hides_a_package_is_named(tmp_path, name):
     (tmp_path / f"{name}.py").write_text("print('mine ran')")
     (tmp_path / "script.py").write_text("from phrasespace import Space, build")
@@ -50,6 +62,7 @@ def test_a_users_file_that_hides_a_package_is_named(tmp_path, name):
         assert not done.stdout and ("Traceback" in done.stderr) == (start == ["script.py"])
 
 
+@pytest.mark.slow
 def test_a_folder_of_data_hides_nothing(tmp_path):
     (tmp_path / "corpora").mkdir()
     assert python("-c", "from phrasespace import build", cwd=tmp_path).returncode == 0
@@ -64,29 +77,33 @@ def test_a_folder_of_data_hides_nothing(tmp_path):
         "search {keys} {texts} war a&b{odd} --method lex",
         "compose {keys} {texts} --lines",
         "norms {keys} {texts} --columns 1 --no-header",
-        "extract {texts}",
         "info {odd}",
     ],
 )
 def test_control_characters_are_shown_and_not_obeyed(tmp_path, command):
-    odd = "\x1b]0;x\x07\x9b2J\u202e\u2067\u200f"
-    (tmp_path / "texts.txt").write_text(f"the city {odd} war\n", encoding="utf-8")
-    names = {"keys": FAULTS / "escape_keys.vec", "texts": tmp_path / "texts.txt", "odd": odd}
-    said = run(*(word.format(**names) for word in command.split()))[1]
-    assert r"\u001b" in said and not re.search(
-        "[\0-\x08\x0b-\x1f\x7f-\x9f\u202e\u2067\u200f]", said
-    )
+    (tmp_path / "texts.txt").write_text(f"the city {ODD} war\n", encoding="utf-8")
+    names = {"keys": FAULTS / "escape_keys.vec", "texts": tmp_path / "texts.txt", "odd": ODD}
+    assert_harmless(run(*(word.format(**names) for word in command.split()))[1])
 
 
+@pytest.mark.slow
 def test_an_override_in_an_argument_is_shown():
-    assert r"a\u202eb" in run("info", "space", "a\u202eb", status=2).err
+    assert r"a\u202eb" in python("-m", "phrasespace", "info", "space", "a\u202eb").stderr
 
 
+@pytest.mark.slow
+def test_extract_shows_control_characters_too(tmp_path):
+    (tmp_path / "texts.txt").write_text(f"the city {ODD} war\n", encoding="utf-8")
+    done = python("-m", "phrasespace", "extract", tmp_path / "texts.txt", stdout=subprocess.PIPE)
+    assert_harmless(done.stdout + done.stderr)
+
+
+@pytest.mark.slow
 def test_right_to_left_text_stays_readable_and_files_keep_their_marks(tmp_path):
     words = "می\u200cخواهم שלום مرحبا"
     text, source = f"{words} \u202bx\u202c\u200f", tmp_path / "texts.txt"
     source.write_text(text, encoding="utf-8")
-    line = run("extract", source).out
+    line = python("-m", "phrasespace", "extract", source, stdout=subprocess.PIPE).stdout
     assert words in line and "\u202b" not in line and json.loads(line)["text"] == text
     compose = ["compose", str(FAULTS / "control_key.vec"), str(source), "-o"]
     assert rf"{words} \u202bx\u202c\u200f" in run(*compose, "-").out
@@ -106,6 +123,7 @@ def test_json_keeps_its_keys(tmp_path):
     assert said.isascii() and json.loads(said)[0][0] == "b\x9b\x1bc"
 
 
+@pytest.mark.slow
 def test_a_map_of_odd_keys_is_well_formed(tmp_path):
     keys = ["a\x1bb", "c--d", "e"]
     assert run("map", FAULTS / "control_key.vec", *keys, "-o", tmp_path / "map.svg")[0] == 0

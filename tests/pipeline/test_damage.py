@@ -11,6 +11,8 @@ from corpora.store import arrays, records
 from phrasespace import PhrasespaceError, Space, build, verify
 from tests import slow
 
+pytestmark = pytest.mark.slow
+
 QUESTIONS = [
     lambda space: {**space.info(), "path": None},
     lambda space: (space.keys, space.contexts, list(map(space.frequency, space.keys))),

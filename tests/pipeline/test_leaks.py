@@ -15,6 +15,8 @@ from phrasespace import PhrasespaceError, Space, build, clean, verify
 from tests import slow
 from tests.commanding import assert_one_message, run
 
+pytestmark = pytest.mark.slow
+
 MARKED = {
     "title": "Quokkatitle",
     "author": "Zebedeeauthor",

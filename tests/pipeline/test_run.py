@@ -32,6 +32,7 @@ def expected(corpus):
     return build(corpus, corpus.with_name("expected"), jobs=1, **SETTINGS)
 
 
+@pytest.mark.slow
 def test_build_vectors(tmp_path, corpus, expected):
     python("-m", "pipeline.build_vectors", corpus, "-o", tmp_path, "--jobs", "2", *FLAGS)
     slow.assert_same_space(Space.load(tmp_path), expected)
@@ -47,6 +48,7 @@ def test_the_build_command_and_its_summary(tmp_path, corpus, expected):
     assert "\r" not in progress
 
 
+@pytest.mark.slow
 def test_stages_one_by_one_take_their_settings_from_the_directory(tmp_path, corpus, expected):
     python("scripts/01_tokenise.py", corpus, "-o", tmp_path, *FLAGS)
     for number, stage in enumerate(list(STAGES)[1:], start=2):
@@ -69,6 +71,7 @@ def test_a_toml_file(tmp_path, corpus, expected):
     slow.assert_same_space(Space.load(tmp_path / "made"), expected)
 
 
+@pytest.mark.slow
 def test_with_no_input_the_sample_is_built(wikipedia_sample, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     assert launch(None, ["--dim", "256"]) == 0
@@ -78,6 +81,7 @@ def test_with_no_input_the_sample_is_built(wikipedia_sample, tmp_path, monkeypat
     assert "moon" in Space.load("space")
 
 
+@pytest.mark.slow
 def test_export_is_loaded_by_gensim_and_may_be_repeated(tmp_path, corpus, expected):
     gensim = pytest.importorskip("gensim")
     file = tmp_path / "vectors.txt"

@@ -17,6 +17,8 @@ from tests import slow
 from tests.commanding import run
 from tests.release.replay import ARCHIVE
 
+pytestmark = pytest.mark.slow
+
 BEST = {"preset": "best", "pretokenised": True, "jobs": 1, "quiet": True}
 LARGE = {"min_count": 20, "ngram_min_count": 51, "dim": 800, "window": 5, "subsample": 1e-4}
 (FIRST_BOUND, FIRST), (_, SECOND), *_ = PRESETS["best"].by_size.items()

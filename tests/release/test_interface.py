@@ -103,6 +103,7 @@ def test_an_npz_export_keeps_its_arrays_and_description(tmp_path):
     assert replay.key_paths(old) - replay.key_paths(new) == {"/rules/version"}  # nothing reads it
 
 
+@pytest.mark.slow
 def test_to_gensim_takes_its_keywords():
     pytest.importorskip("gensim")
     space = Space.load("paper")
@@ -112,6 +113,7 @@ def test_to_gensim_takes_its_keywords():
     assert space.to_gensim(keys=["dog"]).index_to_key == ["dog"]
 
 
+@pytest.mark.slow
 def test_a_map_replaces_a_file_only_by_force(tmp_path):
     space, path, keys = Space.load("paper"), tmp_path / "map.svg", ["Dogs", "cat", "New York"]
     path.write_text("mine")
@@ -141,6 +143,7 @@ def test_a_command_keeps_its_keys_and_columns(line):
 
 
 @pytest.mark.parametrize("name", [name for name in OPTIONS if name not in ("task", "merge")])
+@pytest.mark.slow
 def test_a_build_option_keeps_its_spellings_and_values(name, tmp_path):
     out, config = tmp_path / "space", tmp_path / "settings.toml"
     corpus, companions = "moved.txt", COMPANIONS.get(name, {})
@@ -199,6 +202,7 @@ LAUNCHERS = {
 
 @pytest.mark.filterwarnings("ignore:.*found in sys.modules")
 @pytest.mark.parametrize("kind", LAUNCHERS)
+@pytest.mark.slow
 def test_launchers_take_every_flag_and_run_their_stages(kind, launch, tmp_path, capsys):
     flags = " ".join(each for each in COMMANDS["build"]["takes"] if each[0] == "-").split()
     first = ["moved.txt", "--dim", "8"]
@@ -221,6 +225,7 @@ def test_a_toml_file_divides_a_stage(settings, launch, tmp_path):
     assert not ended.value.code
 
 
+@pytest.mark.slow
 def test_the_module_is_the_command(unpacked):
     command = [sys.executable, "-m", "phrasespace", "info", unpacked / "paper", "--json"]
     assert json.loads(subprocess.check_output(command, cwd=ROOT))["format_version"] == 1

@@ -12,6 +12,8 @@ import pytest
 from phrasespace import Space, build, verify
 from tests.release import replay
 
+pytestmark = pytest.mark.slow
+
 _CHANGES = {f"os.{name}" for name in ("mkdir", "remove", "rename", "rmdir", "utime", "chmod")}
 _PROTECTED: list[str] = []
 

@@ -24,7 +24,10 @@ from tests.commanding import assert_one_message, run
 from tests.pipeline import builds
 from tests.pipeline.builds import status
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits"),
+]
 
 KILLS = int(os.environ.get("PHRASESPACE_KILLS", len(STAGES)))
 

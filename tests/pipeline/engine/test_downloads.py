@@ -25,6 +25,8 @@ from tests.corpora.readers import samples
 from tests.pipeline.builds import finish, start, wait_for
 from tests.pipeline.executors.test_slurm_sites import site  # noqa: F401
 
+pytestmark = pytest.mark.slow
+
 EXPORTS = "/other/mediawiki_content_current"
 SMALL = ["--min-count", "2", "--contexts", "30", "--dim", "8", "--jobs", "1"]
 

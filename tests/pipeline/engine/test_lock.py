@@ -31,6 +31,7 @@ def lock_from_afar(root, age=0):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="holds a process still with SIGSTOP")
+@pytest.mark.slow
 def test_a_running_build_keeps_out_builds_tasks_and_clean(tmp_path, divisible, tiny, capsys):
     build = builds.start("build_vectors", *divisible.arguments(tmp_path, "--jobs", 1))
     builds.wait_for(lambda: any(p.stat().st_size for p in tmp_path.glob("*/marks/scan-0.json")))
@@ -56,6 +57,7 @@ def test_only_tasks_of_one_build_share_a_directory(tmp_path):
     assert not os.listdir(tmp_path)
 
 
+@pytest.mark.slow
 def test_of_many_that_come_at_once_one_gets_in(tmp_path):
     ready, tried = threading.Barrier(6), threading.Barrier(6)
 
@@ -89,6 +91,7 @@ def test_tasks_take_turns(tmp_path):
         list(pool.map(take_turns, range(6)))
 
 
+@pytest.mark.slow
 def test_a_lock_that_beats_on_another_host_holds(tmp_path, tiny):
     path, done = lock_from_afar(tmp_path), threading.Event()
 
@@ -105,6 +108,7 @@ def test_a_lock_that_beats_on_another_host_holds(tmp_path, tiny):
 
 
 @pytest.mark.parametrize("seconds_left", [-1, 1])
+@pytest.mark.slow
 def test_a_silent_lock_of_another_host_lapses(tmp_path, tiny, seconds_left):
     path = lock_from_afar(tmp_path, locks.LAPSE_SECONDS - seconds_left)
     assert tiny.build(tmp_path) == 0

@@ -10,6 +10,8 @@ from tests import slow
 from tests.commanding import assert_one_message, run
 from tests.pipeline.builds import Corpus, finish, stamps, start
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = {**slow.SMALL, "pretokenised": True, "jobs": 1}
 
 

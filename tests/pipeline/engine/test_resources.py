@@ -54,6 +54,7 @@ def test_limits_of_a_slurm_job(cgroups, monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize("preset", ["paper", "best"])
+@pytest.mark.slow
 def test_too_small_a_budget_is_refused_with_the_least_that_works(tmp_path, tiny, preset):
     def attempt(memory):
         return run("build", *tiny.arguments(tmp_path / "s", "--preset", preset, "--memory", memory))
@@ -93,6 +94,7 @@ def test_a_disk_that_is_too_small_is_warned_of(tmp_path, tiny, monkeypatch, free
     assert code == 0 and ("warning: the rest of the build needs about" in said) == warned
 
 
+@pytest.mark.slow
 def test_the_estimate_of_disk_is_near_what_real_text_takes(sample_space):
     needed = disk_needed(require_record(sample_space).job(sample_space, "count"))
     later = (

@@ -7,6 +7,8 @@ import pytest
 from tests.commanding import assert_one_message, run
 from tests.pipeline import builds
 
+pytestmark = pytest.mark.slow
+
 distributed = pytest.importorskip("distributed")
 
 

@@ -10,6 +10,8 @@ from tests.commanding import assert_one_message, run
 from tests.pipeline import builds
 from tests.pipeline.builds import status
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("preset", ["paper", "best"])
 def test_several_workers_build_what_one_does(tmp_path, divisible, preset):

@@ -17,6 +17,8 @@ from tests.commanding import assert_one_message, run
 from tests.pipeline import builds
 from tests.pipeline.builds import status
 
+pytestmark = pytest.mark.slow
+
 SLURM = ("--executor", "slurm")
 
 

@@ -13,7 +13,10 @@ from tests.commanding import assert_one_message, run
 from tests.pipeline import builds
 from tests.pipeline.builds import status
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Slurm has no Windows client")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform == "win32", reason="Slurm has no Windows client"),
+]
 RECORD = "slurm-jobs.json"
 
 

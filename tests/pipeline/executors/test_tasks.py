@@ -15,6 +15,7 @@ def task(stage, arguments, number, tasks=3):
 
 
 @pytest.mark.parametrize("preset", ["paper", "best"])
+@pytest.mark.slow
 def test_all_tasks_and_then_merge(tmp_path, divisible, preset):
     whole, bare = divisible.arguments(tmp_path, "--preset", preset), ["-o", str(tmp_path)]
     for stage in STAGES:
@@ -26,6 +27,7 @@ def test_all_tasks_and_then_merge(tmp_path, divisible, preset):
     divisible.check(tmp_path, preset)
 
 
+@pytest.mark.slow
 def test_tasks_alone_finish_a_stage_round_by_round(tmp_path, divisible, capsys):
     for stage in STAGES:
         for _ in range(10):
@@ -36,6 +38,7 @@ def test_tasks_alone_finish_a_stage_round_by_round(tmp_path, divisible, capsys):
     divisible.check(tmp_path)
 
 
+@pytest.mark.slow
 def test_a_task_runs_only_its_own_units(tmp_path, divisible):
     task("tokenise", divisible.arguments(tmp_path), 1, 2)
     shards = len(list(divisible.built().glob("tokenise-*/stream/*")))
@@ -49,6 +52,7 @@ def test_a_task_runs_only_its_own_units(tmp_path, divisible):
     )
 
 
+@pytest.mark.slow
 def test_tasks_at_the_same_time(tmp_path, divisible):
     out = tmp_path / "new" / "space"
 
@@ -66,6 +70,7 @@ def test_tasks_at_the_same_time(tmp_path, divisible):
 
 
 @pytest.mark.parametrize("merging", [True, False])
+@pytest.mark.slow
 def test_many_tasks_that_race_through_every_stage(tmp_path, tiny, merging):
     def run_task(stage, number):
         flags = tiny.arguments(tmp_path / "space", "--quiet", "--task", number, "--tasks", 8)

@@ -8,6 +8,8 @@ import pytest
 from phrasespace import build
 from tests.corpora.readers.samples import PACKERS, WRITERS, articles, records
 
+pytestmark = pytest.mark.slow
+
 PAIRS = articles(40)
 SETTINGS = {"min_count": 2, "skip_top": 0, "max_n": 2, "dim": 8, "lemmatiser": "none"}
 

@@ -35,6 +35,7 @@ def begin(corpus, out):
     assert any(out.glob("tokenise-*/scan/00000")) and not any(out.glob("tokenise-*/stage.json"))
 
 
+@pytest.mark.slow
 def test_an_edit_that_keeps_the_size_and_time_is_noticed(corpus, tmp_path):
     assert "cat" in build(corpus, tmp_path / "space", **SMALL)
     edit_quietly(corpus)
@@ -112,6 +113,7 @@ def test_a_worker_with_another_version_is_refused(corpus, tmp_path, monkeypatch)
         build(corpus, tmp_path / "space", **SMALL)
 
 
+@pytest.mark.slow
 def test_format_overrules_the_guess(tmp_path):
     (tmp_path / "notes.jsonl").write_text('{"text": "plain words"}\n' * 9)
     build(tmp_path / "notes.jsonl", tmp_path / "space", **SMALL)

@@ -72,6 +72,7 @@ def conllu(*sentences):
     return "".join("\n".join(lines) + "\n\n" for lines in rows)
 
 
+@pytest.mark.slow
 def test_the_store_equals_a_slow_count(tokenise, small_units):
     lines = random_lines(1500)
     store = tokenise("\n".join(lines), lines="sentence")
@@ -166,6 +167,7 @@ def test_new_text_is_found_in_any_case_or_inflection(tokenise):
     ]
 
 
+@pytest.mark.slow
 def test_german_from_text_to_vectors(tmp_path):
     text = "Im 19. Jahrhundert spielten die Kinder z. B. in den Häusern. Ein Hund schlief dort.\n"
     (tmp_path / "text").write_text(text * 3, encoding="utf-8")
@@ -176,6 +178,7 @@ def test_german_from_text_to_vectors(tmp_path):
     assert not {"der", "ein", "in"} & set(counts)
 
 
+@pytest.mark.slow
 def test_the_italian_dump_sets_its_own_language(shared_data, tmp_path):
     dump = shared_data / "xml" / "itwiki-small-dump.xml.gz"
     space = build(dump, tmp_path / "space", min_count=51, max_n=1, dim=256, jobs=1, quiet=True)

@@ -29,6 +29,7 @@ def space_of(tmp_path):
 
 
 @pytest.mark.parametrize("language", sorted({case["language"] for case in CASES}))
+@pytest.mark.slow
 def test_the_word_cases(space_of, language):
     cases = [case for case in CASES if case["language"] == language]
     for case in (case for case in cases if case["kind"] == "sentences"):
@@ -43,6 +44,7 @@ def test_the_word_cases(space_of, language):
             assert (first == second) == (case["kind"] == "same"), (case["id"], first, second)
 
 
+@pytest.mark.slow
 def test_the_corpus_says_whether_a_capital_only_starts_the_sentence(space_of):
     nouns = ["Er stellt Fragen.", "Wir hören Fragen.", "Fragen helfen.", "Sie fragen."]
     assert sentences_of(space_of(*nouns, language="de").parts.corpus)[2] == "frage helfen"
@@ -72,6 +74,7 @@ def test_a_word_that_no_dictionary_knows_shares_its_plurals_key(space_of):
     )
 
 
+@pytest.mark.slow
 def test_stored_lemmas_equal_a_slow_settling_of_each_doubt(space_of):
     rng, rules = random.Random(0), TextRules()
     words = "Times times time Burns burns Alps Mannings Manning manning Stones Stone US us UPS ups"
@@ -165,6 +168,7 @@ def test_text_in_another_language_is_warned_of(tmp_path, text, language, meant):
     "name, least, least_of_nouns",
     [("en_ewt", 0.975, 0), ("de_gsd", 0.965, 0.94), ("fr_gsd", 0.95, 0)],
 )
+@pytest.mark.slow
 def test_lemmas_of_the_treebanks(shared_data, space_of, name, least, least_of_nouns):
     with lzma.open(shared_data / "treebanks" / f"{name}-ud-dev.conllu.xz", "rt") as file:
         blocks = [[line.split("\t") for line in b.splitlines()] for b in file.read().split("\n\n")]
