@@ -103,3 +103,10 @@ def test_build_names_and_explains_every_option():
     parameters = inspect.signature(build).parameters
     assert OPTIONS.keys() - parameters.keys() == {"task", "merge"}  # they divide one stage
     assert all(f"    {name}: " in build.__doc__ for name in parameters)
+
+
+def test_a_build_that_goes_on_here_keeps_no_log_of_earlier_jobs(tmp_path, tiny):
+    assert tiny.build(tmp_path, "--until", "tokenise") == 0
+    (log := tmp_path / "slurm-0123abcd" / "count" / "7.out").parent.mkdir(parents=True)
+    log.write_text(f"error: {tiny.path}")
+    assert tiny.build(tmp_path) == 0 and not list(tmp_path.glob("slurm-*"))
