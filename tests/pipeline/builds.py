@@ -64,9 +64,10 @@ def status(out):
 
 
 def start(module, *arguments, **options):
-    """In a process group of its own, as a shell would start it."""
+    """`phrasespace` or a launcher, in a process group of its own, as a shell would start it."""
+    module = module if module == "phrasespace" else f"pipeline.{module}"
     return psutil.Popen(
-        [sys.executable, "-m", f"pipeline.{module}", *map(str, arguments)],
+        [sys.executable, "-m", module, *map(str, arguments)],
         **{"cwd": ROOT, "start_new_session": True, **options},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -358,7 +358,7 @@ def test_a_disk_that_fills_meanwhile_keeps_what_came(mirror, monkeypatch):
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # or the limit would cut those files
     limit = (resource.RLIMIT_FSIZE, (200, 200))
     process = start(
-        "cli", "extract", "wikipedia:simple", preexec_fn=lambda: resource.setrlimit(*limit)
+        "phrasespace", "extract", "wikipedia:simple", preexec_fn=lambda: resource.setrlimit(*limit)
     )
     assert_one_message(*finish(process), "Free some disk", "PHRASESPACE_CACHE")
     assert titles() == [f"{LAST} 0"]
@@ -426,9 +426,9 @@ def test_two_commands_take_turns_at_the_server(mirror):
     mirror.publish(LAST, parts=4)
     mirror.publish(LAST, "dewiki")
     mirror.gate.clear()
-    first = start("cli", "extract", "wikipedia:simple", "--jobs", 1)
+    first = start("phrasespace", "extract", "wikipedia:simple", "--jobs", 1)
     wait_for(lambda: len(mirror.open) == 3 or first.poll() is not None)
-    second = start("cli", "extract", "wikipedia:de", "--jobs", 1)
+    second = start("phrasespace", "extract", "wikipedia:de", "--jobs", 1)
     assert "Waiting for another process" in second.stdout.readline()
     assert not [path for _, path, _ in mirror.asked if "dewiki" in path]
     mirror.gate.set()
@@ -439,7 +439,7 @@ def test_two_commands_take_turns_at_the_server(mirror):
 def test_a_stopped_download_is_taken_up_by_the_next(mirror, tmp_path, number):
     (part,) = mirror.publish(LAST, parts=1)
     mirror.gate.clear()
-    process = start("cli", "extract", "wikipedia:simple")
+    process = start("phrasespace", "extract", "wikipedia:simple")
     wait_for(lambda: any(path.stat().st_size for path in tmp_path.rglob(".simplewiki*.part")))
     process.send_signal(number)
     assert "Traceback" not in finish(process)[1]
