@@ -23,6 +23,7 @@ def test_a_space_or_export_holds_what_it_did(name):
 
 
 @pytest.mark.parametrize("name", SPACES)
+@pytest.mark.slow
 def test_a_space_is_whole_and_serves_as_a_source_without_its_input(name, tmp_path):
     assert verify(name).whole and status(name).state == "finished"
     assert not Path("corpus.txt").exists()

@@ -39,7 +39,7 @@ def test_a_stored_space_reads_as_it_did(stored, name):
 def test_stored_documents_read_as_they_did(stored):
     space, then = Space.load(stored / "random"), json.loads((stored / "random.json").read_bytes())
     if "hits" not in then:
-        with pytest.raises(PhrasespaceError, match="format 2.*phrasespace build"):
+        with pytest.raises(PhrasespaceError, match="format 1.*phrasespace build"):
             space.concordance("w1")
         return
     assert list(map(list, space.concordance("w1 w2"))) == then["hits"]

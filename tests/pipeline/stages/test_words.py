@@ -122,6 +122,7 @@ def test_a_key_that_is_spelt_like_another_words_form_is_remarked_on(space_of, ca
         "# mine\nsaw -> saw,sawz\nhound -> Dogs\n",
     ],
 )
+@pytest.mark.slow
 def test_the_users_lemmas_have_the_last_word(space_of, tmp_path, saved):
     (tmp_path / "lemmas.txt").write_text(saved, encoding="utf-8", newline="")
     space = space_of("Saw the Dogs and dogs.", lemmas=tmp_path / "lemmas.txt")
