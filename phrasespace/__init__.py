@@ -6,14 +6,13 @@ import runpy
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from vectors.baselines import baseline
-    from vectors.report import reproduce
-
     from corpora.errors import PhrasespaceError
     from corpora.version import __version__
     from phrasespace.extraction import extract
     from pipeline.maintenance import clean, status, verify
     from pipeline.run import build
+    from vectors.evaluation.baselines import baseline
+    from vectors.evaluation.report import reproduce
     from vectors.evaluation.scoring import evaluate, fetch_data
     from vectors.space import Space
     from vectors.transformer import SentenceVectors
@@ -43,9 +42,9 @@ _NAMES_IN = {
     "phrasespace.extraction": ["extract"],
     "pipeline.maintenance": ["clean", "status", "verify"],
     "pipeline.run": ["build"],
-    "vectors.baselines": ["baseline"],
+    "vectors.evaluation.baselines": ["baseline"],
     "vectors.evaluation.scoring": ["evaluate", "fetch_data"],
-    "vectors.report": ["reproduce"],
+    "vectors.evaluation.report": ["reproduce"],
     "vectors.space": ["Space"],
     "vectors.transformer": ["SentenceVectors"],
 }

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import sys
 
 from phrasespace.cli import main
 
@@ -20,6 +21,9 @@ def run(*arguments, status=None):
     out, err = io.StringIO(), io.StringIO()
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
         ended = main([str(argument) for argument in arguments])
+    # Passed on, for pytest to show when a test fails.
+    sys.stdout.write(out.getvalue())
+    sys.stderr.write(err.getvalue())
     assert status in (None, ended), out.getvalue() + err.getvalue()
     return Outcome(ended, out.getvalue(), err.getvalue())
 

@@ -11,12 +11,8 @@ from packaging.requirements import Requirement
 import phrasespace
 
 ROOT = Path(__file__).resolve().parents[1]
-# lint-imports checks the layers of the three packages.
-BARRED = {
-    "corpora": {"phrasespace", "argparse"},
-    "vectors": {"phrasespace", "argparse"},
-    "pipeline": {"phrasespace"},
-}
+# lint-imports checks the layers of the four packages.
+BARRED = {"corpora": {"argparse"}, "vectors": {"argparse"}, "pipeline": set(), "phrasespace": set()}
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 DECLARED = {
     requirement.name: requirement
@@ -39,8 +35,8 @@ def test_late_imports_are_seen_too():
     assert set(imported_packages(source)) == {"a", "c"}
 
 
-@pytest.mark.parametrize("package", BARRED)
-def test_the_library_parses_no_arguments_and_never_imports_its_front_door(package):
+@pytest.mark.parametrize("package", ["corpora", "vectors"])
+def test_the_library_parses_no_arguments(package):
     files = list((ROOT / package).rglob("*.py"))
     wrong = {
         str(path.relative_to(ROOT)): found
@@ -51,7 +47,7 @@ def test_the_library_parses_no_arguments_and_never_imports_its_front_door(packag
 
 
 def test_every_imported_package_is_declared():
-    files = [ROOT / "phrasespace.py", *(f for name in BARRED for f in (ROOT / name).rglob("*.py"))]
+    files = [file for name in BARRED for file in (ROOT / name).rglob("*.py")]
     imported = {name for path in files for name in imported_packages(path.read_bytes())}
     foreign = imported - sys.stdlib_module_names - BARRED.keys()
     needed = {DISTRIBUTIONS.get(name, name.replace("_", "-")) for name in foreign}
@@ -72,8 +68,9 @@ def test_gensim_is_required_only_where_it_has_wheels():
 
 
 def test_each_public_name_is_typed_and_each_function_documented():
-    stubs = ast.parse((ROOT / "pipeline" / "front_door.pyi").read_bytes())
-    typed = {alias.name for node in stubs.body for alias in getattr(node, "names", ())}
+    stubs = ast.parse(Path(phrasespace.__file__).read_bytes())
+    imports = next(node for node in stubs.body if isinstance(node, ast.If)).body
+    typed = {alias.name for node in imports for alias in node.names}
     assert typed == set(phrasespace.__all__)
     for function in filter(inspect.isfunction, (getattr(phrasespace, name) for name in typed)):
         assert ">>>" in function.__doc__
@@ -88,3 +85,24 @@ def test_looking_up_a_word_loads_nothing_heavy(sample_space):
     )
     command = [sys.executable, "-c", program, sample_space]
     assert subprocess.check_output(command, cwd=ROOT, text=True).split() == []
+
+
+def test_corpora_counts_and_searches_a_stored_corpus_by_itself(sample_space):
+    program = """
+import pathlib, sys
+from corpora.search.concordance import concordance
+from corpora.search.occurrences import occurrences
+from corpora.search.retrieval import retrieve
+from corpora.store.arrays import StageFiles
+from corpora.store.corpus import Corpus
+from corpora.store.records import stage_record
+(folder,) = pathlib.Path(sys.argv[1]).glob("tokenise-*")
+corpus = Corpus(StageFiles(folder, stage_record(folder).files))
+print(occurrences(corpus, "films"), len(list(concordance(corpus, "films"))))
+print(retrieve(corpus, ["anarchism"], 1, False)[0][0].document["title"])
+print(*{"vectors", "pipeline", "phrasespace"} & set(sys.modules))
+"""
+    command = [sys.executable, "-c", program, sample_space]
+    count = str(phrasespace.Space.load(sample_space).occurrences("films"))
+    said = subprocess.check_output(command, cwd=ROOT, text=True)
+    assert said.split() == [count, count, "Anarchism"]

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from phrasespace import Space
-from phrasespace.cli import main
+from tests.commanding import run
 
 ROOT = Path(__file__).resolve().parents[1]
 BLOCKS = re.findall(r"(?s)```(\w+)\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"))
@@ -27,7 +27,7 @@ def test_the_first_command_needs_no_gensim(tmp_path, monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "gensim", None)
     monkeypatch.setenv("PHRASESPACE_CACHE", str(tmp_path / "cache"))
     monkeypatch.chdir(tmp_path)
-    assert main(["build", "--dim", "256", "--jobs", "1"]) == 0
+    run("build", "--dim", "256", "--jobs", "1", status=0)
     summary, notice = capsys.readouterr()
     assert "comes with Python" in notice and "--min-count 5" in notice
     assert "raise" in next(line for line in summary.splitlines() if "exception:" in line)
@@ -35,7 +35,7 @@ def test_the_first_command_needs_no_gensim(tmp_path, monkeypatch, capsys):
     assert "keyword argument" in space and space.frequency("the") > 2000
 
     # Its input is still there for a build that must read it again.
-    assert main(["build", "--keep-case", "--until", "tokenise", "--jobs", "1"]) == 0
+    run("build", "--keep-case", "--until", "tokenise", "--jobs", "1", status=0)
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="the examples are written for bash")
@@ -60,7 +60,7 @@ def test_the_walk_through_the_speeches(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     page = (ROOT / "docs" / "speeches.md").read_text(encoding="utf-8")
     for command in re.findall(r"(?m)^phrasespace (.*)", page):
-        assert main(shlex.split(command)) == 0, command
+        assert run(*shlex.split(command)).status == 0, command
         assert capsys.readouterr().out or " -o " in command, command
     assert "power" in (tmp_path / "power.svg").read_text(encoding="utf-8")
     assert "cold war" in (tmp_path / "phrases.csv").read_text(encoding="utf-8-sig")

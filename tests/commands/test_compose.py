@@ -6,19 +6,18 @@ import numpy as np
 import pytest
 from openpyxl import Workbook, load_workbook
 
-from phrasespace.cli import main
+from tests import commanding
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+def run(tmp_path, monkeypatch):
     """Run a command on four words' vectors, with `content` as the file in.txt or as `name`."""
     monkeypatch.chdir(tmp_path)
     (tmp_path / "v.txt").write_text("dog 3 0 4\ncat 4 0 3\ncar 0 5 0\nthe 1 1 1\n")
 
     def run(command, *arguments, content="", name="in.txt", encoding="utf-8", status=0):
         (tmp_path / name).write_bytes(content.encode(encoding))
-        assert main([command, "v.txt", *arguments]) == status
-        return capsys.readouterr()
+        return commanding.run(command, "v.txt", *arguments, status=status)
 
     return run
 
@@ -33,9 +32,9 @@ def test_similarity_prints_one_number(run):
 
 def test_explain_gives_segments_skipped_words_and_frequencies(sample_space, capsys):
     texts = ["The zorkle United States", "war", "--method", "sum"]
-    main(["similarity", str(sample_space), *texts, "--max-n", "2", "--json"])
+    commanding.run("similarity", str(sample_space), *texts, "--max-n", "2", "--json")
     segments = json.loads(capsys.readouterr().out)["texts"][0]["segments"]
-    main(["similarity", str(sample_space), *texts, "--max-n", "2", "--explain"])
+    commanding.run("similarity", str(sample_space), *texts, "--max-n", "2", "--explain")
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
     assert [len(each["key"].split()) for each in segments] == [1, 1, 2]
     assert f"the {segments[0]['frequency']:,} skipped: stop word" in lines
@@ -175,7 +174,7 @@ def test_a_column_keeps_its_rows_and_na_is_no_word(run, tmp_path):
 def test_each_row_of_queries_gets_its_answer(run, tmp_path, sample_space, capsys):
     (tmp_path / "q.csv").write_text("query\ndog\n\nNA\nwar\n")
     printed = run("search", "in.txt", "--queries", "q.csv", "--json", content="dog\nwar\n").out
-    main(["retrieve", str(sample_space), "--queries", "q.csv", "--json"])
+    commanding.run("retrieve", str(sample_space), "--queries", "q.csv", "--json")
     for lines, found in (printed, "matches"), (capsys.readouterr().out, "hits"):
         answers = list(map(json.loads, lines.splitlines()))
         assert [each["query"] for each in answers] == ["dog", "", "", "war"]

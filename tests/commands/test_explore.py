@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from phrasespace.cli import main
+from tests.commanding import run
 from vectors.explore.nearest import analogy, neighbours, top_contexts
 from vectors.formats import load_vectors
 from vectors.parts import Text
@@ -21,9 +21,9 @@ from vectors.space import parts_of
 )
 def test_listings_print_what_the_functions_return(sample_space, capsys, command, function, keys):
     expected = function(parts_of(sample_space), *keys, 3)
-    assert main([command, str(sample_space), *keys, "-k", "3", "--json"]) == 0
+    run(command, str(sample_space), *keys, "-k", "3", "--json", status=0)
     assert list(map(tuple, json.loads(capsys.readouterr().out))) == expected
-    assert main([command, str(sample_space), *keys, "-k", "3"]) == 0
+    run(command, str(sample_space), *keys, "-k", "3", status=0)
     rows, lines = parts_of(sample_space), capsys.readouterr().out.splitlines()
     printed = {rows.keys.key(Text(rows, k).row): float(v) for k, v in map(str.split, lines)}
     assert printed == pytest.approx(dict(expected), rel=1e-3)
@@ -36,12 +36,12 @@ def test_commands_show_spellings_and_json_keeps_keys(sample_space, tmp_path, cap
         ["similarity", str(sample_space), "united states", "war", "--explain", "--max-n=2"]
         + ["--method=sum"],
     ):
-        assert main(command) == 0
+        run(*command, status=0)
         assert "United States  " in capsys.readouterr().out
-    assert main([*listing, "--json"]) == 0
+    run(*listing, "--json", status=0)
     key = Text(parts_of(sample_space), "United States").key
     assert key.islower() and key in dict(json.loads(capsys.readouterr().out))
-    assert main(["map", str(sample_space), key, "went", "-o", str(tmp_path / "m.svg")]) == 0
+    run("map", str(sample_space), key, "went", "-o", str(tmp_path / "m.svg"), status=0)
     drawn = (tmp_path / "m.svg").read_text("utf-8")
     assert "<!-- United States -->" in drawn and "<!-- went -->" in drawn
 
@@ -63,9 +63,13 @@ def test_export_and_map_take_a_list_as_a_spreadsheet_saves_it(sample_space, tmp_
     (tmp_path / "keys.csv").write_text('war;1\r\n\r\n"new york";2\r\n', "utf-16")
     listed = ["--keys", str(tmp_path / "keys.csv")]
     exporting = ["export", str(sample_space), str(tmp_path / "v.bin"), *listed]
-    assert main([*exporting, "--dry-run"]) == 0
+    run(*exporting, "--dry-run", status=0)
     assert "2 rows of 256 values take about 2.1 kB" in capsys.readouterr().err
-    assert [main(exporting), main(exporting), main([*exporting, "--force"])] == [0, 1, 0]
+    assert [run(*exporting).status, run(*exporting).status, run(*exporting, "--force").status] == [
+        0,
+        1,
+        0,
+    ]
     assert load_vectors(tmp_path / "v.bin").keys == ["war", "new york"]
-    assert main(["map", str(sample_space), "city", *listed, "-o", str(tmp_path / "m.svg")]) == 0
+    run("map", str(sample_space), "city", *listed, "-o", str(tmp_path / "m.svg"), status=0)
     assert "New York" in (tmp_path / "m.svg").read_text("utf-8")

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from phrasespace import extract
-from phrasespace.cli import main
+from tests.commanding import run
 from tests.corpora.readers.samples import PACKERS, WRITERS, articles, records
 
 PAIRS = articles(700)
@@ -22,7 +22,7 @@ def dump(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_articles_come_in_input_order(dump, capsys, jobs):
-    assert main(["extract", dump, "--jobs", jobs]) == 0
+    run("extract", dump, "--jobs", jobs, status=0)
     out, err = capsys.readouterr()
     assert list(map(json.loads, out.splitlines())) == records(PAIRS)
     assert err == "Documents written: 700\n"
@@ -32,20 +32,20 @@ def test_an_output_file_is_not_replaced_unasked(dump, tmp_path, capsys):
     out = tmp_path / "out.jsonl.gz"
     out.write_text("mine")
     command = ["extract", dump, "--jobs", "1", "-o", str(out)]
-    assert (main(command), out.read_text()) == (1, "mine")
-    assert main([*command, "--force"]) == 0
+    assert (run(*command).status, out.read_text()) == (1, "mine")
+    run(*command, "--force", status=0)
     assert len(gzip.decompress(out.read_bytes()).splitlines()) == 700
-    assert main(["extract", dump, "-o", dump, "--force"]) == 1
+    run("extract", dump, "-o", dump, "--force", status=1)
     assert "is also an input" in capsys.readouterr().err
 
 
 def test_a_workers_fault_is_one_message_and_leaves_no_file(dump, tmp_path, capsys):
     bad, out = tmp_path / "bad", tmp_path / "out"
     bad.write_text('{"text": "a\u2028b"}\n{"text"\n', encoding="utf-8")
-    assert main(["extract", dump, str(bad), "--jobs", "2", "-o", str(out)]) == 1
+    run("extract", dump, str(bad), "--jobs", "2", "-o", str(out), status=1)
     assert capsys.readouterr().err.startswith(f"error: {bad}, line 2: not valid JSON")
     assert not out.exists()
-    assert main(["extract", str(bad), "--on-error", "skip", "--quiet"]) == 0
+    run("extract", str(bad), "--on-error", "skip", "--quiet", status=0)
     written, summary = capsys.readouterr()
     assert written == '{"title": "", "text": "a\\u2028b"}\n'
     assert f"{bad}, line 2" in summary

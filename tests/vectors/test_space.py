@@ -11,8 +11,8 @@ import phrasespace
 import pipeline
 import vectors
 from phrasespace import PhrasespaceError, SentenceVectors, Space
-from phrasespace.cli import main
 from tests import slow
+from tests.commanding import run
 from vectors.composition.terms import OPTION_DEFAULTS
 
 
@@ -104,12 +104,12 @@ def test_a_wrong_view_or_path_is_explained(space, tmp_path):
 
 
 def test_info(space, sample_space, capsys):
-    assert main(["info", str(sample_space), "--json"]) == 0
+    run("info", str(sample_space), "--json", status=0)
     facts = json.loads(capsys.readouterr().out)
     assert (facts["documents"], facts["dim"], facts["settings"]["min_count"]) == (106, 256, 10)
     assert facts == space.info() and facts["methods"] == {"scores": "auto", "vectors": "embed"}
     assert facts["words"] + facts["ngrams"] == len(space.keys)
-    assert main(["info", str(sample_space)]) == 0
+    run("info", str(sample_space), status=0)
     assert f"{facts['tokens']:,}" in capsys.readouterr().out
 
 

@@ -13,7 +13,7 @@ from corpora import datasets
 from corpora.datasets import DATASETS, load, load_all
 from corpora.errors import InputError
 from corpora.files import download
-from phrasespace.cli import main
+from tests.commanding import run
 from tests.corpora.datasets.made_up import write_sets
 
 WS353 = "wordsim353/combined.tab"
@@ -54,7 +54,7 @@ def server(tmp_path, monkeypatch):
 
 
 def test_fetch_data_fills_a_folder_that_serves_every_set(server, tmp_path, capsys):
-    assert main(["fetch-data", str(tmp_path / "data")]) == 0
+    run("fetch-data", str(tmp_path / "data"), status=0)
     assert "Marelli et al. 2014 (CC BY-NC-SA 3.0)" in capsys.readouterr().err
     assert sorted(server.requests) == sorted(server.bodies)
     for name in DATASETS:
@@ -80,7 +80,7 @@ def test_a_tuning_set_brings_the_sets_that_it_leaves_out(server):
 
 def test_a_wrong_checksum_keeps_nothing(server, tmp_path, capsys):
     server.bodies[server.ws353] += b"x"
-    assert main(["fetch-data", str(tmp_path / "data"), "--datasets", "ws353"]) == 1
+    run("fetch-data", str(tmp_path / "data"), "--datasets", "ws353", status=1)
     assert "wrong SHA-256" in capsys.readouterr().err
     assert not (tmp_path / "data").exists()
 
@@ -103,15 +103,15 @@ def test_a_changed_file_is_replaced_only_with_force(server, tmp_path, capsys):
     path = write_sets(tmp_path / "data") / WS353
     path.write_text("my own edits")
     command = ["fetch-data", str(tmp_path / "data")]
-    assert main(command) == 1
+    run(*command, status=1)
     assert "--force" in capsys.readouterr().err
     assert path.read_text() == "my own edits"
-    assert main([*command, "--force"]) == 0
+    run(*command, "--force", status=0)
     assert server.requests == [server.ws353]
 
 
 def test_listing_downloads_nothing(server, capsys):
-    assert main(["fetch-data", "--list"]) == 0
+    run("fetch-data", "--list", status=0)
     assert "Mitchell and Lapata 2010" in capsys.readouterr().out
     assert server.requests == []
 

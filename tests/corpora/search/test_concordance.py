@@ -11,7 +11,7 @@ import pytest
 from corpora.search.occurrences import documents_holding, written_frequency
 from corpora.search.queries import Query
 from phrasespace import PhrasespaceError, Space, build
-from phrasespace.cli import main
+from tests.commanding import run
 from vectors.counting.spellings import spell_all
 
 WORDS = ["Rolling", "rolling", "Stone", "stone", "café", *(f"w{i}" for i in range(12))]
@@ -202,10 +202,10 @@ def test_dates_in_doubt_are_said_to_be(tmp_path, caplog):
 
 def test_the_commands(root, space, capsys):
     where = str(root / "all")
-    assert main(["concordance", where, "rolling", "stone", "-k", "3", "--json"]) == 0
+    run("concordance", where, "rolling", "stone", "-k", "3", "--json", status=0)
     hits = space.concordance("rolling stone", 3)
     assert json.loads(capsys.readouterr().out) == pd.DataFrame(hits).to_dict("records")
-    assert main(["concordance", where, "café", "--with", "w1", "-k", "2"]) == 0
+    run("concordance", where, "café", "--with", "w1", "-k", "2", status=0)
     assert [line.count("Speech") for line in capsys.readouterr().out.splitlines()] == [1, 1]
-    assert main(["occurrences", where, "w3", "--by", "party"]) == 0
+    run("occurrences", where, "w3", "--by", "party", status=0)
     assert "Free Soil" in capsys.readouterr().out

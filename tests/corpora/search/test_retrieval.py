@@ -13,7 +13,7 @@ import pytest
 from corpora.store.corpus import Corpus
 from corpora.store.tokens import Chunk
 from phrasespace import PhrasespaceError, Space, build, clean
-from phrasespace.cli import main
+from tests.commanding import run
 
 SMALL = {"min_count": 1, "skip_top": 0, "dim": 4, "max_n": 1, "quiet": True, "jobs": 1}
 TOPICS = [[f"{letter}{i}" for i in range(7)] for letter in "abcdef"]
@@ -206,14 +206,14 @@ def test_the_command(tmp_path, capsys):
     (tmp_path / "queries.txt").write_text("dogs\r\n\r\nthe unseen\r\n", "utf-16")
     command = ["retrieve", str(tmp_path / "space")]
 
-    assert main([*command, "a", "walrus"]) == 0
+    run(*command, "a", "walrus", status=0)
     head, passage = capsys.readouterr().out.splitlines()
     assert head == r"  1.00  #0 Sea\u001b]0; life"
     assert "walrus" in passage and "\x1b" not in passage and len(passage) < 220
 
-    assert main([*command, "--queries", str(tmp_path / "queries.txt"), "--json"]) == 0
+    run(*command, "--queries", str(tmp_path / "queries.txt"), "--json", status=0)
     out, error = capsys.readouterr()
     dogs, unseen = map(json.loads, out.splitlines())
     assert dogs["hits"][0]["document"] == {"number": 1, "title": "", "year": 1900}
     assert unseen == {"query": "the unseen", "hits": []} and "none of its words" in error
-    assert main(command) == 1
+    run(*command, status=1)

@@ -3,7 +3,7 @@
 import pytest
 
 from phrasespace import build
-from phrasespace.cli import main
+from tests.commanding import run
 from tests.vectors.composition.small_space import cosine
 
 TEXTS = [
@@ -50,5 +50,5 @@ def test_a_composed_text_has_neighbours_among_words_and_ngrams(space):
 
 def test_the_summary_tells_of_the_preset_best(tmp_path, capsys):
     (tmp_path / "few.txt").write_text("\n".join(TEXTS))
-    assert main(["build", str(tmp_path / "few.txt"), "-o", str(tmp_path / "space")]) == 0
+    run("build", str(tmp_path / "few.txt"), "-o", str(tmp_path / "space"), status=0)
     assert "--preset best" in "".join(capsys.readouterr())

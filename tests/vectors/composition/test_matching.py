@@ -74,7 +74,7 @@ def slow_blend(left, right):
 
 def whitened_words():
     """By the SVD of the centred words, each scaled by the root of its probability."""
-    shares = ROWS.word_probabilities() / ROWS.word_probabilities().sum()
+    shares = ROWS.keys.word_probabilities() / ROWS.keys.word_probabilities().sum()
     words = ROWS.vectors(ROWS.vocabulary)
     words /= np.linalg.norm(words, axis=1, keepdims=True)
     words -= shares @ words

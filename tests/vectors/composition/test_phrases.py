@@ -9,7 +9,7 @@ import pytest
 
 from corpora.errors import InputError, UnknownKeyError
 from phrasespace import Space, build
-from phrasespace.cli import main
+from tests.commanding import run
 from tests.vectors.composition.small_space import cosine
 from vectors.composition.whitening import WHITENING, fit_whitening
 
@@ -117,7 +117,7 @@ def test_nothing_is_inferred_unasked_or_from_nothing(space):
 
 
 def test_the_command_says_what_was_inferred(space, capsys):
-    assert main(["similarity", space.info()["path"], "green tape", "okapi", "--explain"]) == 0
+    run("similarity", space.info()["path"], "green tape", "okapi", "--explain", status=0)
     out, err = capsys.readouterr()
     assert "inferred from 3 occurrences" in out and "inferred from 4 occurrences" in out
     assert "Inferred a vector" in err
@@ -125,7 +125,7 @@ def test_the_command_says_what_was_inferred(space, capsys):
 
 def test_without_tokens_spelling_and_stored_rows_still_serve(space, tmp_path):
     copy = shutil.copytree(space.info()["path"], tmp_path / "copy")
-    assert main(["clean", str(copy), "--tokens"]) == 0
+    run("clean", str(copy), "--tokens", status=0)
     bare = Space.load(copy)
     for pair in (("red tape", "piano"), ("violinists", "piano")):
         assert bare.similarity(*pair) == pytest.approx(space.similarity(*pair))

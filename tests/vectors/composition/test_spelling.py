@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 """Spelling stands in for a misspelling or a shared stem, and for nothing else."""
 
 import numpy as np
 import pytest
 
 from phrasespace import Space
-from tests.vectors.composition.small_space import cosine, small_space
+from tests.vectors.composition.small_space import WORDS, cosine, small_space
 from vectors.composition.composer import compose, similarities
 from vectors.composition.explanation import explain
 from vectors.composition.spelling import spellings
@@ -15,10 +17,8 @@ OTHERS = ["other", "orbital", "motion", "flow", "pass", "plane", "contract", "tu
 
 def rows_with(words, language="en"):
     """Each word with -ly or un- is used as its stem is."""
-    rows = small_space(width=512)
-    rows.settings["language"] = language
-    rows.vocabulary[20 : 20 + len(words)] = rows.keys.tolist()[20 : 20 + len(words)] = words
-    rows.keys.frequencies = {key: 50_000 // (row + 1) for row, key in enumerate(rows.keys.tolist())}
+    rows = small_space(width=512, words=[*WORDS[:20], *words, *WORDS[20 + len(words) :]])
+    rows.analyser.rules = replace(rows.analyser.rules, language=language)
     table = rows.vectors.tables["projected"]
     for word in words:
         stem = word.removeprefix("un").removesuffix("ly")

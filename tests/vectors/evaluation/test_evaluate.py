@@ -12,7 +12,7 @@ from scipy import stats
 
 from corpora.datasets import AVERAGED, load
 from corpora.errors import InputError
-from phrasespace.cli import main
+from tests import commanding
 from tests.corpora.datasets.made_up import WORDS, write_sets
 from vectors.evaluation.scoring import evaluate, fetch_data
 from vectors.space import Space
@@ -39,14 +39,13 @@ def data(tmp_path_factory):
 
 
 @pytest.fixture
-def run(data, tmp_path, monkeypatch, capsys):
+def run(data, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_vectors("all.txt")
 
     def run(arguments, status=0):
         words = ["evaluate", "--data", str(data), "--resamples", "100", *arguments.split()]
-        assert main(words) == status
-        captured = capsys.readouterr()
+        captured = commanding.run(*words, status=status)
         if status:
             return captured.err
         return json.loads(captured.out) if "--json" in words else captured.out

@@ -14,7 +14,7 @@ from scipy import stats
 from corpora.datasets import load
 from corpora.errors import InputError
 from phrasespace import Space, build, evaluate
-from phrasespace.cli import main
+from tests.commanding import run
 from tests.corpora.datasets.made_up import WORDS, write_sets
 from vectors.evaluation.statistics import average_precision, interval, resampled_means
 
@@ -167,7 +167,7 @@ def test_the_command_scores_files_of_queries(space, tmp_path, monkeypatch, capsy
     (tmp_path / "r.json").write_text(json.dumps(qrels()))
     (tmp_path / "other.txt").write_text("1 0 d1 1\n")
     command = ["evaluate", space.parts.name, "--queries", "q.tsv"]
-    assert main([*command, "--qrels", "r.json"]) == 0
+    run(*command, "--qrels", "r.json", status=0)
     (result,) = evaluate(space, queries=QUERIES, qrels=qrels())
     assert f"{result['ndcg_at_10']:.3f} [" in capsys.readouterr().out
     for more, message in [
@@ -176,5 +176,5 @@ def test_the_command_scores_files_of_queries(space, tmp_path, monkeypatch, capsy
         ("--qrels r.json --id-field url", "no document has the field 'url'"),
         ("--qrels r.json -o r.json --force", "also an input"),
     ]:
-        assert main([*command, *more.split()]) == 1
+        run(*command, *more.split(), status=1)
         assert message.lower() in capsys.readouterr().err.lower()

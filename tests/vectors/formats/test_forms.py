@@ -10,7 +10,7 @@ import pytest
 from corpora.errors import InputError
 from corpora.text import split_words
 from phrasespace import Space, build, clean
-from phrasespace.cli import main
+from tests.commanding import run
 from tests.release.replay import ARCHIVE
 from vectors.composition.composer import Composer
 from vectors.rows import unit
@@ -217,14 +217,18 @@ def test_a_model_has_one_row_a_token_and_names_its_modules(built, tmp_path):
 def test_a_model_replaces_only_its_own_files_and_only_if_forced(built, tmp_path, capsys):
     out = tmp_path / "model"
     command = ["export", built().rows.name, str(out), "--format", "model2vec"]
-    assert main([*command, "--dry-run"]) == 0 and not out.exists()
-    assert main([*command, "--among", "all"]) == 1
+    assert run(*command, "--dry-run").status == 0 and not out.exists()
+    run(*command, "--among", "all", status=1)
     out.write_text("mine")
-    assert main([*command, "--force"]) == 1 and out.read_text() == "mine"
+    assert run(*command, "--force").status == 1 and out.read_text() == "mine"
     out.unlink()
     out.mkdir()
     (out / "notes").write_text("mine")
-    assert [main(command), main([*command, "--force"]), main([*command, "--force"])] == [1, 0, 0]
+    assert [
+        run(*command).status,
+        run(*command, "--force").status,
+        run(*command, "--force").status,
+    ] == [1, 0, 0]
     assert (out / "notes").read_text() == "mine"
     planned = built().prepare_export(out, "model2vec")
     assert set(out.iterdir()) == {out / "notes", *planned.paths}

@@ -8,7 +8,7 @@ import pytest
 
 from corpora.errors import InputError
 from phrasespace import Space, build
-from phrasespace.cli import main
+from tests.commanding import run
 from vectors.formats import export, load_vectors
 from vectors.formats.description import Description
 from vectors.formats.file_vectors import file_parts
@@ -129,7 +129,7 @@ def test_an_ending_never_lies(tmp_path, name, format):
     "settings", [{}, {"window": 3, "distance_weights": True, "subsample": 0.1}]
 )
 def test_contexts_says_when_counts_are_not_occurrences(tmp_path, capsys, settings):
-    assert main(["contexts", built(tmp_path, **settings).rows.name, "dog", "--view", "counts"]) == 0
+    run("contexts", built(tmp_path, **settings).rows.name, "dog", "--view", "counts", status=0)
     said = capsys.readouterr().err
     assert ["weighted by distance" in said, "subsampling" in said] == [bool(settings)] * 2
 

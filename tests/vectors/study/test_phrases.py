@@ -9,7 +9,7 @@ import pytest
 from openpyxl import load_workbook
 
 from phrasespace import PhrasespaceError, Space, build
-from phrasespace.cli import main
+from tests.commanding import run
 from vectors.study.phrases import COLUMNS, SORTS
 
 OPTIONS = {"pretokenised": True, "lemmatiser": "none", "skip_top": 0, "dim": 8, "jobs": 1}
@@ -109,19 +109,19 @@ def test_a_phrase_is_spelt_as_in_the_corpus_and_may_lack_contexts(tmp_path, caps
     assert (found["phrase"], found["logdice"]) == ("Rolling Stones", 14)
     assert found["key"].islower() and math.isnan(found["compositionality"])
     capsys.readouterr()
-    main(["phrases", str(tmp_path), "--json"])
+    run("phrases", str(tmp_path), "--json")
     assert json.loads(capsys.readouterr().out) == [{**found, "compositionality": None}]
 
 
 def test_the_command_prints_and_writes_the_same_phrases(built, tmp_path, capsys):
     space, _ = built
     found, command = space.phrases("pmi", k=None), ["phrases", space.parts.name, "--sort", "PMI"]
-    assert main([*command, "-k", "1"]) == 0
+    run(*command, "-k", "1", status=0)
     _, line = capsys.readouterr().out.splitlines()
     assert line.split()[:4] == ["red", "tape", "6", "14.00"]
     for name in ("p.csv", "p.xlsx"):
-        assert main([*command, "-o", str(tmp_path / name)]) == 0
-        assert main([*command, "-o", str(tmp_path / name)]) == 1
+        run(*command, "-o", str(tmp_path / name), status=0)
+        run(*command, "-o", str(tmp_path / name), status=1)
     header, *rows = load_workbook(tmp_path / "p.xlsx").active.values
     assert header == COLUMNS
     assert rows == [pytest.approx(tuple(each.values())) for each in found]

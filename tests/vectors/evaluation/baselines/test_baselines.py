@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from corpora.errors import InputError
-from phrasespace.cli import main
+from tests.commanding import run
 from vectors.evaluation.baselines import baseline
 from vectors.evaluation.baselines.doc2vec import Doc2Vec
 from vectors.evaluation.baselines.gensim_training import word_codes, write_corpus_file
@@ -23,7 +23,7 @@ def space(tmp_path_factory):
     (folder / "corpus.txt").write_text("\n".join(["rare", *lines, "seaa rarer"]))
     options = ["--pretokenised", "--lemmatiser=none", "--skip-top=0", "--dim=8", "--jobs=1"]
     options.append("--min-count=51")
-    assert main(["build", str(folder / "corpus.txt"), "-o", str(folder / "space"), *options]) == 0
+    run("build", str(folder / "corpus.txt"), "-o", str(folder / "space"), *options, status=0)
     return folder / "space"
 
 
@@ -32,7 +32,7 @@ def trained(space):
     pytest.importorskip("gensim")
     out = space.parent / "baselines"
     options = ["--dim", "16", "--sample", "0", "--jobs", "2"]
-    assert main(["baseline", str(space), "-o", str(out), *options]) == 0
+    run("baseline", str(space), "-o", str(out), *options, status=0)
     return out
 
 
@@ -73,7 +73,7 @@ def test_python_trains_what_the_command_does(space, trained, tmp_path):
     files = baseline(Space.load(space), tmp_path / "python", models="skip-gram", **small)
     assert files == {"skip-gram": tmp_path / "python" / "skip-gram.npz"}
     flags = [f"--{name}={value}" for name, value in small.items()]
-    assert main(["baseline", str(space), "-o", str(tmp_path), "--models=skip-gram", *flags]) == 0
+    run("baseline", str(space), "-o", str(tmp_path), "--models=skip-gram", *flags, status=0)
     ours, theirs = Space.load(files["skip-gram"]), Space.load(tmp_path / "skip-gram.npz")
     assert np.array_equal(ours.vectors(ours.keys), theirs.vectors(ours.keys))
 
@@ -96,7 +96,7 @@ def test_doc2vec_agrees_with_gensim_inference(trained):
 
 def test_without_gensim_training_says_so(space, tmp_path, monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "gensim", None)
-    assert main(["baseline", str(space), "-o", str(tmp_path / "out")]) == 1
+    run("baseline", str(space), "-o", str(tmp_path / "out"), status=1)
     assert "skip-gram needs gensim, which is not installed" in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
 
@@ -105,8 +105,8 @@ def test_without_gensim_only_doc2vec_cannot_be_scored(trained, tmp_path, monkeyp
     monkeypatch.setitem(sys.modules, "gensim", None)
     pairs = tmp_path / "pairs.csv"
     pairs.write_text("seaa seab,seac sead,5\nseaa seab,wara warb,1\nskya skyb,skyc wara,3\n")
-    assert main(["evaluate", str(trained / "skip-gram.npz"), "--pairs", str(pairs)]) == 0
-    assert main(["evaluate", str(trained / "doc2vec.npz"), "--pairs", str(pairs)]) == 1
+    run("evaluate", str(trained / "skip-gram.npz"), "--pairs", str(pairs), status=0)
+    run("evaluate", str(trained / "doc2vec.npz"), "--pairs", str(pairs), status=1)
     assert "doc2vec.npz needs gensim, which is not installed" in capsys.readouterr().err
 
 
@@ -122,4 +122,4 @@ def test_what_cannot_be_trained_is_refused(space, trained, tmp_path):
         with pytest.raises(InputError, match=f"{name} must be"):
             baseline(space, tmp_path, **{name: value})
     assert not list(tmp_path.iterdir())
-    assert main(["baseline", str(space), "-o", str(trained)]) == 1
+    run("baseline", str(space), "-o", str(trained), status=1)

@@ -7,7 +7,7 @@ from scipy.optimize import approx_fprime
 
 from corpora.errors import InputError
 from phrasespace import Space, baseline, build
-from phrasespace.cli import main
+from tests.commanding import run
 from vectors.evaluation.baselines.glove import CELL, Tiles, descend, fit
 from vectors.evaluation.baselines.interface import Training
 
@@ -109,7 +109,7 @@ def test_it_learns_the_topics_with_the_defaults_of_its_paper(space, tmp_path):
     other = baseline(space, tmp_path / "other", models="glove", min_count=100, seed=1)["glove"]
     assert not np.allclose(trained.vector("seaa"), Space.load(other).vector("seaa"))
     (tmp_path / "pairs.csv").write_text("seaa,seab,5\nseaa,warb,1\nskya,skyc,4\n")
-    assert main(["evaluate", str(path), "--pairs", str(tmp_path / "pairs.csv")]) == 0
+    run("evaluate", str(path), "--pairs", str(tmp_path / "pairs.csv"), status=0)
 
 
 @pytest.mark.parametrize(

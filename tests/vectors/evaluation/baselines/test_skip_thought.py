@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from corpora.errors import InputError
-from phrasespace.cli import main
+from tests.commanding import run
 from vectors.evaluation.baselines import baseline
 from vectors.evaluation.baselines.skip_thought import SkipThought
 from vectors.evaluation.baselines.skip_thought_triples import MOST_WORDS, PADDING, Triples
@@ -45,7 +45,7 @@ def build(folder, documents, *options):
     (folder / "corpus.jsonl").write_text("\n".join(map(json.dumps, records)))
     options += ("--pretokenised", "--lemmatiser=none", "--skip-top=0", "--dim=4", "--jobs=1")
     arguments = [str(folder / "corpus.jsonl"), "-o", str(folder / "space"), "--min-count=1"]
-    assert main(["build", *arguments, *options]) == 0
+    run("build", *arguments, *options, status=0)
     return folder / "space"
 
 
@@ -200,7 +200,7 @@ def test_the_command_says_its_time_keeps_a_record_and_is_evaluated(
     torch, space, documents, tmp_path, capsys
 ):
     flags = [f"--{name}={value}" for name, value in TINY.items()]
-    assert main(["baseline", str(space), "-o", str(tmp_path), *flags, "--epochs=1"]) == 0
+    run("baseline", str(space), "-o", str(tmp_path), *flags, "--epochs=1", status=0)
     assert "will take about 0:" in capsys.readouterr().err
     assert [path.name for path in tmp_path.iterdir()] == ["skip-thought.npz"]
     rows = parts_of(tmp_path / "skip-thought.npz")
@@ -212,7 +212,7 @@ def test_the_command_says_its_time_keeps_a_record_and_is_evaluated(
     lines = [f"{first}\t{second}\t{score}\n" for (first, second), score in scored]
     (tmp_path / "pairs.tsv").write_text("".join(lines))
     options = ["--pairs", str(tmp_path / "pairs.tsv"), "--resamples=0", "--json"]
-    assert main(["evaluate", rows.name, *options]) == 0
+    run("evaluate", rows.name, *options, status=0)
     (result,) = json.loads(capsys.readouterr().out)["results"]
     assert (result["method"], result["pearson"]) == ("skip-thought", pytest.approx(1))
 

@@ -11,8 +11,8 @@ from scipy import stats
 from corpora.datasets import load
 from corpora.errors import InputError
 from phrasespace import baseline, build
-from phrasespace.cli import main
 from scripts.refresh_papers import END, START, refresh
+from tests.commanding import run
 from tests.corpora.datasets.made_up import write_sets
 from vectors.composition.composer import similarities
 from vectors.evaluation.cached import Wrapped
@@ -43,11 +43,11 @@ def report(sample_space, tmp_path_factory):
     lines = (f"{word} {' '.join(map(str, row))}\n" for word, row in zip(words, table, strict=False))
     (folder / "other.txt").write_text("".join(lines))
     small = ["--dim", "8", "--epochs", "1", "--negative", "1", "--window", "1", "--jobs", "1"]
-    assert main(["baseline", str(sample_space), "-o", str(folder), *small]) == 0
+    run("baseline", str(sample_space), "-o", str(folder), *small, status=0)
     command = ["reproduce", str(sample_space), "--data", str(data), "-o", str(folder / "out")]
     others = ["--vectors", f"{ODD_NAME}={folder / 'other.txt'}", "--baselines", str(folder)]
     build(source=sample_space, out=folder / "ml", preset="mitchell-lapata", jobs=1, quiet=True)
-    assert main([*command, *others, f"--vectors=ML={folder / 'ml'}", "--projections=2"]) == 0
+    run(*command, *others, f"--vectors=ML={folder / 'ml'}", "--projections=2", status=0)
     return SimpleNamespace(
         command=command,
         data=data,
@@ -232,7 +232,7 @@ def test_vectors_that_know_no_word_give_a_page_with_the_reasons(report, tmp_path
     (tmp_path / "figures").mkdir()
     (tmp_path / "figures/mu-figure-2-9.svg").write_text("from an earlier report")
     command = ["reproduce", str(tmp_path / "none.txt"), "--data", str(report.data)]
-    assert main([*command, "-o", str(tmp_path), "--force"]) == 0
+    run(*command, "-o", str(tmp_path), "--force", status=0)
     page = (tmp_path / "index.html").read_text(encoding="utf-8")
     assert "every similarity is 0" in page
     assert "-o ml --preset mitchell-lapata, and add" in re.sub("<.*?>", "", page)
@@ -254,7 +254,7 @@ def test_vectors_that_know_no_word_give_a_page_with_the_reasons(report, tmp_path
     ],
 )
 def test_a_refusal_leaves_the_earlier_report(report, capsys, more, message):
-    assert main([*report.command, *more]) == 1
+    run(*report.command, *more, status=1)
     assert message in capsys.readouterr().err
     assert (report.folder / "index.html").read_text(encoding="utf-8") == report.page
 
