@@ -25,7 +25,7 @@ def rarity(word, smoothing=1e-3):
 
 
 def likeness(first, second):
-    if first == second or not {first, second} <= set(ROWS.vocabulary):
+    if first == second or not {first, second} <= set(ROWS.keys.words(len(WORDS))):
         return float(first == second)
     return max(0, cosine(*ROWS.vectors([first, second])))
 
@@ -75,19 +75,19 @@ def slow_blend(left, right):
 def whitened_words():
     """By the SVD of the centred words, each scaled by the root of its probability."""
     shares = ROWS.keys.word_probabilities() / ROWS.keys.word_probabilities().sum()
-    words = ROWS.vectors(ROWS.vocabulary)
+    words = ROWS.vectors(ROWS.keys.words(len(WORDS)))
     words /= np.linalg.norm(words, axis=1, keepdims=True)
     words -= shares @ words
     _, spreads, axes = np.linalg.svd(np.sqrt(shares)[:, None] * words, full_matrices=False)
     spreads = spreads.clip(math.sqrt(0.01 * (spreads**2).sum() / words.shape[1]))
-    return dict(zip(ROWS.vocabulary, words @ axes.T / spreads, strict=True))
+    return dict(zip(ROWS.keys.words(len(WORDS)), words @ axes.T / spreads, strict=True))
 
 
 WHITE = whitened_words()
 
 
 def white_length(word):
-    rarer_half = [np.linalg.norm(WHITE[each]) for each in ROWS.vocabulary[ROWS.word_count // 2 :]]
+    rarer_half = [np.linalg.norm(WHITE[each]) for each in ROWS.keys.words(len(WORDS))[ROWS.word_count // 2 :]]
     return np.linalg.norm(WHITE[word]) if word in WHITE else 1.3 * np.mean(rarer_half)
 
 
@@ -186,7 +186,7 @@ def test_a_wide_space_is_whitened_along_its_strong_directions(monkeypatch):
     monkeypatch.setattr(whitening, "_STRONG_DIRECTIONS", 20)
     rows = small_space(width=whitening.WIDEST_FITTED + 1)
     shares = rows.keys.word_probabilities() / rows.keys.word_probabilities().sum()
-    words = rows.vectors.of(rows.vocabulary)
+    words = rows.vectors.of(rows.keys.words(len(WORDS)))
     found = whitening.whiten(rows, words)
     words /= np.linalg.norm(words, axis=1, keepdims=True)
     words -= shares @ words

@@ -13,7 +13,7 @@ def convolution(a, b):
 
 
 def slowly(rows, text, method):
-    words = [w for w in text.split() if w in rows.vocabulary and w not in rows.analyser.stop_words]
+    words = [w for w in text.split() if w in rows.keys.words(len(WORDS)) and w not in rows.analyser.stop_words]
     vectors = rows.vectors.of(words, "weighted" if method in ("sum", "prod") else "projected")
     if not words:
         return np.zeros(vectors.shape[1])

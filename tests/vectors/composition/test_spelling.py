@@ -1,6 +1,6 @@
-from dataclasses import replace
-
 """Spelling stands in for a misspelling or a shared stem, and for nothing else."""
+
+from dataclasses import replace
 
 import numpy as np
 import pytest
