@@ -18,14 +18,15 @@ class Outcome(tuple):
 
 def run(*arguments, status=None):
     """With a `status`, it must end so."""
-    out, err = io.StringIO(), io.StringIO()
+    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
         ended = main([str(argument) for argument in arguments])
+    said, warned = (stream.buffer.getvalue().decode() for stream in (out, err))
     # Passed on, for pytest to show when a test fails.
-    sys.stdout.write(out.getvalue())
-    sys.stderr.write(err.getvalue())
-    assert status in (None, ended), out.getvalue() + err.getvalue()
-    return Outcome(ended, out.getvalue(), err.getvalue())
+    sys.stdout.write(said)
+    sys.stderr.write(warned)
+    assert status in (None, ended), said + warned
+    return Outcome(ended, said, warned)
 
 
 def assert_one_message(code, said, *parts):

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from corpora.errors import AnyPath, InputError, MissingFileError
+from corpora.given import checked_texts
 from corpora.search.concordance import Hit, concordance
 from corpora.search.occurrences import occurrences
 from corpora.search.queries import Query
@@ -445,7 +446,7 @@ class Space:
 
         >>> total = sum(block.sum(axis=0) for block in space.compose_blocks(texts))
         """
-        method = method or default_vector_method(self.parts)
+        method = method or default_vector_method(self.parts, options)
         return Composer(self.parts, method, options).composed(texts)
 
     def search(
@@ -535,4 +536,4 @@ class Space:
 def _several(texts: Iterable[str]) -> list[str]:
     if isinstance(texts, str):
         raise InputError(f"Expected a list, but got one string, {texts!r:.60}. Put it in a list.")
-    return list(texts)
+    return list(checked_texts(texts) if hasattr(texts, "columns") else texts)

@@ -54,7 +54,7 @@ class SentenceVectors(TransformerMixin, BaseEstimator):
         >>> vectoriser = SentenceVectors("wiki").fit()
         """
         space = self._parts()
-        self.method_ = self._composer(space, self.method or default_vector_method(space)).name
+        self.method_ = self._composer(space, self.method or self._default(space)).name
         self.features_ = _features(space, self.method_)
         return self
 
@@ -101,8 +101,11 @@ class SentenceVectors(TransformerMixin, BaseEstimator):
         now = _features(space, self.method_)
         return now.shape == then.shape and np.linalg.norm(now - then) <= 1e-4 * np.linalg.norm(then)
 
+    def _default(self, space: Parts) -> str:
+        return default_vector_method(space, {"max_n": self.max_n})
+
     def _composer(self, space: Parts, name: str | None = None) -> Composer:
-        name = name or self.method or getattr(self, "method_", None) or default_vector_method(space)
+        name = name or self.method or getattr(self, "method_", None) or self._default(space)
         composer = Composer(space, name, {"max_n": self.max_n})
         if not composer.method.gives_vector:
             makers = ", ".join(name for name, method in METHODS.items() if method.gives_vector)

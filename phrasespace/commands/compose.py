@@ -23,7 +23,7 @@ from phrasespace.commands import Command
 from phrasespace.output import write_rows
 from pipeline.console import say, show
 from vectors.composition.explanation import Segment
-from vectors.composition.methods import METHODS
+from vectors.composition.methods import METHODS, default_method, default_vector_method
 from vectors.composition.terms import OPTION_DEFAULTS
 from vectors.explore.labels import shown_keys
 from vectors.formats.description import source_files
@@ -309,8 +309,9 @@ def _add_lines(parser: ArgumentParser) -> None:
 def _open(arguments: Namespace, purpose: str) -> tuple[Space, str, dict[str, Any]]:
     """The space, the method (by default its own for "scores" or "vectors"), and the options."""
     space = Space.load(arguments.space)
-    method = arguments.method or space.info()["methods"][purpose]
-    return space, method, {name: getattr(arguments, name) for name in OPTION_DEFAULTS}
+    options = {name: getattr(arguments, name) for name in OPTION_DEFAULTS}
+    default = default_method if purpose == "scores" else default_vector_method
+    return space, arguments.method or default(space.parts, options), options
 
 
 def _require_harmless_output(arguments: Namespace) -> None:

@@ -89,7 +89,7 @@ def test_a_file_of_pairs_is_scored(run, name, content):
         (["compose", "in.txt"], "\n", "is empty"),
         (["compose", "in.txt", "-o", "v.txt"], "dog\n", "also an input"),
         (["compose", "in.txt", "-o", "mine.csv"], "dog\n", "--force"),
-        (["compose", "in.txt", "--method", "align"], "dog\n", "scores pairs"),
+        (["compose", "in.txt", "--method", "dynamax"], "dog\n", "scores pairs"),
         (["compose", "missing.txt"], "", "no such file"),
         (["search", "in.txt"], "dog\n", "no query"),
         (["search", "in.txt", "dog"], "1\tdog\n2\tcat\n", "--column"),
@@ -171,11 +171,11 @@ def test_a_column_keeps_its_rows_and_na_is_no_word(run, tmp_path):
     assert found == [("", ""), ("NA", ""), ("", ""), ("dog", "dog")]
 
 
-def test_each_row_of_queries_gets_its_answer(run, tmp_path, sample_space, capsys):
+def test_each_row_of_queries_gets_its_answer(run, tmp_path, sample_space):
     (tmp_path / "q.csv").write_text("query\ndog\n\nNA\nwar\n")
     printed = run("search", "in.txt", "--queries", "q.csv", "--json", content="dog\nwar\n").out
-    commanding.run("retrieve", str(sample_space), "--queries", "q.csv", "--json")
-    for lines, found in (printed, "matches"), (capsys.readouterr().out, "hits"):
+    retrieved = commanding.run("retrieve", sample_space, "--queries", "q.csv", "--json").out
+    for lines, found in (printed, "matches"), (retrieved, "hits"):
         answers = list(map(json.loads, lines.splitlines()))
         assert [each["query"] for each in answers] == ["dog", "", "", "war"]
         assert answers[1][found] == answers[2][found] == []
@@ -213,7 +213,7 @@ def test_norms_writes_decimal_commas_and_never_repeats_a_column_name(run):
 def test_a_workbook_has_numbers_and_text_but_no_formula(run):
     content = "id,A,B,=rt,x\n007,dog,cat,512,#N/A\n8,=1+1,12,-0.5,a\x1bb\n9,car,@cat,,\n"
     arguments = ["in.txt", "--columns", "A,B", "-o", "out.XLSX"]
-    assert "is a vector file, with no corpus" in run("norms", *arguments, content=content).err
+    assert "v.txt is a vector file" in run("norms", *arguments, content=content).err
     sheet = load_workbook("out.XLSX").active
     assert {cell.data_type for row in sheet for cell in row} == {"s", "n"}
     header, *rows = sheet.values

@@ -70,6 +70,6 @@ def test_export_and_map_take_a_list_as_a_spreadsheet_saves_it(sample_space, tmp_
         1,
         0,
     ]
-    assert load_vectors(tmp_path / "v.bin").keys == ["war", "new york"]
+    assert load_vectors(tmp_path / "v.bin").keys.tolist() == ["war", "new york"]
     run("map", str(sample_space), "city", *listed, "-o", str(tmp_path / "m.svg"), status=0)
     assert "New York" in (tmp_path / "m.svg").read_text("utf-8")

@@ -13,7 +13,7 @@ import vectors
 from phrasespace import PhrasespaceError, SentenceVectors, Space
 from tests import slow
 from tests.commanding import run
-from vectors.composition.terms import OPTION_DEFAULTS
+from vectors.composition.terms import OPTION_DEFAULTS, MethodOptions
 
 
 @pytest.fixture(scope="module")
@@ -129,8 +129,7 @@ def test_each_public_member_shows_its_parameters_and_an_example(owner):
         prose, _, example = member.__doc__.partition(">>> ")
         assert example, name
         for parameter in inspect.signature(member).parameters.values():
-            assert parameter.kind != parameter.VAR_KEYWORD, name
-            named = re.search(rf"`{parameter.name}`|[:,d ] {parameter.name}[:,. ]", prose)
+            named = re.search(rf"`{parameter.name}`|[:,d ] \**{parameter.name}[:,. ]", prose)
             assert named or parameter.name == "self", (name, parameter.name)
 
 
@@ -166,9 +165,8 @@ CALLS = {
 @pytest.mark.parametrize("name", CALLS)
 def test_every_option_reaches_the_method(space, name):
     member = getattr(space, name)
-    parameters = inspect.signature(member).parameters
+    assert set(MethodOptions.__annotations__) == set(OPTION_DEFAULTS)
     for option, default in OPTION_DEFAULTS.items():
-        assert parameters[option].default == default
         with pytest.raises(PhrasespaceError, match=f"sif takes no {option}"):
             member(*CALLS[name], method="sif", **{option: default + 1})
     with pytest.raises(PhrasespaceError, match="no option 'center'.*centre"):
@@ -194,3 +192,21 @@ def test_a_prepared_export_writes_nothing_until_told(space, tmp_path):
     assert not list(tmp_path.iterdir())
     export.write()
     assert list(tmp_path.iterdir()) == export.paths
+
+
+@pytest.mark.parametrize("name", ["explain", "compose", "compose_blocks", "norms"])
+def test_segments_alone_ask_for_their_sum(space, name):
+    found, named = (getattr(space, name)(*CALLS[name], *by, max_n=2) for by in ((), ["sum"]))
+    np.testing.assert_equal(*(it if name == "norms" else list(it) for it in (found, named)))
+
+
+@pytest.mark.parametrize("text", ["Films", "The civil wars", "an old film about war"])
+@pytest.mark.parametrize("name", ["neighbours", "compose", "occurrences", "concordance", "label"])
+def test_a_query_is_analysed_once(sample_space, monkeypatch, name, text):
+    space, seen = Space.load(sample_space), []
+    analyser = space.parts.analyser
+    for door in ("forms", "analyse"):
+        through = getattr(analyser, door)
+        monkeypatch.setattr(analyser, door, lambda texts, f=through: seen.extend(texts) or f(texts))
+    getattr(space, name)(text)
+    assert seen.count(text) == 1

@@ -78,11 +78,11 @@ def test_a_fitted_model_gives_the_same_features_from_an_export(tmp_path):
         for moved in (model.set_params(space=tmp_path / name), fresh):
             np.testing.assert_allclose(moved.transform(texts), expected, atol=1e-6)
         assert Space.load(tmp_path / name).similarity(*texts) == space.similarity(*texts)
-    # With no description the file's default is another, but a fitted model keeps its own.
+    # With no description, the file has no frequencies by which to weigh its words.
     (tmp_path / "words.txt.phrasespace.json").unlink()
     bare = shutil.copy(tmp_path / "words.txt", tmp_path / "bare.txt")
-    by_name = SentenceVectors(bare, "embed").transform(texts)
-    np.testing.assert_allclose(model.set_params(space=bare).transform(texts), by_name)
+    with pytest.raises(InputError, match="fit again"):
+        model.set_params(space=bare).transform(texts)
 
 
 def test_a_fitted_model_refuses_an_export_that_lacks_its_view(tmp_path):
@@ -101,7 +101,7 @@ def test_a_data_frame_gives_its_texts_not_its_column_names(vector_file):
         transformer.transform(pd.DataFrame({"a": ["dog"], "b": ["cat"]}))
 
 
-@pytest.mark.parametrize("method", ["subspace", "align", "lex"])
+@pytest.mark.parametrize("method", ["subspace", "dynamax", "lex"])
 def test_a_method_that_makes_no_vector_is_refused(vector_file, method):
     with pytest.raises(InputError, match="makes no vector"):
         SentenceVectors(vector_file, method).fit(TEXTS)

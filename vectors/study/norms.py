@@ -73,7 +73,7 @@ def norms(
     """
     keys = {name: list(map(" ".join, space.analyse(column))) for name, column in columns.items()}
     composing = method is not None or any(" " in key for key in chain(*keys.values()))
-    method = method or default_method(space)
+    method = method or default_method(space, options)
     # A wrong method or option should fail before the corpus is read.
     similarities(space, [], method, **options)
     items = Items.gather(space, chain(*keys.values()))

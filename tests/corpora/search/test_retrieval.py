@@ -213,7 +213,8 @@ def test_the_command(tmp_path, capsys):
 
     run(*command, "--queries", str(tmp_path / "queries.txt"), "--json", status=0)
     out, error = capsys.readouterr()
-    dogs, unseen = map(json.loads, out.splitlines())
+    dogs, blank, unseen = map(json.loads, out.splitlines())
     assert dogs["hits"][0]["document"] == {"number": 1, "title": "", "year": 1900}
+    assert blank == {"query": "", "hits": []}
     assert unseen == {"query": "the unseen", "hits": []} and "none of its words" in error
     run(*command, status=1)

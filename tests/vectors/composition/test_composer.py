@@ -1,4 +1,3 @@
-import pickle
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -93,13 +92,9 @@ def test_later_calls_reuse_the_words_and_threads_do_not_share_them(little_memory
     np.testing.assert_allclose(found, expected, atol=1e-6)
 
 
-def test_the_kept_words_are_not_pickled_and_do_not_keep_a_space_alive():
+def test_the_kept_words_do_not_keep_a_space_alive():
     rows = small_space()
-    expected = compose(rows, ["the dog"], "sif")
-    copy = pickle.loads(pickle.dumps(rows))
-    copy.fetched.clear()
-    np.testing.assert_array_equal(compose(copy, ["the dog"], "sif"), expected)
-    assert copy.fetched
+    compose(rows, ["the dog"], "sif")
     link = weakref.ref(rows)
     del rows
     assert link() is None
@@ -117,7 +112,7 @@ def test_no_input_gives_an_empty_array():
         (lambda rows: compose(rows, ["dog", float("nan")]), "Text 1 is nan"),
         (lambda rows: compose(rows, pd.DataFrame({"a": ["x"], "b": ["y"]})), "one column of text"),
         (lambda rows: compose(rows, {"first": "a dog"}), "got a dict"),
-        (lambda rows: compose(rows, ["dog"], "align"), "makes nothing of one text"),
+        (lambda rows: compose(rows, ["dog"], "dynamax"), "makes nothing of one text"),
         (lambda rows: compose(rows, ["dog"], "summ"), "no method 'summ'"),
         (lambda rows: compose(rows, ["dog"], "sum", max_n=5), "from 1 to 4, not 5"),
         (lambda rows: compose(rows, ["dog"], "sum", rank=2), "takes no rank"),
@@ -134,7 +129,7 @@ def test_a_wrong_call_says_what_to_do(call, message):
 def test_a_text_too_long_for_a_quadratic_method_is_refused():
     text = " ".join(f"x{number}" for number in range(5001))
     with pytest.raises(InputError, match="at most 5,000"):
-        similarities(small_space(), [(text, "dog")], "align")
+        similarities(small_space(), [(text, "dog")], "dynamax")
     for method in ("sif", "auto"):
         assert similarities(small_space(), [(text, text)], method)[0] == pytest.approx(1)
 

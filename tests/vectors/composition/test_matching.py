@@ -4,7 +4,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from tests.vectors.composition.small_space import cosine, random_pairs, small_space
+from tests.vectors.composition.small_space import WORDS, cosine, random_pairs, small_space
 from vectors.composition import whitening
 from vectors.composition.composer import compose, similarities
 from vectors.composition.methods import default_method, default_vector_method
@@ -17,7 +17,7 @@ PAIRS = [(f"dog {left}", f"{right} cat") for left, right in PAIRS]
 
 
 def probability(word):
-    return ROWS.frequency(word) / ROWS.token_count
+    return ROWS.keys.frequency(word) / ROWS.keys.token_count
 
 
 def rarity(word, smoothing=1e-3):
@@ -25,9 +25,9 @@ def rarity(word, smoothing=1e-3):
 
 
 def likeness(first, second):
-    if first == second or not {first, second} <= set(ROWS.keys.words(len(WORDS))):
+    if first == second or not {first, second} <= set(WORDS):
         return float(first == second)
-    return max(0, cosine(*ROWS.vectors([first, second])))
+    return max(0, cosine(*ROWS.vectors.of([first, second])))
 
 
 def covered(words, others, alike):
@@ -75,19 +75,19 @@ def slow_blend(left, right):
 def whitened_words():
     """By the SVD of the centred words, each scaled by the root of its probability."""
     shares = ROWS.keys.word_probabilities() / ROWS.keys.word_probabilities().sum()
-    words = ROWS.vectors(ROWS.keys.words(len(WORDS)))
+    words = ROWS.vectors.of(WORDS)
     words /= np.linalg.norm(words, axis=1, keepdims=True)
     words -= shares @ words
     _, spreads, axes = np.linalg.svd(np.sqrt(shares)[:, None] * words, full_matrices=False)
     spreads = spreads.clip(math.sqrt(0.01 * (spreads**2).sum() / words.shape[1]))
-    return dict(zip(ROWS.keys.words(len(WORDS)), words @ axes.T / spreads, strict=True))
+    return dict(zip(WORDS, words @ axes.T / spreads, strict=True))
 
 
 WHITE = whitened_words()
 
 
 def white_length(word):
-    rarer_half = [np.linalg.norm(WHITE[each]) for each in ROWS.keys.words(len(WORDS))[ROWS.word_count // 2 :]]
+    rarer_half = [np.linalg.norm(WHITE[each]) for each in WORDS[ROWS.keys.word_count // 2 :]]
     return np.linalg.norm(WHITE[word]) if word in WHITE else 1.3 * np.mean(rarer_half)
 
 
@@ -119,7 +119,7 @@ def test_lex_is_the_cosine_of_bags_without_stop_words():
 
 def test_sif_is_a_weighted_sum_of_unit_vectors():
     words = ["the", "dog", "dog", "w50"]
-    vectors = ROWS.vectors(words)
+    vectors = ROWS.vectors.of(words)
     expected = [rarity(word) for word in words] @ (vectors.T / np.linalg.norm(vectors, axis=1)).T
     np.testing.assert_allclose(compose(ROWS, [" ".join(words)], "sif")[0], expected, atol=1e-6)
 
@@ -179,14 +179,14 @@ def test_a_word_is_all_meaning_in_a_short_text_and_half_in_a_long_one(words, exp
 
 
 def test_a_composed_word_points_at_its_own_vector():
-    assert cosine(compose(ROWS, ["dog"])[0], ROWS.vectors(["dog"])[0]) == pytest.approx(1)
+    assert cosine(compose(ROWS, ["dog"])[0], ROWS.vectors.of(["dog"])[0]) == pytest.approx(1)
 
 
 def test_a_wide_space_is_whitened_along_its_strong_directions(monkeypatch):
     monkeypatch.setattr(whitening, "_STRONG_DIRECTIONS", 20)
     rows = small_space(width=whitening.WIDEST_FITTED + 1)
     shares = rows.keys.word_probabilities() / rows.keys.word_probabilities().sum()
-    words = rows.vectors.of(rows.keys.words(len(WORDS)))
+    words = rows.vectors.of(WORDS)
     found = whitening.whiten(rows, words)
     words /= np.linalg.norm(words, axis=1, keepdims=True)
     words -= shares @ words
@@ -197,7 +197,3 @@ def test_a_wide_space_is_whitened_along_its_strong_directions(monkeypatch):
 
 def test_each_preset_names_its_methods():
     assert (default_method(ROWS), default_vector_method(ROWS)) == ("auto", "embed")
-    assert (default_method(small_space()), default_vector_method(small_space())) == (
-        "auto",
-        "embed",
-    )

@@ -4,7 +4,7 @@ from functools import reduce
 import numpy as np
 import pytest
 
-from tests.vectors.composition.small_space import cosine, random_texts, small_space
+from tests.vectors.composition.small_space import WORDS, cosine, random_texts, small_space
 from vectors.composition.composer import compose, similarities
 
 
@@ -13,7 +13,7 @@ def convolution(a, b):
 
 
 def slowly(rows, text, method):
-    words = [w for w in text.split() if w in rows.keys.words(len(WORDS)) and w not in rows.analyser.stop_words]
+    words = [w for w in text.split() if w in WORDS and w not in rows.analyser.stop_words]
     vectors = rows.vectors.of(words, "weighted" if method in ("sum", "prod") else "projected")
     if not words:
         return np.zeros(vectors.shape[1])

@@ -117,7 +117,7 @@ def test_top_contexts_are_the_largest_cells(rows, view):
 
 
 def test_a_vector_file_has_no_contexts_or_ngrams(royals):
-    with pytest.raises(InputError, match="no contexts"):
+    with pytest.raises(InputError, match="is a vector file"):
         top_contexts(royals, "man")
     with pytest.raises(InputError, match="no n-grams"):
         neighbours(royals, "man", among="ngrams")
@@ -153,7 +153,7 @@ def test_what_is_shown_leads_back_to_its_row(rows):
 
 
 def test_a_label_that_is_another_key_is_not_shown(royals, monkeypatch):
-    monkeypatch.setattr(royals, "labels", lambda keys: ["Man", "queen"])
+    monkeypatch.setattr("vectors.explore.labels.labels", lambda space, keys: ["Man", "queen"])
     assert shown_keys(royals, ["man", "king"]) == ["Man", "king"]
 
 

@@ -84,7 +84,7 @@ def exported(space, folder, **options):
 
 def assert_has_forms(space, folder):
     keys, vectors = exported(space, folder)
-    tokens = space.parts.corpus
+    tokens = space.parts.corpus.lexicon
     for form, lemma in zip(tokens.forms, tokens.form_lemmas, strict=True):
         assert lemma >= space.parts.keys.word_count or {form, form.lower()} <= set(keys)
     assert keys[: space.parts.keys.word_count] == space.keys[: space.parts.keys.word_count]
@@ -123,12 +123,12 @@ def test_every_format_holds_the_forms_after_all_rows(built, tmp_path, name):
     assert planned.size == pytest.approx(planned.path.stat().st_size, rel=0.05)
     read = Space.load(tmp_path / name)
     np.testing.assert_array_equal(read.vectors(keys), vectors)
-    assert read.rows.analyse(TEXTS["en"][:1]) == space.parts.analyse(TEXTS["en"][:1])
+    assert read.parts.analyse(TEXTS["en"][:1]) == space.parts.analyse(TEXTS["en"][:1])
 
 
 def test_forms_of_listed_keys_in_gensim_and_after_cleaning(built, tmp_path):
     pytest.importorskip("gensim")
-    shutil.copytree(built().rows.root, tmp_path / "space")
+    shutil.copytree(built().parts.path, tmp_path / "space")
     clean(tmp_path / "space", tokens=True)
     vectors = Space.load(tmp_path / "space").to_gensim(keys=["Dog", "bark"], forms=True)
     assert vectors.index_to_key == ["Dog", "bark", "barked", "dogs"]
@@ -136,7 +136,7 @@ def test_forms_of_listed_keys_in_gensim_and_after_cleaning(built, tmp_path):
 
 
 def test_no_forms_is_an_error(built, first_spaces, tmp_path):
-    with pytest.raises(InputError, match="vector file, with no forms"):
+    with pytest.raises(InputError, match="is a vector file"):
         Space.load(first_spaces / "best.npz").export(tmp_path / "v", forms=True)
     with pytest.raises(InputError, match="Only words have forms"):
         built().export(tmp_path / "v", among="ngrams", forms=True)
@@ -216,7 +216,7 @@ def test_a_model_has_one_row_a_token_and_names_its_modules(built, tmp_path):
 
 def test_a_model_replaces_only_its_own_files_and_only_if_forced(built, tmp_path, capsys):
     out = tmp_path / "model"
-    command = ["export", built().rows.name, str(out), "--format", "model2vec"]
+    command = ["export", built().parts.name, str(out), "--format", "model2vec"]
     assert run(*command, "--dry-run").status == 0 and not out.exists()
     run(*command, "--among", "all", status=1)
     out.write_text("mine")

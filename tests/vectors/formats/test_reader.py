@@ -75,7 +75,7 @@ def test_every_way_of_saving_gives_the_same_table(load, form):
 @pytest.mark.parametrize("form", ["glove", "trailing spaces", "crlf and bom", "tabs"])
 def test_ordinary_files_need_no_parsing_by_line(load, monkeypatch, form):
     monkeypatch.delattr(text_vectors, "_parse_carefully")
-    assert load(SAVED[form]).keys == KEYS
+    assert load(SAVED[form]).keys.tolist() == KEYS
 
 
 def test_a_zip_of_one_file_and_a_plain_npz(tmp_path):
@@ -109,11 +109,11 @@ def test_rows_run_across_the_chunks_of_a_large_file(load, form):
     content = binary(keys, values) if form == "binary" else "".join(lines).encode(form)
     assert len(content) > 4 << 20
     loaded = load(content)
-    assert loaded.keys == keys and np.array_equal(table(loaded), values)
+    assert loaded.keys.tolist() == keys and np.array_equal(table(loaded), values)
 
 
 def test_a_cut_character_spoils_no_other_key(load):
-    assert load("café 1 2\n".encode() + b"na\xc3 3 4\n").keys == ["café", "na\ufffd"]
+    assert load("café 1 2\n".encode() + b"na\xc3 3 4\n").keys.tolist() == ["café", "na\ufffd"]
 
 
 def test_binary_is_recognised_whatever_bytes_its_floats_hold(load):
@@ -140,7 +140,7 @@ def test_wide_rows_with_odd_keys(load, separator, width):
     values = np.arange(2 * width).reshape(2, width).tolist()
     rows = zip(["1999", "a 1_0"], values, strict=True)
     loaded = load("".join(separator.join(map(str, [key, *row])) + "\n" for key, row in rows))
-    assert (loaded.keys, table(loaded).tolist()) == (["1999", "a 1_0"], values)
+    assert (loaded.keys.tolist(), table(loaded).tolist()) == (["1999", "a 1_0"], values)
 
 
 def test_the_first_of_duplicates_wins(load):

@@ -39,7 +39,7 @@ def test_an_export_reads_and_composes_as_its_space(tmp_path, settings):
         space.export(tmp_path / "v.bin", forms=forms, force=True)
         Space.load(tmp_path / "v.bin").export(tmp_path / "again.npz", force=True)
         for read in map(Space.load, (tmp_path / "v.bin", tmp_path / "again.npz")):
-            assert read.rows.analyse(texts) == space.parts.analyse(texts)
+            assert read.parts.analyse(texts) == space.parts.analyse(texts)
             asked = [*TEXTS, "Wall Street Opens Lower"] + ["a quagga on the wall"] * (not forms)
             np.testing.assert_allclose(read.compose(asked), space.compose(asked), atol=1e-3)
 
@@ -97,8 +97,8 @@ def test_a_table_comes_back_exactly_and_holds_no_formula(tmp_path, name, width):
     values = np.random.default_rng(0).normal(size=(len(ODD_KEYS), width)).astype(np.float32)
     export(file_parts("odd", ODD_KEYS, values, Description()), tmp_path / name)
     read = load_vectors(tmp_path / name)
-    assert read.keys == ODD_KEYS
-    np.testing.assert_array_equal(read.matrix(np.arange(len(values)), "projected"), values)
+    assert read.keys.tolist() == ODD_KEYS
+    np.testing.assert_array_equal(read.vectors.matrix(np.arange(len(values)), "projected"), values)
     table = pandas.read_csv(tmp_path / name, sep="," if "csv" in name else "\t", index_col="key")
     assert list(table.index) == [*ODD_KEYS[:7], "'=1+1", "''=1", "'@a", "'-", "-5", "é_"]
     np.testing.assert_array_equal(table.to_numpy(np.float32), values)
@@ -129,7 +129,7 @@ def test_an_ending_never_lies(tmp_path, name, format):
     "settings", [{}, {"window": 3, "distance_weights": True, "subsample": 0.1}]
 )
 def test_contexts_says_when_counts_are_not_occurrences(tmp_path, capsys, settings):
-    run("contexts", built(tmp_path, **settings).rows.name, "dog", "--view", "counts", status=0)
+    run("contexts", built(tmp_path, **settings).parts.name, "dog", "--view", "counts", status=0)
     said = capsys.readouterr().err
     assert ["weighted by distance" in said, "subsampling" in said] == [bool(settings)] * 2
 

@@ -47,7 +47,7 @@ def test_the_rule_for_spaces_is_reversible():
 @pytest.mark.parametrize("format", GENSIM_OPTIONS)
 def test_gensim_reads_each_export(rows, some, tmp_path, format, view):
     keys, numbers = some
-    export(rows, tmp_path / "v", format, view, keys=keys)
+    export(rows, tmp_path / "v", format, view=view, keys=keys)
     gensim = pytest.importorskip("gensim")
     read = gensim.models.KeyedVectors.load_word2vec_format(tmp_path / "v", **GENSIM_OPTIONS[format])
     assert read.index_to_key == [key.replace(" ", "_") for key in keys]
@@ -62,18 +62,23 @@ def test_odd_keys_and_every_float_come_back_exactly(tmp_path, name):
     np.savez(tmp_path / "source.npz", keys=keys, vectors=values)
     export(load_vectors(tmp_path / "source.npz"), tmp_path / name)
     read = load_vectors(tmp_path / name)
-    assert read.keys == keys
-    np.testing.assert_array_equal(read.matrix(np.arange(len(keys)), "projected"), values)
+    assert read.keys.tolist() == keys
+    np.testing.assert_array_equal(read.vectors.matrix(np.arange(len(keys)), "projected"), values)
 
 
 @pytest.mark.parametrize("name", ["v.bin", "v.npz"])
 def test_an_export_of_all_rows_behaves_as_the_space(rows, tmp_path, name):
     export(rows, tmp_path / name, among="all")
     read = load_vectors(tmp_path / name)
-    assert (read.keys, read.word_count) == (list(rows.keys.tolist()), rows.keys.word_count)
-    assert read.stop_words == rows.analyser.stop_words
+    assert (read.keys.tolist(), read.keys.word_count) == (
+        list(rows.keys.tolist()),
+        rows.keys.word_count,
+    )
+    assert read.analyser.stop_words == rows.analyser.stop_words
     assert read.analyse(["The houses were sold."]) == rows.analyse(["The houses were sold."])
-    np.testing.assert_allclose(read.word_probabilities(), rows.keys.word_probabilities(), rtol=1e-6)
+    np.testing.assert_allclose(
+        read.keys.word_probabilities(), rows.keys.word_probabilities(), rtol=1e-6
+    )
 
 
 def test_npz_keeps_integer_counts_and_contexts(rows, some, tmp_path):
@@ -90,7 +95,7 @@ def test_npz_keeps_integer_counts_and_contexts(rows, some, tmp_path):
 @pytest.mark.parametrize(("name", "view"), [("m", "counts"), ("m.sm", "weighted")])
 def test_dissect_sparse_files_rebuild_the_matrix(rows, some, tmp_path, name, view):
     keys, numbers = some
-    export(rows, tmp_path / name, "dissect", view, keys=keys)
+    export(rows, tmp_path / name, "dissect", view=view, keys=keys)
     row_of, column_of = (
         {label: index for index, label in enumerate((tmp_path / file).read_text("utf-8").split())}
         for file in ("m.rows", "m.cols")
@@ -106,10 +111,10 @@ def test_dissect_sparse_files_rebuild_the_matrix(rows, some, tmp_path, name, vie
 def test_listed_keys_keep_their_spelling_and_unknown_ones_are_named(rows, tmp_path, caplog):
     export(rows, tmp_path / "v", keys=["Cities", "qqqzz", "war", "war"])
     read = load_vectors(tmp_path / "v")
-    assert read.keys == ["Cities", "war"]
+    assert read.keys.tolist() == ["Cities", "war"]
     assert Text(read, "cities").row == 0
     assert_same(
-        read.matrix([0], "projected"),
+        read.vectors.matrix([0], "projected"),
         rows.vectors.matrix(np.array([rows.keys.find("city")]), "projected"),
     )
     assert "1 of 3 keys" in caplog.text and "qqqzz" in caplog.text
@@ -148,8 +153,10 @@ def test_an_export_of_several_blocks_is_whole(rows, tmp_path, name):
     assert len(list(select(rows, "projected", "words", None).blocks())) > 1
     export(rows, tmp_path / name)
     loaded, numbers = load_vectors(tmp_path / name), np.arange(rows.keys.word_count)
-    assert loaded.keys == rows.keys.tolist()[: rows.keys.word_count]
-    assert_same(loaded.matrix(numbers, "projected"), rows.vectors.matrix(numbers, "projected"))
+    assert loaded.keys.tolist() == rows.keys.tolist()[: rows.keys.word_count]
+    assert_same(
+        loaded.vectors.matrix(numbers, "projected"), rows.vectors.matrix(numbers, "projected")
+    )
 
 
 def test_a_huge_export_is_announced_or_refused(tmp_path, monkeypatch, caplog):
@@ -175,7 +182,7 @@ def test_no_file_of_a_set_is_overwritten_unasked(rows, tmp_path):
 def test_a_stale_description_is_set_aside(rows, tmp_path, caplog):
     export(rows, tmp_path / "v", among="ngrams")
     (tmp_path / "v").write_text("a_b 1 2\n")
-    assert load_vectors(tmp_path / "v").keys == ["a_b"]
+    assert load_vectors(tmp_path / "v").keys.tolist() == ["a_b"]
     assert "other keys" in caplog.text
 
 

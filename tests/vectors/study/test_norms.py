@@ -7,6 +7,7 @@ import pytest
 from corpora.version import __version__
 from phrasespace import PhrasespaceError, Space, build
 from tests.release.replay import ARCHIVE
+from vectors.built import Built
 from vectors.study.norms import norms
 
 COMMON = ["red dog chases cat", "blue car passes bus", "cat sees red bus", "dog likes blue car"]
@@ -42,9 +43,9 @@ def slow_vector(rows, phrase):
 
 
 def test_rare_items_get_frequencies_and_vectors_from_one_pass(rows, monkeypatch):
-    passes, count_phrases = [], rows.count_phrases
+    passes, count_phrases = [], Built.count_phrases
     monkeypatch.setattr(
-        rows, "count_phrases", lambda given: passes.append(1) or count_phrases(given)
+        Built, "count_phrases", lambda *given: passes.append(1) or count_phrases(*given)
     )
     added = norms(rows, {"a": ["red car", "okapi"], "b": ["okapi", "dog"]}, "sum")
     assert len(passes) == 1
@@ -167,5 +168,5 @@ def test_a_format_1_space_says_what_it_cannot_give(tmp_path, caplog):
     found = space.norms({"a": space.keys[:1]}, ["a"])
     assert list(found)[-3:] == ["a_note", "a_density", "made_with"]
     assert "format 1" in found["made_with"][0]
-    assert "in format 1. For those, run: phrasespace build" in caplog.text
+    assert "in format 1. Name its inputs again: phrasespace build" in caplog.text
     assert space.phrases(k=1, all_ngrams=True)[0]["key"] in space

@@ -42,7 +42,7 @@ def test_a_step_follows_the_numerical_gradient_of_the_batch():
 
 def test_neighbours_are_of_one_document_and_none_is_empty(tmp_path):
     documents = [["a a", "b x", "a b", "b a"], ["b b", "a"], ["a", "y", "b", "a a b", "b"]]
-    rows = space_of(documents, tmp_path / "space").rows
+    rows = space_of(documents, tmp_path / "space").parts
     found = read_sentences(
         Training("siamese-cbow", rows.corpus, [9, 8], {}, 1, tmp_path, tmp_path, rows)
     )

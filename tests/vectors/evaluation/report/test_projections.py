@@ -15,7 +15,7 @@ def test_each_projection_scores_as_a_build_with_its_seed(tmp_path):
     pairs = Pairs("toy", "sentences", list(zip(texts[::2], texts[1::2], strict=True)), gold)
     spaces = [slow.build_small(tmp_path / str(seed), sentences, seed=seed) for seed in (3, 4)]
     expected = [similarities(each.parts, pairs.pairs, "pconv", max_n=2) for each in spaces]
-    found = score_projections("own", spaces[0].rows, ["pconv"], [([pairs], 2)], 2, 0)
+    found = score_projections("own", spaces[0].parts, ["pconv"], [([pairs], 2)], 2, 0)
     assert np.allclose(found.scores["toy"][1].similarities, expected, atol=1e-5)
     result = found.find("toy", "own", "pconv:max_n=2")
     spearmans = [stats.spearmanr(each, gold)[0] for each in found.scores["toy"][1].similarities]
