@@ -58,7 +58,7 @@ def test_zero_rows_give_no_nan(method):
         table[:] = 0
     (score,) = similarities(rows, [("dog runs", "cat")], method)
     # Hashed spellings are never quite at right angles.
-    assert score == pytest.approx(0, abs=0.3 if method in ("blend-sum", "embed") else 0)
+    assert score == pytest.approx(0, abs=0.3 if method == "embed" else 0)
 
 
 @pytest.mark.parametrize("method", METHODS)

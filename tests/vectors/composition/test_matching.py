@@ -35,11 +35,6 @@ def covered(words, others, alike):
     return np.average(nearest, weights=list(words.values()))
 
 
-def slow_align(left, right):
-    bags = [{w: n * rarity(w) for w, n in Counter(text).items()} for text in (left, right)]
-    return (covered(*bags, likeness) + covered(*bags[::-1], likeness)) / 2
-
-
 def slow_dynamax(left, right):
     degrees = [
         [
@@ -63,13 +58,6 @@ def blended(ours, theirs, of_meaning):
 
     whole = product(ours, theirs) / math.sqrt(product(ours, ours) * product(theirs, theirs))
     return (whole + min(covered(ours, theirs, alike), covered(theirs, ours, alike))) / 2
-
-
-def slow_blend(left, right):
-    def weight(word):
-        return -math.log(max(probability(word), 1e-7)) * rarity(word, 0.01)
-
-    return blended(*({word: weight(word) for word in text} for text in (left, right)), likeness)
 
 
 def whitened_words():
@@ -103,7 +91,7 @@ def slow_auto(left, right):
 
 @pytest.mark.parametrize(
     ("method", "slow"),
-    [("align", slow_align), ("dynamax", slow_dynamax), ("blend", slow_blend), ("auto", slow_auto)],
+    [("dynamax", slow_dynamax), ("auto", slow_auto)],
 )
 def test_a_matching_method_equals_its_definition(method, slow):
     pairs = [pair for pair in PAIRS if not {"york", "zork"} <= set(" ".join(pair).split())]
@@ -124,7 +112,7 @@ def test_sif_is_a_weighted_sum_of_unit_vectors():
     np.testing.assert_allclose(compose(ROWS, [" ".join(words)], "sif")[0], expected, atol=1e-6)
 
 
-@pytest.mark.parametrize("method", ["sif", "dynamax", "align", "blend", "blend-sum", "embed"])
+@pytest.mark.parametrize("method", ["sif", "dynamax", "embed"])
 def test_an_unknown_word_matches_itself(method):
     pairs = [("Quux", "quux"), ("dog quux", "cat quux"), ("dog quux", "cat blip")]
     alone, same, other = similarities(ROWS, pairs, method)
@@ -132,7 +120,7 @@ def test_an_unknown_word_matches_itself(method):
     assert same > 0.7 > 0.2 > other
 
 
-@pytest.mark.parametrize("method", ["blend", "blend-sum"])
+@pytest.mark.parametrize("method", ["auto", "embed"])
 def test_spelling_counts_for_words_and_not_for_numbers(method):
     pairs = [("the gorbachev", "the gorbachov"), ("the 120345", "the 120346")]
     names, numbers = similarities(ROWS, pairs, method)
@@ -140,7 +128,7 @@ def test_spelling_counts_for_words_and_not_for_numbers(method):
     assert numbers < 0.1
 
 
-@pytest.mark.parametrize("method", ["blend", "blend-sum", "embed", "auto"])
+@pytest.mark.parametrize("method", ["embed", "auto"])
 def test_two_unknown_words_match_by_spelling_alone(method):
     rows = small_space(width=512)
     pairs = [("Gorbachev", "Gorbachov"), ("housse", "house"), ("Gorbachev", "Yeltsin"), ("?", "x")]
@@ -148,13 +136,6 @@ def test_two_unknown_words_match_by_spelling_alone(method):
     assert names > 0.25 and slip > 0.25 and unrelated == empty == 0
     found = nearest_texts(rows, ["Gorbachev"], ["the dog", "Gorbachov", "Yeltsin"], 3, method)[0]
     assert [match.text for match in found] == ["Gorbachov"]
-
-
-def test_spelling_estimates_the_overlap_of_trigrams():
-    rows = small_space(width=512)
-    rows.keys.frequencies["the"] = rows.keys.token_count
-    score = similarities(rows, [("the gorbachev", "the gorbachov")], "blend")[0]
-    assert score == pytest.approx(6 / 9, abs=0.08)
 
 
 def test_embed_adds_words_by_their_whitened_length_and_the_root_of_their_count():

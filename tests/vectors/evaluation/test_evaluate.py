@@ -138,7 +138,7 @@ def test_the_table_and_the_csv_hold_the_same_figures_and_no_formula(run):
 
 
 def test_a_tuned_method_is_flagged_on_the_sets_that_hold_tuning_pairs(run):
-    assert "its methods: smt.\n" in run("all.txt --datasets smt,stsb --methods blend")
+    assert "its methods: smt.\n" in run("all.txt --datasets smt,stsb --methods auto")
     assert "held out" not in run("all.txt --datasets smt,stsb --methods lex")
 
 
@@ -185,7 +185,7 @@ def test_a_sentence_model_is_scored_beside_the_space(run, monkeypatch):
         pytest.approx(ours["pearson"], abs=1e-6),
     )
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
-    assert "phrasespace[transformers]" in run("all.txt --sentence-model adding", status=1)
+    assert "[transformers]" in run("all.txt --sentence-model adding", status=1)
 
 
 def test_python_gives_what_the_command_prints(run, data, capsys):

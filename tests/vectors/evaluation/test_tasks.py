@@ -123,9 +123,9 @@ def test_all_pairs_scores_unknown_words_by_the_methods(space, tmp_path):
     pairs = [("bax", "bex"), ("dog", "cat"), ("mox", "nux"), ("zzzy", "zzzier"), ("bax", "qqq")]
     (tmp_path / "own.csv").write_text("".join(f"{a},{b},{n}\n" for n, (a, b) in enumerate(pairs)))
     (known,) = evaluate(space, tmp_path / "own.csv")
-    (every,) = evaluate(space, tmp_path / "own.csv", all_pairs=True, methods="blend")
-    assert (known["scored"], every["scored"], every["method"]) == (3, 5, "blend")
-    expected = stats.pearsonr([space.similarity(*pair, "blend") for pair in pairs], range(5))[0]
+    (every,) = evaluate(space, tmp_path / "own.csv", all_pairs=True, methods="auto")
+    assert (known["scored"], every["scored"], every["method"]) == (3, 5, "auto")
+    expected = stats.pearsonr([space.similarity(*pair, "auto") for pair in pairs], range(5))[0]
     assert every["pearson"] == pytest.approx(expected, abs=1e-6)
 
 

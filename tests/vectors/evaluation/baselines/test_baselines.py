@@ -43,8 +43,8 @@ def test_codes_are_distinct_and_equally_long():
 
 
 def test_the_corpus_file_holds_the_stored_sentences_less_rare_words(space, tmp_path):
-    tokens = parts_of(space).tokens
-    word_of = {code: tokens.lemmas[index] for index, code in enumerate(word_codes(30))}
+    tokens = parts_of(space).corpus
+    word_of = {code: tokens.lexicon.lemmas[index] for index, code in enumerate(word_codes(30))}
     expected = (space.parent / "corpus.txt").read_text().removesuffix(" rarer").split("\n")[1:]
 
     def lines(line_tokens):
@@ -61,7 +61,7 @@ def test_the_corpus_file_holds_the_stored_sentences_less_rare_words(space, tmp_p
 def test_skip_gram_learns_the_topics_and_keeps_its_record(space, trained):
     rows = load_vectors(trained / "skip-gram.npz")
     assert {key for key, _ in neighbours(rows, "skya", 9)} == set(TOPICS[1][1:])
-    assert rows.keys.frequency("skya") == parts_of(space).frequency("skya")
+    assert rows.keys.frequency("skya") == parts_of(space).keys.frequency("skya")
     record = rows.training
     assert (record["model"], record["words"], record["tokens"]) == ("skip-gram", 30, 24_003)
     assert record["seconds"] > 0
@@ -97,7 +97,7 @@ def test_doc2vec_agrees_with_gensim_inference(trained):
 def test_without_gensim_training_says_so(space, tmp_path, monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "gensim", None)
     run("baseline", str(space), "-o", str(tmp_path / "out"), status=1)
-    assert "skip-gram needs gensim, which is not installed" in capsys.readouterr().err
+    assert "skip-gram needs gensim" in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
 
 
@@ -107,12 +107,12 @@ def test_without_gensim_only_doc2vec_cannot_be_scored(trained, tmp_path, monkeyp
     pairs.write_text("seaa seab,seac sead,5\nseaa seab,wara warb,1\nskya skyb,skyc wara,3\n")
     run("evaluate", str(trained / "skip-gram.npz"), "--pairs", str(pairs), status=0)
     run("evaluate", str(trained / "doc2vec.npz"), "--pairs", str(pairs), status=1)
-    assert "doc2vec.npz needs gensim, which is not installed" in capsys.readouterr().err
+    assert "doc2vec.npz needs gensim" in capsys.readouterr().err
 
 
 def test_what_cannot_be_trained_is_refused(space, trained, tmp_path):
     skip_gram = load_vectors(trained / "skip-gram.npz")
-    with pytest.raises(InputError, match="no tokens"):
+    with pytest.raises(InputError, match="is a vector file"):
         baseline(Space(skip_gram), tmp_path, models="doc2vec")
     with pytest.raises(InputError, match="no doc2vec"):
         Doc2Vec(skip_gram)

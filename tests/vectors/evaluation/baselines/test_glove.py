@@ -29,7 +29,7 @@ def space(tmp_path_factory):
 
 def job_of(space, folder, least, **settings):
     tokens = space.parts.corpus
-    counts = tokens.lemma_counts[tokens.lemma_counts >= least].tolist()
+    counts = tokens.lexicon.lemma_counts[tokens.lexicon.lemma_counts >= least].tolist()
     return Training(
         "glove",
         tokens,
@@ -46,11 +46,11 @@ def job_of(space, folder, least, **settings):
 def test_the_tiles_hold_counts_by_one_over_the_distance(space, tmp_path, window, groups):
     job = job_of(space, tmp_path, 2, window=window)
     size = len(job.counts)
-    assert 30 < size < len(job.tokens.lemma_counts)
+    assert 30 < size < len(job.tokens.lexicon.lemma_counts)
     counts = np.zeros((100, 100))
     for sentence in SENTENCES:
         for (here, word), (there, context) in product(
-            enumerate(map(job.tokens.lemmas.find, sentence)), repeat=2
+            enumerate(map(job.tokens.lexicon.lemmas.find, sentence)), repeat=2
         ):
             if 0 < abs(here - there) <= window and max(word, context) < size:
                 counts[word, context] += 1 / abs(here - there)
@@ -90,7 +90,7 @@ def test_groups_keep_each_vector_with_its_word_on_any_number_of_threads(space, t
         vectors, again = (fit(job, Tiles(job, 4, pool), pool)[0] for pool in (one, three))
     assert np.array_equal(vectors, again)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    topics = np.array([job.tokens.lemmas[index][:3] for index in range(30)])
+    topics = np.array([job.tokens.lexicon.lemmas[index][:3] for index in range(30)])
     cosines, together = vectors @ vectors.T, topics[:, None] == topics
     assert cosines[together].min() > cosines[~together].max()
 

@@ -90,7 +90,7 @@ def test_a_space_without_runs_of_sentences_is_refused(tmp_path):
         baseline(short, tmp_path / "out", models="siamese-cbow")
     with zipfile.ZipFile(replay.HERE / "versions" / "1.zip") as archive:
         archive.extractall(tmp_path)
-    with pytest.raises(InputError, match="without its documents.*phrasespace build INPUT"):
+    with pytest.raises(InputError, match="needs the documents.*phrasespace build INPUT"):
         baseline(tmp_path / "random", tmp_path / "out", models=["glove", "siamese-cbow"])
     assert not list((tmp_path / "out").iterdir())
     assert baseline(tmp_path / "random", tmp_path, models="glove", epochs=1)["glove"].is_file()

@@ -139,8 +139,8 @@ def test_a_batch_with_many_blocks_of_scores_is_the_sum_of_its_parts(torch):
 def test_an_epoch_has_each_triple_of_a_document_once(space, documents, tmp_path, half):
     if half:
         space, documents = build(tmp_path, documents, "--where=half=1"), documents[1::2]
-    tokens = parts_of(space).tokens
-    names = [*(tokens.lemmas[at] for at in range(14)), "?", "."]
+    tokens = parts_of(space).corpus
+    names = [*(tokens.lexicon.lemmas[at] for at in range(14)), "?", "."]
 
     def as_learnt(sentence, end):
         return [*(word if word in names else "?" for word in sentence), *end][:MOST_WORDS]
@@ -339,5 +339,5 @@ def test_what_cannot_be_trained_is_refused(torch, space, documents, tmp_path):
 def test_without_torch_the_error_names_the_extra(space, tmp_path, monkeypatch):
     for name in ("torch", "torch.accelerator"):
         monkeypatch.setitem(sys.modules, name, None)
-    with pytest.raises(InputError, match=r"phrasespace\[torch\]"):
+    with pytest.raises(InputError, match=r"\[torch\]"):
         train(space, tmp_path)

@@ -1,6 +1,7 @@
 import base64
 import json
 import re
+from dataclasses import replace
 from types import SimpleNamespace
 from xml.etree import ElementTree
 
@@ -15,7 +16,6 @@ from scripts.refresh_papers import END, START, refresh
 from tests.commanding import run
 from tests.corpora.datasets.made_up import write_sets
 from vectors.composition.composer import similarities
-from vectors.evaluation.cached import Wrapped
 from vectors.evaluation.report import experiments, reproduce
 from vectors.evaluation.report.papers import SETS
 from vectors.space import Space, parts_of
@@ -153,8 +153,7 @@ def test_other_vectors_take_no_word_pairs_from_the_space(report):
 
 
 def test_tuned_vectors_get_no_figure_on_sets_with_tuning_pairs(report):
-    tuned = Wrapped(report.parts)
-    tuned.settings = {"preset": "best"}
+    tuned = replace(report.parts, manifest=SimpleNamespace(settings={"preset": "best"}))
     spaces = {"This space": parts_of(report.folder.with_name("other.txt")), "tuned": tuned}
     evaluation, _ = experiments._polajnar(spaces, {n: load(n, report.data) for n in SETS}, 1)
     scored = {name for name, results in evaluation.results.items() if results[-1].space == "tuned"}
