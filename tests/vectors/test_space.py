@@ -134,8 +134,11 @@ def test_each_public_member_shows_its_parameters_and_an_example(owner):
 
 
 def test_the_manual_lists_each_public_member():
-    manual = (Path(__file__).parents[2] / "docs" / "space.md").read_text(encoding="utf-8")
-    assert [name for name, _ in public_members(Space) if not re.search(rf"`{name}\b", manual)] == []
+    pages = (Path(__file__).parents[2] / "docs").glob("*.md")
+    manual = "".join(page.read_text(encoding="utf-8") for page in pages)
+    assert [
+        name for name, _ in public_members(Space) if not re.search(rf"[`.]{name}\b", manual)
+    ] == []
 
 
 def test_the_examples_run(tmp_path, monkeypatch):
@@ -194,10 +197,10 @@ def test_a_prepared_export_writes_nothing_until_told(space, tmp_path):
     assert list(tmp_path.iterdir()) == export.paths
 
 
-@pytest.mark.parametrize("name", ["explain", "compose", "compose_blocks", "norms"])
+@pytest.mark.parametrize("name", ["explain", "compose", "compose_blocks"])
 def test_segments_alone_ask_for_their_sum(space, name):
     found, named = (getattr(space, name)(*CALLS[name], *by, max_n=2) for by in ((), ["sum"]))
-    np.testing.assert_equal(*(it if name == "norms" else list(it) for it in (found, named)))
+    np.testing.assert_equal(list(found), list(named))
 
 
 @pytest.mark.parametrize("text", ["Films", "The civil wars", "an old film about war"])
@@ -205,8 +208,7 @@ def test_segments_alone_ask_for_their_sum(space, name):
 def test_a_query_is_analysed_once(sample_space, monkeypatch, name, text):
     space, seen = Space.load(sample_space), []
     analyser = space.parts.analyser
-    for door in ("forms", "analyse"):
-        through = getattr(analyser, door)
-        monkeypatch.setattr(analyser, door, lambda texts, f=through: seen.extend(texts) or f(texts))
+    forms = analyser.forms
+    monkeypatch.setattr(analyser, "forms", lambda texts: seen.extend(texts) or forms(texts))
     getattr(space, name)(text)
     assert seen.count(text) == 1

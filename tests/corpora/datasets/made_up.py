@@ -60,7 +60,7 @@ def _layout(file, generator, words):
         "simlex": (["word1\tword2\tPOS\tSimLex999"], lambda _: f"{some(2)}\tN\t{score()}"),
         "simverb": ([], lambda _: f"{some(2)}\tV\t{score()}\tNONE"),
         "stsbenchmark/": ([], lambda n: f"main\tfile\t2012\t{n}\t{score()}\t{sentences()}"),
-        "wordsim": (["Token 1\tWord 2\tHuman (mean)"], lambda _: f"{some(2)}\t{score()}"),
+        "wordsim": (["Word 1\tWord 2\tHuman (mean)"], lambda _: f"{some(2)}\t{score()}"),
         "": ([], lambda _: f"{some(2)}\t{score()}"),
     }
     return next(layout for mark, layout in layouts.items() if mark in file)

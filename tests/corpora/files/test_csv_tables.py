@@ -27,7 +27,7 @@ def test_commas_in_every_sentence_are_not_the_delimiter(saved, mark):
     ("text", "columns", "is_wide", "place"),
     [
         ("Title,/a,b/c,d", [], False, 1),
-        ("By,me/Token 1,x/c,d", ["word_1", "2"], False, 1),
+        ("By,me/Word 1,x/c,d", ["word_1", "2"], False, 1),
         ("text/one/two, three", [], False, 0),
         ("Title/Note/Date/a,b", [], True, 3),
         ("# From,a,study/a,b/c,d", [], True, 1),
@@ -41,7 +41,7 @@ def test_the_header_is_found_below_titles(text, columns, is_wide, place):
 
 
 def test_a_column_is_given_by_name_or_number():
-    header = ["Token 1", "1", "x", "X"]
+    header = ["Word 1", "1", "x", "X"]
     assert [find_column("f", name, header) for name in ("word_1", "1", "3", "X")] == [0, 1, 2, 3]
     assert find_column("f", "1", header, numbers_first=True) == 0
     for column, message in ("x.", "several columns.*3 or 4"), ("5", "from 1 to 4"):

@@ -147,8 +147,8 @@ def test_bad_parquet(tmp_path, read, monkeypatch):
     with pytest.raises(InputError, match="corpüs: the Parquet file is cut short"):
         read(data[:-20])
     assert read(data[:-20], on_error="skip").report.skipped == 1
-    monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pytest.raises(InputError, match=r"pip install 'phrasespace\[parquet\]'"):
+    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
+    with pytest.raises(InputError, match=r"pip install .*\[parquet\]"):
         read(data)
 
 

@@ -110,7 +110,7 @@ def test_labels_and_written_frequencies(space):
         size = len(key.split())
         spelt = Counter(" ".join(words[at : at + size]) for *_, words, at in slow_hits(key))
         assert at_once == min(spelt, key=lambda form: (-spelt[form], form.split()))
-        assert written_frequency(space.parts, at_once) == spelt[at_once]
+        assert written_frequency(space.parts.corpus, at_once) == spelt[at_once]
         assert space.parts.analyse([space.label(key)]) == [key.split()]
     assert [space.label(key) for key in ("then", "unseen")] == ["Then", "unseen"]
 

@@ -14,7 +14,7 @@ from vectors.store.matrices import CountRows, split_rows
 @pytest.fixture
 def many_units(monkeypatch):
     """Split even a tiny corpus into many chunks, shares, blocks and slabs."""
-    monkeypatch.setattr("pipeline.stages.tokenise.CHUNK_SIZE", 1100)
+    monkeypatch.setattr("pipeline.stages.tokenise.storing.CHUNK_SIZE", 1100)
     monkeypatch.setattr("pipeline.stages.ngrams.SHARE_CANDIDATES", 300)
     monkeypatch.setattr("pipeline.stages.count.LEAST_LOAD", 1)
     monkeypatch.setattr("pipeline.stages.project.LEAST_WORK", 1)
@@ -70,7 +70,7 @@ def test_rows_that_could_pass_32_bits_count_the_same(tmp_path, window):
     rows = tally.finish(words.spell(words.ids))
     assert rows.data.dtype == np.int64
     expected = slow_counts(sentences, space.keys, window=window)
-    assert np.array_equal(rows.as_scipy(parts.vectors.width).toarray(), expected)
+    assert np.array_equal(rows.as_scipy(parts.width).toarray(), expected)
 
 
 def test_rows_come_in_the_order_asked_for(tmp_path, many_units):

@@ -17,7 +17,7 @@ WORDS = [f"w{letter}" for letter in "abcdefghijkl"]
 
 @pytest.fixture(autouse=True)
 def many_units(monkeypatch):
-    monkeypatch.setattr("pipeline.stages.tokenise.CHUNK_SIZE", 1600)
+    monkeypatch.setattr("pipeline.stages.tokenise.storing.CHUNK_SIZE", 1600)
     monkeypatch.setattr("pipeline.stages.count.LEAST_LOAD", 1)
 
 

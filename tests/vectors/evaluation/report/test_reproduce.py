@@ -83,9 +83,7 @@ def spearman(vector, pairs):
 
 def test_table_2_holds_each_operator_at_each_max_n_beside_the_papers_figure(report):
     pairs, table = load("smt", report.data), report.numbers["polajnar"]["table_2"]
-    expected = stats.spearmanr(
-        similarities(report.parts, pairs.pairs, "pconv", max_n=3), pairs.gold
-    )
+    expected = stats.spearmanr(similarities(report.rows, pairs.pairs, "pconv", max_n=3), pairs.gold)
     each = ours(table, "smt", "pconv:max_n=3")["spearmans"]
     assert each[0] == pytest.approx(expected[0], abs=1e-6)
     cells = cells_of(report.markdown, "Table 2")["pConv"]
@@ -118,11 +116,9 @@ def test_mitchell_and_lapatas_space_fills_its_columns_with_unprojected_vectors(r
 
 def test_clipped_products_multiply_the_positive_weights(report):
     def product(phrase):
-        rows = [report.parts.keys.find(word) for word in report.parts.analyse([phrase])[0]]
+        rows = [report.rows.keys.find(word) for word in report.rows.analyse([phrase])[0]]
         return (
-            report.parts.vectors.matrix(np.array(rows), "weighted")
-            .clip(0)
-            .prod(axis=0, dtype=float)
+            report.rows.vectors.matrix(np.array(rows), "weighted").clip(0).prod(axis=0, dtype=float)
         )
 
     found = ours(
@@ -132,7 +128,7 @@ def test_clipped_products_multiply_the_positive_weights(report):
 
 
 def test_a_bigrams_own_vector_is_its_stored_row_where_it_has_one(report):
-    rows = report.parts
+    rows = report.rows
     bigrams = [key for key in rows.keys.tolist()[rows.keys.word_count :] if key.count(" ") == 1][:3]
     pairs = [(bigrams[0], bigrams[1]), (bigrams[2], "zzz qqq")]
     (system,), frequencies = experiments._bigram_system(rows, [SimpleNamespace(pairs=pairs)])
@@ -153,7 +149,7 @@ def test_other_vectors_take_no_word_pairs_from_the_space(report):
 
 
 def test_tuned_vectors_get_no_figure_on_sets_with_tuning_pairs(report):
-    tuned = replace(report.parts, manifest=SimpleNamespace(settings={"preset": "best"}))
+    tuned = replace(report.rows, manifest=SimpleNamespace(settings={"preset": "best"}))
     spaces = {"This space": parts_of(report.folder.with_name("other.txt")), "tuned": tuned}
     evaluation, _ = experiments._polajnar(spaces, {n: load(n, report.data) for n in SETS}, 1)
     scored = {name for name, results in evaluation.results.items() if results[-1].space == "tuned"}
@@ -165,7 +161,7 @@ def test_a_curve_grows_from_the_100_shortest_pairs_to_the_tables_figure(report):
     (curve,) = (c for c in polajnar["figure_1"] if (c["dataset"], c["method"]) == ("msrpar", "lex"))
     assert curve["pairs"] == [100, 150, 180]
     shortest = sorted(range(180), key=lambda place: len(" ".join(pairs.pairs[place]).split()))[:100]
-    scores = similarities(report.parts, pairs.pairs, "lex")
+    scores = similarities(report.rows, pairs.pairs, "lex")
     first = stats.spearmanr(scores[shortest], pairs.gold[shortest])[0]
     last = ours(polajnar["table_2"], "msrpar", "lex")["spearman"]
     assert curve["spearman"][::2] == pytest.approx([first, last])
