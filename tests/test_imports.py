@@ -36,6 +36,7 @@ def test_late_imports_are_seen_too():
 
 
 @pytest.mark.parametrize("package", ["corpora", "vectors"])
+@pytest.mark.slow
 def test_the_library_parses_no_arguments(package):
     files = list((ROOT / package).rglob("*.py"))
     wrong = {
@@ -46,6 +47,7 @@ def test_the_library_parses_no_arguments(package):
     assert files and not wrong
 
 
+@pytest.mark.slow
 def test_every_imported_package_is_declared():
     files = [file for name in BARRED for file in (ROOT / name).rglob("*.py")]
     imported = {name for path in files for name in imported_packages(path.read_bytes())}
@@ -87,6 +89,7 @@ def test_looking_up_a_word_loads_nothing_heavy(sample_space):
     assert subprocess.check_output(command, cwd=ROOT, text=True).split() == []
 
 
+@pytest.mark.slow
 def test_corpora_counts_and_searches_a_stored_corpus_by_itself(sample_space):
     program = """
 import pathlib, sys

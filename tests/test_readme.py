@@ -23,6 +23,7 @@ def test_ci_runs_both_set_up_commands():
     assert RUN[1].strip() in script and TEST[1].strip() in script
 
 
+@pytest.mark.slow
 def test_the_first_command_needs_no_gensim(tmp_path, monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "gensim", None)
     monkeypatch.setenv("PHRASESPACE_CACHE", str(tmp_path / "cache"))
@@ -39,6 +40,7 @@ def test_the_first_command_needs_no_gensim(tmp_path, monkeypatch, capsys):
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="the examples are written for bash")
+@pytest.mark.slow
 def test_every_example_runs(wikipedia_sample, tmp_path):
     shutil.copy(wikipedia_sample, tmp_path / "enwiki.xml.bz2")
     (tmp_path / "ratings.csv").write_text("film,movie,9\nmoon,earth,6\nacid,war,1\ncity,town,8\n")
@@ -50,6 +52,7 @@ def test_every_example_runs(wikipedia_sample, tmp_path):
     assert made <= {path.name for path in tmp_path.iterdir()}
 
 
+@pytest.mark.slow
 def test_the_walk_through_the_speeches(tmp_path, monkeypatch, capsys):
     rng = random.Random(0)
     words = ["cold war", "water power", "power", "free trade", *(f"w{i}" for i in range(60))]

@@ -7,6 +7,8 @@ from phrasespace import PhrasespaceError, Space, build
 from pipeline.launcher import launch
 from tests import slow
 
+pytestmark = pytest.mark.slow
+
 GOOD = "corpus.txt -o space --pretokenised --min-count 5 --skip-top 2 --dim 8"
 
 

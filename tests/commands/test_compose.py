@@ -171,6 +171,7 @@ def test_a_column_keeps_its_rows_and_na_is_no_word(run, tmp_path):
     assert found == [("", ""), ("NA", ""), ("", ""), ("dog", "dog")]
 
 
+@pytest.mark.slow
 def test_each_row_of_queries_gets_its_answer(run, tmp_path, sample_space):
     (tmp_path / "q.csv").write_text("query\ndog\n\nNA\nwar\n")
     printed = run("search", "in.txt", "--queries", "q.csv", "--json", content="dog\nwar\n").out

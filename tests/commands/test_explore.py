@@ -29,6 +29,7 @@ def test_listings_print_what_the_functions_return(sample_space, capsys, command,
     assert printed == pytest.approx(dict(expected), rel=1e-3)
 
 
+@pytest.mark.slow
 def test_commands_show_spellings_and_json_keeps_keys(sample_space, tmp_path, capsys):
     listing = ["neighbours", str(sample_space), "country", "--among", "ngrams", "-k", "1000"]
     for command in (
@@ -48,6 +49,7 @@ def test_commands_show_spellings_and_json_keeps_keys(sample_space, tmp_path, cap
 
 # An n-gram is projected from its sparse counts.
 @pytest.mark.parametrize(("key", "needed"), [("Cities", set()), ("New York", {"scipy"})])
+@pytest.mark.slow
 def test_neighbours_starts_without_the_heavy_libraries(sample_space, key, needed):
     program = (
         "import sys, phrasespace.cli; assert not phrasespace.cli.main(sys.argv[1:]); "

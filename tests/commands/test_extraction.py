@@ -9,6 +9,8 @@ from phrasespace import extract
 from tests.commanding import run
 from tests.corpora.readers.samples import PACKERS, WRITERS, articles, records
 
+pytestmark = pytest.mark.slow
+
 PAIRS = articles(700)
 
 

@@ -16,6 +16,8 @@ from tests.commanding import assert_one_message, run
 from tests.pipeline import builds
 from tests.pipeline.builds import stamps
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def space(tmp_path, tiny):

@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 SCRIPT = """
 from corpora.jit import kernel
 from constants import STEP
@@ -13,6 +15,7 @@ print(step(), sum(step.stats.cache_hits.values()))
 """
 
 
+@pytest.mark.slow
 def test_a_kernel_is_compiled_again_when_a_file_beside_it_changes(tmp_path):
     (tmp_path / "main.py").write_text(SCRIPT)
 

@@ -23,6 +23,7 @@ def part(monkeypatch):
     return lambda name: importlib.import_module(f"benchmarking.{name}")
 
 
+@pytest.mark.slow
 def test_peak_memory_counts_children_and_no_mapped_file(part, tmp_path):
     (tmp_path / "mapped").write_bytes(bytes(100_000_000))
     parent = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {HOLD!r}])"
@@ -33,6 +34,7 @@ def test_peak_memory_counts_children_and_no_mapped_file(part, tmp_path):
     assert peaks[1] < 100_000_000 < peaks[0]
 
 
+@pytest.mark.slow
 def test_any_command_can_be_measured_and_its_failure_is_reported(tmp_path):
     script = [sys.executable, SCRIPTS / "benchmark.py", "--repeats", "2"]
     subprocess.run([*script, "-o", tmp_path / "r.json", "--", sys.executable, "-V"], check=True)

@@ -7,6 +7,8 @@ from tests import slow
 from vectors.projection import SplitRows, gram_times, project, random_matrix, row_work
 from vectors.weighting import Weighted
 
+pytestmark = pytest.mark.slow
+
 
 def random_rows(density, rows=150, columns=90):
     rng = np.random.default_rng(0)

@@ -15,6 +15,8 @@ from tests import slow
 from tests.commanding import run
 from vectors.composition.terms import OPTION_DEFAULTS, MethodOptions
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def space(sample_space):

@@ -14,6 +14,8 @@ from tests import slow
 from vectors import Space
 from vectors.transformer import SentenceVectors
 
+pytestmark = pytest.mark.slow
+
 TEXTS = ["dog", "dog cat", "cat", "cat dog dog", "car", "bus car", "bus", "car bus bus"]
 LABELS = [0, 0, 0, 0, 1, 1, 1, 1]
 

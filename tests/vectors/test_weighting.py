@@ -45,6 +45,7 @@ def test_totals_past_32_bits_change_nothing(counts):
     assert np.allclose(weighter_of(large).weigh(csr_array(large)).dense(), small)
 
 
+@pytest.mark.slow
 def test_the_preset_mitchell_lapata_is_their_space(tmp_path):
     sentences = slow.random_sentences(0) + [[f"rare{number}", "w0"] for number in range(2100)]
     unnamed = {"contexts": None, "skip_top": None}

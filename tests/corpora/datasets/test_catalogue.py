@@ -131,6 +131,7 @@ def test_gs2011_swaps_the_verb(folder):
     assert load("gs2011", folder).pairs == [("child draw cat", "child sketch cat")]
 
 
+@pytest.mark.slow
 def test_the_real_sets_match_their_pins_and_published_sizes(shared_data):
     folder = shared_data / "eval"
     for file, pin in pins().items():
@@ -147,6 +148,7 @@ def test_the_real_sets_match_their_pins_and_published_sizes(shared_data):
     assert len(load("ml2010-all", folder).ratings) == 5832
 
 
+@pytest.mark.slow
 def test_no_real_test_set_shares_a_pair_with_the_tuning_sets(shared_data):
     def pairs(names):
         return {

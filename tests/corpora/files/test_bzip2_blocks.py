@@ -9,6 +9,8 @@ import pytest
 from corpora.files import bzip2_blocks
 from corpora.files.read import DamagedArchiveError
 
+pytestmark = pytest.mark.slow
+
 TEXT = bytes(random.Random(0).choices(b"abcdefgh \n", k=1_500_000))
 
 

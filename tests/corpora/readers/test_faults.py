@@ -16,6 +16,8 @@ from tests.corpora.readers.samples import (
     records,
 )
 
+pytestmark = pytest.mark.slow
+
 MANY = articles(700)
 GOOD = page("Good", "It is.")
 BROKEN = {

@@ -20,6 +20,8 @@ from tests.corpora.readers.samples import (
     records,
 )
 
+pytestmark = pytest.mark.slow
+
 SPLITTABLE = [name for name in WRITERS if name != "json"]
 MANY = articles(700)
 

@@ -174,6 +174,7 @@ def test_cut_repeated_and_annotated_sentences_keep_their_text(tmp_path):
     assert space.concordance("nordtor")[0][:3] == ("Er zum ", "Nord-Tor", ".")
 
 
+@pytest.mark.slow
 def test_fields_have_their_types(tmp_path):
     rows = [("31/01/1850", "1,200.50"), ("02/03/1899", "99"), ("01/08/1914", "1914.0")]
     table = pd.DataFrame(rows, columns=["date", "price"]).assign(text="a b c a b c")

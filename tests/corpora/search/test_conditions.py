@@ -149,6 +149,7 @@ def test_implies(new, old):
         ["a", "ab", "B", "b", "007", "7", "10", "1914", "1914-06", "NA"],
     ],
 )
+@pytest.mark.slow
 def test_no_document_gainsays_an_implication(values):
     records, rng = [{}, *({"x": value} for value in values)], random.Random(0)
     signs = ["=", "!=", "<", "<=", ">", ">=", "~"]

@@ -9,6 +9,8 @@ from phrasespace import SentenceVectors, build
 from tests import slow
 from tests.commanding import run
 
+pytestmark = pytest.mark.slow
+
 WORDS = [
     *[("saw", "see")] * 3,
     ("Saw", "see"),

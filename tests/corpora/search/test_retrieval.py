@@ -15,6 +15,8 @@ from corpora.store.tokens import Chunk
 from phrasespace import PhrasespaceError, Space, build, clean
 from tests.commanding import run
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"min_count": 1, "skip_top": 0, "dim": 4, "max_n": 1, "quiet": True, "jobs": 1}
 TOPICS = [[f"{letter}{i}" for i in range(7)] for letter in "abcdef"]
 QUERIES = ["a0", "b6 the c1 b6", "f5 unseen a1 d2 e0", "once7", "named4", "a0 b0 c0 d0 e0 f0"]

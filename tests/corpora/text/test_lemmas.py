@@ -20,6 +20,7 @@ from corpora.text import TextRules, lemmas, lemmatise
         ({"lemmatiser": "none", "language": "fo"}, "houses", "houses"),
     ],
 )
+@pytest.mark.slow
 def test_lemmas(rules, forms, expected):
     assert lemmatise(forms.split(), TextRules(**rules)) == expected.split()
 

@@ -10,6 +10,8 @@ from corpora.text.lexicon import Analysis, merge_analyses, number_words
 from corpora.text.packed import PackedStrings
 from corpora.text.spilled import Room
 
+pytestmark = pytest.mark.slow
+
 SHARES = [1, 3, 50, 10**6]
 
 

@@ -6,6 +6,7 @@ from corpora.text.packed import PackedStrings
 
 
 @pytest.mark.parametrize("count", [0, 1, 2, 270_000])  # the last is sorted in several blocks
+@pytest.mark.slow
 def test_packed_strings_sort_by_code_point(count):
     rng = random.Random(count)
     stems = ["", "a" * 6, "a" * 7, "ab" * 20, "é😀"]

@@ -22,6 +22,7 @@ PARTS = [
     "options",
     [{}, {"language": "it"}, {"language": "tr"}, {"keep_case": True}, {"pretokenised": True}],
 )
+@pytest.mark.slow
 def test_the_byte_scanner_finds_what_the_token_rule_finds(options):
     rules = TextRules(lemmatiser="none", **options)
     rng = random.Random(0)

@@ -5,9 +5,13 @@ import html
 import random
 import re
 
+import pytest
+
 from corpora.wikitext import Wiki, clean
 from corpora.wikitext.braces import mark_templates
 from corpora.wikitext.cleaner import Cleaner
+
+pytestmark = pytest.mark.slow
 
 MARKS = """
 { } {{ }} {{{ }}} [ ] [[ ]] {| |} | || ! < > <!-- --> '' ''' ' = == * : ; # ---- ( ) , . s a 1 é 語

@@ -126,6 +126,7 @@ def test_a_wrong_call_says_what_to_do(call, message):
         call(small_space())
 
 
+@pytest.mark.slow
 def test_a_text_too_long_for_a_quadratic_method_is_refused():
     text = " ".join(f"x{number}" for number in range(5001))
     with pytest.raises(InputError, match="at most 5,000"):

@@ -6,6 +6,8 @@ from phrasespace import build
 from tests.commanding import run
 from tests.vectors.composition.small_space import cosine
 
+pytestmark = pytest.mark.slow
+
 TEXTS = [
     *["A cat sleeps.", "The dog runs in the park.", "A man is slicing an onion.", "Hello"],
     *["A man is riding a horse.", "The food is good.", "The dog is not in the park."] * 3,

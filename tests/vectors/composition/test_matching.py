@@ -93,6 +93,7 @@ def slow_auto(left, right):
     ("method", "slow"),
     [("dynamax", slow_dynamax), ("auto", slow_auto)],
 )
+@pytest.mark.slow
 def test_a_matching_method_equals_its_definition(method, slow):
     pairs = [pair for pair in PAIRS if not {"york", "zork"} <= set(" ".join(pair).split())]
     pairs = [pair for pair in pairs if method != "auto" or max(t.count(" ") for t in pair) > 2]
@@ -129,6 +130,7 @@ def test_spelling_counts_for_words_and_not_for_numbers(method):
 
 
 @pytest.mark.parametrize("method", ["embed", "auto"])
+@pytest.mark.slow
 def test_two_unknown_words_match_by_spelling_alone(method):
     rows = small_space(width=512)
     pairs = [("Gorbachev", "Gorbachov"), ("housse", "house"), ("Gorbachev", "Yeltsin"), ("?", "x")]

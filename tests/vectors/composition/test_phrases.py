@@ -48,6 +48,7 @@ def unit(vector):
     ("text", "frequency"),
     [("red tape", 30), ("green tape", 3), ("tape tiger piano", 0), ("the red", 0)],
 )
+@pytest.mark.slow
 def test_a_phrase_joins_its_own_vector_by_its_frequency(space, text, frequency):
     (own,), (found,) = space.phrase_vectors([text])
     words = sum(unit(space.vector(w)) * (0.2 if w == "the" else 1) for w in text.split())

@@ -45,6 +45,7 @@ def scores(rows, left, right):
         *["planet plane", "contrast contract", "matter mutter", "mother brother", "other mutter"],
     ],
 )
+@pytest.mark.slow
 def test_a_real_word_borrows_nothing_from_a_look_alike(pair):
     assert scores(ROWS, *pair.split()).max() < 0.25
 
@@ -70,6 +71,7 @@ def test_affixes_are_learnt_from_the_space():
     ("language", "word", "meant"),
     [("de", "matter", None), ("de", "mutetr", "mutter"), ("xx", "mutetr", None)],
 )
+@pytest.mark.slow
 def test_the_language_s_own_dictionary_tells_what_is_misspelt(language, word, meant):
     assert spellings(rows_with(OTHERS, language)).meant(word) == meant
 

@@ -10,6 +10,8 @@ from vectors.counting.tally import Tally
 from vectors.counting.targets import Ngrams, Words
 from vectors.store.matrices import CountRows, split_rows
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def many_units(monkeypatch):

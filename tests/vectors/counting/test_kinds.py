@@ -10,6 +10,9 @@ import pytest
 from phrasespace import PhrasespaceError, build
 from pipeline.options import overruled, resolve_settings
 from tests import slow
+from vectors.explore.labels import labels
+
+pytestmark = pytest.mark.slow
 
 SMALL = {"min_count": 4, "dim": 4, "skip_top": 0, "stopwords": "none", "jobs": 1, "quiet": True}
 WORDS = [f"w{letter}" for letter in "abcdefghijkl"]
@@ -213,7 +216,7 @@ def test_plain_queries_find_tagged_keys(tmp_path, caplog):
     used = [each.key for each in explained if each.used]
     assert used == ["dog_NOUN", "work_VERB", "hard_ADJ", "work_NOUN"]
     assert space.similarity("the work", "work_NOUN", "sum") == pytest.approx(1)
-    assert space.parts.labels(["work_NOUN", "to_PART work_VERB"]) == ["work_NOUN", "to work"]
+    assert labels(space.parts, ["work_NOUN", "to_PART work_VERB"]) == ["work_NOUN", "to work"]
     for key in ("work_ADJ", "wrok"):
         with pytest.raises(KeyError, match="'work_NOUN', 'work_VERB'"):
             space.vector(key)

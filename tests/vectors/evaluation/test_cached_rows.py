@@ -6,6 +6,7 @@ from vectors.space import parts_of
 
 
 @pytest.mark.parametrize("room", [0, 5000, 10**9])
+@pytest.mark.slow
 def test_kept_rows_are_the_spaces_own_whatever_the_room(sample_space, room):
     rows = parts_of(sample_space)
     keeping, last = keeping_rows(rows, room), rows.keys.row_count - 1

@@ -129,6 +129,7 @@ def test_all_pairs_scores_unknown_words_by_the_methods(space, tmp_path):
     assert every["pearson"] == pytest.approx(expected, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_retrieval_measures_follow_their_definitions(space):
     def discounted(gains):
         return sum(gain / math.log2(rank + 1) for rank, gain in enumerate(gains[:10], 1))
@@ -147,6 +148,7 @@ def test_retrieval_measures_follow_their_definitions(space):
     assert (result["pairs"], result["scored"], result["coverage"]) == (10, 9, 8 / 9)
 
 
+@pytest.mark.slow
 def test_documents_are_matched_by_id_title_or_number(space, tmp_path):
     def score(space, name, **more):
         return evaluate(space, queries=QUERIES, qrels=qrels(name), **more)[0]["ndcg_at_10"]

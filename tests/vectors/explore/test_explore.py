@@ -12,6 +12,8 @@ from vectors.formats import load_vectors
 from vectors.parts import Text
 from vectors.space import Space, parts_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def rows(sample_space):

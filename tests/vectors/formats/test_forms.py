@@ -15,6 +15,8 @@ from tests.release.replay import ARCHIVE
 from vectors.composition.composer import Composer
 from vectors.rows import unit
 
+pytestmark = pytest.mark.slow
+
 TEXTS = {
     "en": [
         "The dogs barked at a cat, and the US told us so.",

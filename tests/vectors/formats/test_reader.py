@@ -116,6 +116,7 @@ def test_a_cut_character_spoils_no_other_key(load):
     assert load("café 1 2\n".encode() + b"na\xc3 3 4\n").keys.tolist() == ["café", "na\ufffd"]
 
 
+@pytest.mark.slow
 def test_binary_is_recognised_whatever_bytes_its_floats_hold(load):
     generator = np.random.default_rng(0)
     for _ in range(300):

@@ -13,6 +13,8 @@ from vectors.formats import export, load_vectors
 from vectors.formats.description import Description
 from vectors.formats.file_vectors import file_parts
 
+pytestmark = pytest.mark.slow
+
 TEXTS = [
     "Wall Street opens lower, and the dogs saw a low wall in the United States.",
     "They lower the saws. Mr Rogers told us that the US aids Mars, and Roger found it.",

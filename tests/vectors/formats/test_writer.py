@@ -14,6 +14,8 @@ from vectors.parts import Text
 from vectors.rows import VIEWS
 from vectors.space import parts_of
 
+pytestmark = pytest.mark.slow
+
 GENSIM_OPTIONS = {"word2vec": {}, "word2vec-binary": {"binary": True}, "glove": {"no_header": True}}
 
 

@@ -10,6 +10,8 @@ from phrasespace import PhrasespaceError, Space, build
 from tests.commanding import assert_one_message, run
 from vectors.explore.aligned import rotation
 
+pytestmark = pytest.mark.slow
+
 WORDS = 300
 SWAPPED = dict(zip(range(10, 20), [15, 16, 17, 18, 19, 10, 11, 12, 13, 14], strict=True))
 

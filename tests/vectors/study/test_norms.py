@@ -112,6 +112,7 @@ def test_forms_are_counted_as_written_and_documents_once(tmp_path):
     assert found["a_diversity"] == [2, 1, 2, 2, None, None]
 
 
+@pytest.mark.slow
 def test_density_and_rank_are_those_of_neighbours_over_several_blocks(tmp_path):
     random = np.random.default_rng(0)
     vectors = random.normal(size=(2500, 6)).round(4)

@@ -12,6 +12,8 @@ from phrasespace import PhrasespaceError, Space, build
 from tests.commanding import run
 from vectors.study.phrases import COLUMNS, SORTS
 
+pytestmark = pytest.mark.slow
+
 OPTIONS = {"pretokenised": True, "lemmatiser": "none", "skip_top": 0, "dim": 8, "jobs": 1}
 WORDS = ["the", "dog", "of", "cat", "=sum", *(f"w{number}" for number in range(15))]
 STOPS = {"the", "of"}

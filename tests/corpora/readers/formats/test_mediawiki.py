@@ -23,6 +23,7 @@ from tests.corpora.readers.samples import FOOTER, HEADER, PACKERS, page, revisio
         ("dump.xml.bz2", 1, "fo"),
     ],
 )
+@pytest.mark.slow
 def test_real_dumps(shared_data, read_paths, pattern, count, language):
     found = read_paths(shared_data / "xml" / pattern)
     assert found.report.documents + found.report.left_out[NO_PROSE] == count

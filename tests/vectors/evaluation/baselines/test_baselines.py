@@ -42,6 +42,7 @@ def test_codes_are_distinct_and_equally_long():
         assert (len(set(codes)), len(set(map(len, codes)))) == (count, 1)
 
 
+@pytest.mark.slow
 def test_the_corpus_file_holds_the_stored_sentences_less_rare_words(space, tmp_path):
     tokens = parts_of(space).corpus
     word_of = {code: tokens.lexicon.lemmas[index] for index, code in enumerate(word_codes(30))}

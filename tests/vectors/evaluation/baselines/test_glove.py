@@ -43,6 +43,7 @@ def job_of(space, folder, least, **settings):
 
 
 @pytest.mark.parametrize(("window", "groups"), [(10, 1), (4, 7)])
+@pytest.mark.slow
 def test_the_tiles_hold_counts_by_one_over_the_distance(space, tmp_path, window, groups):
     job = job_of(space, tmp_path, 2, window=window)
     size = len(job.counts)
@@ -95,6 +96,7 @@ def test_groups_keep_each_vector_with_its_word_on_any_number_of_threads(space, t
     assert cosines[together].min() > cosines[~together].max()
 
 
+@pytest.mark.slow
 def test_it_learns_the_topics_with_the_defaults_of_its_paper(space, tmp_path):
     (mine := tmp_path / "glove.checkpoint").touch()
     path = baseline(space, tmp_path, models="glove", min_count=100)["glove"]

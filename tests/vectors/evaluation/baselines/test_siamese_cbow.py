@@ -18,6 +18,7 @@ def space_of(documents, out):
     return build(texts=map("\n".join, documents), out=out, min_count=1, jobs=1, **options)
 
 
+@pytest.mark.slow
 def test_a_step_follows_the_numerical_gradient_of_the_batch():
     vectors = np.random.default_rng(0).normal(size=(7, 19)).astype(np.float32)
     sentences = [[0, 1], [2, 2, 3], [4], [0, 5, 3], [1, 4], [5]]

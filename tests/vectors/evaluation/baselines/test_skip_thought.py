@@ -136,6 +136,7 @@ def test_a_batch_with_many_blocks_of_scores_is_the_sum_of_its_parts(torch):
 
 
 @pytest.mark.parametrize("half", [None, 1])
+@pytest.mark.slow
 def test_an_epoch_has_each_triple_of_a_document_once(space, documents, tmp_path, half):
     if half:
         space, documents = build(tmp_path, documents, "--where=half=1"), documents[1::2]

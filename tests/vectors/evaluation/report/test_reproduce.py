@@ -20,6 +20,8 @@ from vectors.evaluation.report import experiments, reproduce
 from vectors.evaluation.report.papers import SETS
 from vectors.space import Space, parts_of
 
+pytestmark = pytest.mark.slow
+
 ODD_NAME = "<b>GloVe</b> & $x$ | y"
 
 
