@@ -35,6 +35,7 @@ def extract(
     encoding: str | None = None,
     on_error: str = "stop",
     pretokenised: bool = False,
+    verbatim: bool = False,
     templates: AnyPath | Iterable[str] = (),
     language: str | None = None,
     jobs: int | None = None,
@@ -55,6 +56,7 @@ def extract(
         encoding: of files that are not Unicode
         on_error: "stop" at bad input, or "skip" it
         pretokenised: one sentence a line, taken as it is
+        verbatim: do not join wrapped lines, or take out markup and boilerplate
         templates: a file of rules for a wiki's templates, or its lines
         language: of a dump whose header names none, or wrongly says English
         jobs: workers; by default every core
@@ -73,6 +75,7 @@ def extract(
         format,
         templates=read_rules(templates),
         language=language,
+        verbatim=verbatim,
     )
     jobs = usable_cores() if jobs is None else jobs
     if jobs < 1:

@@ -171,6 +171,9 @@ class Settings:
     pretokenised: bool = option(
         False, SWITCH, "input", "one sentence a line, tokens between spaces, taken as they are"
     )
+    verbatim: bool = option(
+        False, SWITCH, "input", "do not join wrapped lines, or take out markup and boilerplate"
+    )
     templates: tuple[str, ...] = option(
         (), TEMPLATE_RULES, "input", "rules for a wiki's templates, such as: unit = {1} {2}"
     )

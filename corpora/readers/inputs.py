@@ -43,6 +43,7 @@ class ReadOptions:
     format: str | None = None
     templates: tuple[str, ...] = ()
     language: str | None = None
+    verbatim: bool = False
 
     def __post_init__(self) -> None:
         require_choice("--format", self.format or "text", FORMAT_NAMES)

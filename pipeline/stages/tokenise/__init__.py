@@ -52,6 +52,7 @@ STAGE = Stage(
         "lemmas",
         "templates",
         "pos",
+        "verbatim",
     ),
     needs=(),
     steps=_steps,

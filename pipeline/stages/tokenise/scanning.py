@@ -66,6 +66,7 @@ def _read_options(settings: Settings) -> ReadOptions:
         format=settings.format,
         templates=tuple(settings.templates),
         language=settings.language,
+        verbatim=settings.verbatim,
     )
 
 
