@@ -16,10 +16,10 @@ def checked_texts(texts: Iterable[str]) -> Iterator[str]:
     """A table gives its one column of text, and a gap in a column gives the empty text."""
     if isinstance(texts, str | bytes):
         raise InputError("Expected a list of texts, but got one text. Put it in a list.")
-    if not isinstance(texts, Iterable) and not _is_table(texts):
+    if not isinstance(texts, Iterable) and not is_table(texts):
         raise InputError(f"Expected a list of texts, not {texts!r:.60}.")
-    has_cells = _is_table(texts) or hasattr(texts, "isna")
-    for index, cell in enumerate(_text_columns(texts, 1)[0] if _is_table(texts) else texts):
+    has_cells = is_table(texts) or hasattr(texts, "isna")
+    for index, cell in enumerate(_text_columns(texts, 1)[0] if is_table(texts) else texts):
         if not isinstance(text := _text_of(cell) if has_cells else cell, str):
             raise InputError(f"Text {index} is {cell!r:.60}, not a string. For no text, give ''.")
         yield text
@@ -27,7 +27,7 @@ def checked_texts(texts: Iterable[str]) -> Iterator[str]:
 
 def checked_pairs(pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
     """A table gives its two columns of text. Ratings may stand beside them."""
-    if _is_table(pairs):
+    if is_table(pairs):
         left, right = _text_columns(pairs, 2)
         pairs = zip(left, right, strict=True)
     for index, pair in enumerate(pairs):
@@ -46,12 +46,20 @@ def _text_of(cell: Any) -> str | None:
     return "" if cell is None or is_nan or type(cell).__name__ in ("NAType", "NaTType") else None
 
 
-def _is_table(given: Any) -> bool:
+def is_table(given: Any) -> bool:
     """Iterating over one would give its columns' names, or whole rows."""
     return isinstance(given, Mapping) or len(getattr(given, "shape", ())) == 2
 
 
-def _text_columns(table: Any, wanted: int) -> list[Any]:
+def table_rows(table: Any) -> Iterator[dict[Any, Any]]:
+    """A pandas index that has a name is a column too."""
+    if any(getattr(getattr(table, "index", None), "names", ())):
+        table = table.reset_index(allow_duplicates=True)
+    names, columns = zip(*_named_columns(table) or [("", ())], strict=True)
+    return (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))
+
+
+def _named_columns(table: Any) -> list[tuple[Any, Any]]:
     if isinstance(table, np.ndarray):
         named = list(enumerate(table.T))
     elif hasattr(table, "items"):
@@ -64,6 +72,11 @@ def _text_columns(table: Any, wanted: int) -> list[Any]:
         )
     if len({len(column) for _, column in named}) > 1:
         raise InputError("The columns differ in length. Give each a cell in every row.")
+    return named
+
+
+def _text_columns(table: Any, wanted: int) -> list[Any]:
+    named = _named_columns(table)
     texts = [column for _, column in named if len(named) == wanted or any(map(_text_of, column))]
     if len(texts) != wanted:
         names = [name for name, _ in named]

@@ -9,6 +9,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from corpora.errors import InputError
+from corpora.metadata import NamePattern
 from corpora.search.conditions import parse_condition
 from corpora.wikitext.user_rules import read_rules
 from corpora.word_lists import read_lemmas, read_stop_words
@@ -108,6 +109,14 @@ def _condition(value: Any) -> str:
     return value.strip()
 
 
+def _name_pattern(value: Any) -> str:
+    NamePattern(_text(value))
+    return value
+
+
+NAME_PATTERN = Kind(
+    _name_pattern, 'a pattern such as "{year}_{author}", with a sign between its fields', "PATTERN"
+)
 CONDITION = Kind(_condition, 'a condition such as "year>=1914"', "CONDITION")
 SWITCH = Kind(_switch, "true or false")
 SIZE = Kind(_size, "a size such as 4G or 500M", "SIZE")

@@ -25,7 +25,7 @@ _RESERVED = ("array", "job-name", "output", "error", "wait", "wrap", "parsable",
 
 MOST_CHARACTERS = 10_000_000
 _PLACES = {"input": "inputs", "inputs": "inputs", "out": "out", "output": "out"}
-_PATHS = ("stopwords", "lemmas", "templates", "source", "export")
+_PATHS = ("stopwords", "lemmas", "templates", "metadata", "source", "export")
 
 _WINDOW_SHAPE = ("distance_weights", "directional", "subsample")
 
@@ -69,10 +69,13 @@ _SBATCH = Kind(
 
 @dataclass(frozen=True)
 class RunOptions:
-    """How a build is run. None of it changes the space."""
+    """How a build is run, and where it finds what is no setting."""
 
     source: str | None = option(
         None, text("SPACE"), "running", "reuse this space's stages and settings", flag="from"
+    )
+    metadata: str | None = option(
+        None, text("TABLE"), "input", "fields for the documents, by file name or id; or none"
     )
     until: str | None = option(
         None, text("STAGE"), "running", "stop after this stage, such as tokenise"

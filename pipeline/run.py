@@ -6,9 +6,10 @@ import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, TypedDict, Unpack, get_type_hints, overload
+from typing import Any, Literal, TypedDict, Unpack, cast, get_type_hints, overload
 
 from corpora.errors import AnyPath, InputError
+from corpora.given import is_table
 from pipeline.console import show
 from pipeline.engine.directory import check_ours, remove
 from pipeline.engine.lock import Lock
@@ -81,6 +82,8 @@ class BuildOptions(TypedDict, total=False):
     format: str | None
     text_fields: str | Sequence[str] | None
     text_field: str | Sequence[str] | None
+    metadata: AnyPath | None
+    name_fields: str | None
     lines: str | None
     encoding: str | None
     on_error: str | None
@@ -176,15 +179,18 @@ def build(
 
     Args:
         paths: the corpus's files, folders, globs or names such as "wikipedia:de"; by default the
-            last build's, or a sample
+            last build's, or a sample. Or a table, as for `texts`
         out: the space's directory, by default "space"
-        texts: any iterable of strings, or of dicts with "text" and other fields, in place of files
+        texts: any iterable of strings, or of dicts with "text" and other fields, in place of files;
+            or a DataFrame or a dict of columns, in which `text_field` names the text
         config: a TOML file of settings, which the keywords overrule
     """
     given: dict[str, Any] = {"until": until, "dry_run": dry_run, "detach": detach, **settings}
     texts, config = given.pop("texts", None), given.pop("config", None)
     arguments = read_config(config) if config else {}
     arguments.update({option_name(key): value for key, value in given.items() if value is not None})
+    if is_table(paths) and texts is None:
+        paths, texts = None, cast(Any, paths)
     if paths is not None:
         arguments["inputs"] = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
         if not arguments["inputs"]:

@@ -8,6 +8,7 @@ from corpora.text import LEMMATISERS
 from pipeline.kinds import (
     CONDITION,
     LEMMA_LIST,
+    NAME_PATTERN,
     STOP_LIST,
     SWITCH,
     TEMPLATE_RULES,
@@ -160,6 +161,9 @@ class Settings:
     text_fields: tuple[str, ...] = option(
         (), texts("NAME"), "input", "a field or column that holds the text", flag="text-field"
     )
+    name_fields: str | None = option(
+        None, NAME_PATTERN, "input", 'take fields from the names of files, as in "{year}_{author}"'
+    )
     lines: str = option(
         "paragraph",
         choice(*LINE_MEANINGS),
@@ -180,7 +184,7 @@ class Settings:
     dedupe: bool = option(False, SWITCH, "input", "drop repeated paragraphs")
     no_text: bool = option(False, SWITCH, "input", "do not store the text, which concordances need")
 
-    language: str | None = option(None, text("CODE"), "text", "by default the input's own, or en")
+    language: str | None = option(None, text("CODE"), "text", "by default told from the text")
     lemmatiser: str = option("simplemma", choice(*LEMMATISERS), "text", "none if --pretokenised")
     lemmas: tuple[tuple[str, str], ...] | None = option(
         None, LEMMA_LIST, "text", "rows of a form and its lemma, which overrule all"

@@ -12,6 +12,7 @@ from corpora.errors import AnyPath, InputError, MissingFileError
 from corpora.given import checked_texts
 from corpora.search.concordance import Hit, concordance
 from corpora.search.occurrences import occurrences
+from corpora.search.overview import field_overview
 from corpora.search.queries import Query
 from corpora.search.retrieval import retrieve
 from corpora.store.layout import MANIFEST, outside_space
@@ -106,7 +107,7 @@ class Space:
         return self.parts.settings
 
     def info(self) -> dict[str, Any]:
-        """Its sizes and default methods and, if it is built, its corpus, versions and settings.
+        """Its sizes and default methods and, if it is built, its corpus, fields and settings.
 
         >>> space.info()["tokens"]
         """
@@ -128,6 +129,7 @@ class Space:
             facts["inputs"] = list(filter(None, paths))
             if runs := [file.origin for file in manifest.build.inputs if file.origin]:
                 facts["wikipedia"] = list(dict.fromkeys(runs))
+            facts["fields"] = field_overview(parts.require_built("Describing").corpus)
             facts["notes"] = manifest.statistics.notes
             facts["seconds"] = manifest.statistics.seconds
             facts["settings"] = parts.settings

@@ -39,12 +39,17 @@ def language_code(language: str) -> str:
     """The bare code of "en", "en-GB", "EN_us" or "English"."""
     code = re.split("[-_]", language.strip().lower())[0]
     code = _ALIASES.get(code, code)
-    if not re.fullmatch("[a-z]{2,3}", code):
+    if code in NAMES:
+        return code
+    import langcodes
+
+    if not re.fullmatch("[a-z]{2,3}", code) or not langcodes.tag_is_valid(code):
         raise InputError(
             f"{language!r} is not a language code. Give --language an ISO 639 code, "
             "such as en, de or it."
         )
-    return code
+    shorter = langcodes.standardize_tag(code)
+    return _ALIASES.get(shorter, shorter) if len(shorter) < len(code) else code
 
 
 def language_name(code: str) -> str:
@@ -59,18 +64,13 @@ def read_list(name: str, language: str) -> str:
 
 @cache
 def stop_words(language: str) -> frozenset[str]:
-    """Our own list of function words, or else that of Stopwords ISO, spelt as tokens are."""
+    """Our own list of function words, or else Stopwords ISO's, if it has one. Spelt as tokens."""
     code = language_code(language)
     if own := read_list("stop_words", code):
         return frozenset(own.split())
 
     import stopwordsiso
 
-    if not stopwordsiso.has_lang(code):
-        raise InputError(
-            f"There is no stop list for the language {code!r}. Give one with --stopwords FILE "
-            "(one word a line), or go without: --stopwords none."
-        )
     words = (lower_case(normalise_characters(word), code) for word in stopwordsiso.stopwords(code))
     return frozenset(word for word in words if word.split() == [word])
 

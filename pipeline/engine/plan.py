@@ -38,6 +38,7 @@ from pipeline.stages.sources import (
     check_unchanged,
     gather_inputs,
     installed_versions,
+    with_metadata,
 )
 from vectors.store.manifest import Holding, InputFile
 from vectors.store.migrate import hides_documents, open_corpus
@@ -63,6 +64,9 @@ def with_current_inputs(request: Request) -> Request:
     paths: list[str] = []
     with suppress(InputError):
         paths = find_inputs(present, exclude=root)
+    if tables := [file.path for file in last.inputs if file.is_metadata]:
+        paths = [path for path in paths if os.path.realpath(path) != tables[0]] + tables
+        request = replace(request, options=replace(options, metadata=options.metadata or tables[0]))
     if are_as_described(paths, last.inputs):
         return request
     if paths and len(present) == len(last.named) and last.home == root.stat().st_ino:
@@ -97,13 +101,15 @@ def settle(request: Request, spool_root: Path) -> BuildRecord:
         given, paths = {**sample.settings, **given}, [path]
     settings = resolve_settings(given)
     if base is not None and not request.has_corpus:
-        return _going_on(request, replace(base, given=given), base)
+        inputs = with_metadata(base.inputs, request.options.metadata, base.inputs)
+        return _going_on(request, replace(base, given=given, inputs=inputs), base)
     downloaded: list[InputFile] = []
     if len(local) < len(request.inputs):
         paths, downloaded = _download(request, base)
     # A thousand tasks must not each read the whole corpus, merely to know it again.
     trusted = last.inputs if last and request.options.by_hand else ()
     inputs = gather_inputs(paths, request.texts, spool_root, trusted, downloaded)
+    inputs = with_metadata(inputs, request.options.metadata, base.inputs if base else ())
     record = BuildRecord(given, inputs, base.versions if base else installed_versions(settings))
     if local and not downloaded and all(os.path.isabs(file.path) for file in inputs):
         named = tuple(os.path.abspath(os.path.expanduser(each)) for each in local)

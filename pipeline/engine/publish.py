@@ -11,6 +11,7 @@ from msgspec import structs
 from corpora.errors import InputError
 from corpora.store.layout import EXPORT_RECEIPT, MANIFEST, SPOOL, STAGE_RECORD, require_harmless
 from corpora.store.records import StageRecord, as_json, read_if_whole, read_record, write_record
+from corpora.text import TextRules
 from corpora.version import __version__
 from pipeline.engine import directory
 from pipeline.engine.record import BuildRecord, saved_record
@@ -49,7 +50,7 @@ def _publish(root: Path, record: BuildRecord) -> bool:
     }
     manifest = Manifest(
         versions={"phrasespace": __version__, **record.versions},
-        settings=_shown_settings(settings, built.corpus.lexicon.rules.language)
+        settings=_shown_settings(settings, built.corpus.lexicon.rules)
         | {"where": record.holding.where or settings.where},
         statistics=Statistics(
             **structs.asdict(built.corpus.statistics),
@@ -79,13 +80,14 @@ def _publish(root: Path, record: BuildRecord) -> bool:
     return is_new
 
 
-def _shown_settings(settings: Settings, language: str) -> dict[str, Any]:
+def _shown_settings(settings: Settings, rules: TextRules) -> dict[str, Any]:
     listed = settings.stopwords
     own_list = f"{len(listed):,} given words" if listed else "none"
     return {
         **asdict(settings),
         "context_kind": settings.blocks[0].kind,
-        "language": language,
+        "language": rules.language,
+        "lemmatiser": rules.lemmatiser,
         "lemmas": f"{len(settings.lemmas):,} given forms" if settings.lemmas else None,
         "ngram_min_count": settings.ngram_threshold,
         "stopwords": "built-in" if listed is None else own_list,

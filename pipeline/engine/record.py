@@ -82,6 +82,7 @@ class BuildRecord:
         sources: list[Any] = [earlier[need] for need in stage.needs]
         if stage.reads_inputs:
             sources = [self.versions, *(file.checksum for file in self.inputs)]
+            sources += [file.is_metadata for file in self.inputs[-1:]]
         rows = [(0, {}), *self.by_size.items()]
         by_size = {
             below: [getattr(replace(self.settings, **row), name) for name in stage.settings]

@@ -8,6 +8,7 @@ from typing import Any
 
 from corpora.log import log
 from corpora.printable import aligned
+from corpora.search.overview import field_overview
 from corpora.store.records import stage_record
 from corpora.text.languages import language_name
 from pipeline.console import RESULT, readable_size
@@ -98,6 +99,8 @@ def _summary(request: Request, plan: Plan) -> Iterator[str]:
     yield f"language: {language_name(built.corpus.lexicon.rules.language)}"
     if request.stages[0].reads_inputs:
         yield from (note for note in built.corpus.statistics.notes if not note.startswith(_WARNING))
+    fields = [(f"field {name}", line) for name, line in field_overview(built.corpus).items()]
+    yield from aligned(fields).splitlines() if fields else ()
     times = [
         (stage.name, f"{done.seconds:.1f} s" if (done := ran.get(stage.name)) else "reused")
         for stage in request.stages

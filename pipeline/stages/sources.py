@@ -13,6 +13,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from corpora.errors import InputError, MissingFileError
+from corpora.given import is_table, table_rows
 from corpora.readers.inputs import spool_streams
 from corpora.store.layout import SPOOL, temporary_name
 from corpora.store.records import checksum
@@ -61,6 +62,24 @@ def gather_inputs(
         )
     finally:
         shutil.rmtree(staging, ignore_errors=True)
+
+
+def with_metadata(
+    inputs: Iterable[InputFile], table: str | None, earlier: Iterable[InputFile]
+) -> tuple[InputFile, ...]:
+    """The corpus's files, and then the table that is named, or else that of the `earlier` build."""
+    tables = [file for file in earlier if file.is_metadata and table is None]
+    if table and table.lower() != "none":
+        path = os.path.abspath(os.path.expanduser(table))
+        tables = [replace(_describe(path, None), is_metadata=True)]
+    # It often lies in the corpus's folder.
+    sums = {file.checksum for file in tables}
+    corpus = [file for file in inputs if not file.is_metadata and file.checksum not in sums]
+    if not corpus:
+        raise InputError(
+            f"{table} is the only input. Name the corpus, and its table as --metadata."
+        )
+    return (*corpus, *tables)
 
 
 def are_as_described(paths: Sequence[str], files: Sequence[InputFile]) -> bool:
@@ -143,13 +162,9 @@ def _keep_spooled(file: InputFile, root: Path) -> InputFile:
 def _spool_texts(texts: Iterable[str | Mapping[str, Any]], folder: Path) -> str:
     if isinstance(texts, str | bytes):
         raise InputError("texts= takes many texts, but got one. Put it in a list.")
-    if hasattr(texts, "columns"):
-        raise InputError(
-            "texts= got a whole table. Give table['text'], or table.to_dict('records')."
-        )
     folder.mkdir(parents=True)
     with open(folder / "texts.jsonl", "w", encoding="utf-8", errors="replace") as file:
-        for number, text in enumerate(texts):
+        for number, text in enumerate(table_rows(texts) if is_table(texts) else texts):
             if isinstance(text, str):
                 file.write(json.dumps({"text": text}, ensure_ascii=False) + "\n")
             elif isinstance(text, Mapping):

@@ -1,6 +1,5 @@
 import json
 
-import pandas as pd
 import pytest
 
 from phrasespace import PhrasespaceError, Space, build
@@ -99,7 +98,6 @@ def test_tokenising_again_needs_the_inputs(corpus, refusal):
     [
         ({"texts": "one text"}, "Put it in a list"),
         ({"texts": [["a", "b"]]}, "pretokenised=True"),
-        ({"texts": pd.DataFrame({"text": ["a"]})}, "whole table"),
         ({"texts": ["a"], "paths": "corpus.txt"}, "not both"),
         ({"texts": []}, "no text|empty|No "),
         ({"paths": []}, "empty"),

@@ -19,7 +19,7 @@ class InputFile(Struct, frozen=True, omit_defaults=True):
     """A stored path starts at the space. It is empty once the space has let go of the file.
 
     The two times, in nanoseconds, are of the last change to its content and to its inode.
-    `origin` is the run of a Wikipedia that the file is a part of.
+    `origin` is the run of a Wikipedia that the file is a part of. A table of metadata comes last.
     """
 
     path: str
@@ -28,6 +28,7 @@ class InputFile(Struct, frozen=True, omit_defaults=True):
     checksum: str
     changed: int = 0
     origin: Annotated[str, Meta(pattern=r"(?a)\A(wikipedia:[a-z0-9-]{2,31}@[\d-]{10})?\Z")] = ""
+    is_metadata: bool = False
 
 
 class Holding(Struct, frozen=True, omit_defaults=True):

@@ -52,6 +52,7 @@ STAGE = Stage(
         "lemmas",
         "templates",
         "pos",
+        "name_fields",
         "verbatim",
     ),
     needs=(),

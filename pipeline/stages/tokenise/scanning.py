@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import asdict
-from functools import partial
+from contextlib import suppress
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import msgspec
@@ -19,8 +19,9 @@ from corpora.store.documents import DocumentWriter
 from corpora.store.layout import UNIT_RECORD, require_inside
 from corpora.store.records import typed
 from corpora.store.strings import save_packed
-from corpora.text import TextRules, stop_words
+from corpora.text import TextRules
 from corpora.text.annotations import Annotations
+from corpora.text.guessing import guess_language
 from corpora.text.languages import WITHOUT_SPACES, language_code
 from corpora.text.lemmas import require_lemmatiser
 from corpora.text.packed import PackedStrings
@@ -29,9 +30,11 @@ from pipeline.stages.annotations import require_annotated
 from pipeline.stages.base import Job, Result
 from pipeline.stages.sources import installed_versions, unchanging
 from pipeline.stages.tokenise.buckets import by_bucket
+from pipeline.stages.tokenise.joining import Joiner, metadata_of
 from vectors.store.manifest import InputFile
 
 _INPUTS_NAMED = 3
+_SAMPLED_SPANS, _SAMPLED_CHARACTERS = 6, 60_000
 
 
 def plan_inputs(job: Job, index: int, out: Path) -> Result:
@@ -41,11 +44,16 @@ def plan_inputs(job: Job, index: int, out: Path) -> Result:
     options = _read_options(job.settings)
     if job.settings.language:  # refuse before any input is unpacked
         _rules(job.settings, job.settings.language)
+    metadata_of(job)
     with unchanging(job.inputs):
-        planned = plan_shards([file.path for file in job.inputs], options, out, job.cores)
+        planned = plan_shards(
+            [file.path for file in job.inputs if not file.is_metadata], options, out, job.cores
+        )
     require_annotated(planned.shards, job.settings, named_inputs(job.inputs))
+    stated = job.settings.language or planned.language
+    language = stated or guess_language(_sample(planned.shards, options, out))
     try:
-        rules = _rules(job.settings, job.settings.language or planned.language or "en")
+        rules = _rules(job.settings, language)
     except InputError as error:
         if not planned.language:
             raise
@@ -53,7 +61,26 @@ def plan_inputs(job: Job, index: int, out: Path) -> Result:
             f"{planned.declared_in} declares its language as {planned.language!r}; if that is "
             f"wrong, give --language. {error}"
         ) from None
-    return {"rules": asdict(rules), "shards": msgspec.to_builtins(planned.shards)}
+    shards = msgspec.to_builtins(planned.shards)
+    return {"rules": asdict(rules), "shards": shards, "is_guessed": not stated}
+
+
+def _sample(shards: list[Shard], options: ReadOptions, scratch: Path) -> list[str]:
+    """The start of some documents, from several places in the corpus. Faults are met later."""
+    from corpora.readers.shard_reader import read_shard
+
+    spans, texts = [span for shard in shards for span in shard.spans], list[str]()
+    chosen = spans[:: -(-len(spans) // _SAMPLED_SPANS) or 1]
+    for span in chosen:
+        room = _SAMPLED_CHARACTERS // len(chosen)
+        with suppress(InputError):
+            for document in read_shard(Shard([span], 0), options, scratch, ReadReport()):
+                # A long text may open with a title page in another language.
+                start = max(len(document.text) - room, 0) // 2
+                texts.append(document.text[start : start + room])
+                if (room := room - len(texts[-1])) <= 0:
+                    break
+    return texts
 
 
 def _read_options(settings: Settings) -> ReadOptions:
@@ -92,17 +119,12 @@ def _rules(settings: Settings, language: str) -> TextRules:
     rules = TextRules(
         code, settings.lemmatiser, settings.keep_case, settings.pretokenised, pos=settings.pos
     )
-    checks: list[Callable[[], object]] = [partial(require_lemmatiser, rules)]
-    if settings.stopwords is None:  # wanted only by the next stage, but that may be hours away
-        checks.append(partial(stop_words, code))
-    problems = []
-    for check in checks:
-        try:
-            check()
-        except InputError as error:
-            problems.append(str(error))
-    if problems:
-        raise InputError(" ".join(problems))
+    try:
+        require_lemmatiser(rules)
+    except InputError:
+        if settings.lemmatiser != Settings.lemmatiser:
+            raise
+        return replace(rules, lemmatiser="none")
     return rules
 
 
@@ -113,11 +135,10 @@ def scan(job: Job, index: int, out: Path) -> Result:
 
     report, kept = ReadReport(), DocumentWriter(keeps_text=True)
     shard = typed(job.result("plan")["shards"][index], Shard, job.output("plan"))
-    annotations = Annotations(rules := planned_rules(job))
+    annotations, joiner = Annotations(rules := planned_rules(job)), Joiner(job)
 
     def keep(document: Document, written: list[str]) -> None:
-        fields = document.fields or {}
-        kept.add({**fields, "title": document.title} if document.title else fields, written)
+        kept.add(joiner.fields(document), written)
         annotations.add(document, len(written))
 
     with unchanging(_files_of(shard, job)):
@@ -143,6 +164,7 @@ def scan(job: Job, index: int, out: Path) -> Result:
         "fields": kept.evidence(),
         "pieces": len(scanned.pieces),
         "paragraphs": len(scanned.paragraph_sizes),
+        "missed": joiner.save(out),
         "report": report.to_json(),
     }
 

@@ -18,12 +18,13 @@ from corpora.store.lexicon import LEXICON_STEP, Lexicon
 from corpora.store.postings import POSTINGS_STEP, segment_bounds, write_segment
 from corpora.store.records import typed
 from corpora.store.tokens import CHUNK_SIZE, INDEX_STEP, STREAM_STEP, Chunk, list_chunks
-from corpora.text import MAX_SENTENCE_TOKENS
+from corpora.text import MAX_SENTENCE_TOKENS, TextRules, stop_words
 from corpora.text.languages import language_name, likelier_language
 from corpora.text.packed import offsets_of
 from pipeline.stages.annotations import token_annotations
 from pipeline.stages.base import MB, Job, Result, Step
 from pipeline.stages.tokenise.buckets import shard_count, shard_part
+from pipeline.stages.tokenise.joining import joining_notes
 from pipeline.stages.tokenise.repeats import kept_output
 from pipeline.stages.tokenise.scanning import named_inputs, planned_rules
 from pipeline.stages.tokenise.words import analysed_folders
@@ -110,7 +111,8 @@ def write_index(job: Job, index: int, out: Path) -> Result:
         )
 
     fields = _field_types(job)
-    notes = _without_folders(report.notes(), job.inputs) + _language_warning(job, tokens)
+    notes = _without_folders(report.notes(), job.inputs) + _language_notes(job, tokens)
+    notes += joining_notes(job, report.documents)
     notes += [f"warning: the field {name!r}: {it.doubt}" for name, it in fields.items() if it.doubt]
     if cut := sum(stream["cut_sentences"] for stream in streams):
         notes.append(f"Sentences cut into parts of {MAX_SENTENCE_TOKENS:,} tokens: {cut:,}.")
@@ -167,8 +169,18 @@ def _postings(job: Job, index: int, out: Path) -> None:
 POSTINGS = Step(POSTINGS_STEP, _postings, _segment_count, memory=384 * MB, keep=True)
 
 
-def _language_warning(job: Job, tokens: int) -> list[str]:
-    rules = planned_rules(job)
+def _language_notes(job: Job, tokens: int) -> list[str]:
+    rules, notes = planned_rules(job), []
+    if job.result("plan")["is_guessed"] and rules.language != "en":
+        notes.append("That language was told from the text. If it is wrong, give --language.")
+    if rules.lemmatiser != job.settings.lemmatiser:
+        notes.append("There is no lemmatiser for this language, so each form is a word of its own.")
+    if job.settings.stopwords is None and not stop_words(rules.language):
+        notes.append("There is no stop list for this language. --stopwords FILE gives one.")
+    return notes + _language_warning(job, rules, tokens)
+
+
+def _language_warning(job: Job, rules: TextRules, tokens: int) -> list[str]:
     lexicon, language = Lexicon(StageFiles(job.folder()), rules), rules.language
     commonest = Counter[str]()
     frequent = np.flatnonzero(lexicon.form_counts >= tokens // _RAREST_THAT_TELLS)

@@ -17,10 +17,9 @@ def test_our_stop_lists_are_spelt_as_tokens_are(language):
         assert split_words([text], TextRules(language))[0][0] == word
 
 
-def test_other_languages_have_a_stop_list_or_a_remedy():
+def test_other_languages_have_a_stop_list_or_none():
     assert "и" in stop_words("bg")
-    with pytest.raises(InputError, match="--stopwords FILE.*--stopwords none"):
-        stop_words("fo")
+    assert not stop_words("fo")
 
 
 def test_a_language_may_be_named_in_several_ways():
