@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
 from typing import Literal
 
 import msgspec
@@ -29,11 +30,17 @@ _CODE = re.compile(r"0\d\d+")
 _PLAINLY_ISO = re.compile(
     r"[12]\d{3}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])(T\d\d(:\d\d){1,2})?", re.A
 )
+# A spreadsheet counts days from here. These are those from 1927 to 2091.
+_DAY_ZERO, _SERIAL = date(1899, 12, 30), re.compile(r"([1-6]\d{4})([.,]\d+)?")
+_OF_DATES = re.compile(r"(?i)(?<![a-z])(date|datum|fecha)(?![a-z])")
 _YEAR = re.compile(r"[1-9]\d{0,3}(?:[.,]0+)?")
 
 
 class FieldType(msgspec.Struct, frozen=True, omit_defaults=True):
-    """`first` is "day" or "month", if the field's dates show which of the two they put first."""
+    """`first` is "day" or "month", if the field's dates show which of the two they put first.
+
+    It is "serial" if they are a spreadsheet's numbers of days.
+    """
 
     kind: Literal["text", "number", "date"] = "text"
     decimal_mark: str = "."
@@ -54,7 +61,7 @@ class FieldType(msgspec.Struct, frozen=True, omit_defaults=True):
         return None if is_missing(value) else str(value)
 
     def year(self, value: Value) -> int | None:
-        years = {int(date[:4]) for date in self.dates(value)}
+        years = {int(each[:4]) for each in self.dates(value)}
         return years.pop() if len(years) == 1 else None
 
     def number(self, value: Value) -> int | float | None:
@@ -69,6 +76,8 @@ class FieldType(msgspec.Struct, frozen=True, omit_defaults=True):
         text = str(value).strip()
         if _PLAINLY_ISO.fullmatch(text):  # for speed
             return [text]
+        if self.first == "serial" and (days := _SERIAL.fullmatch(text)):
+            return [(_DAY_ZERO + timedelta(int(days[1]))).isoformat()]
         if _YEAR.fullmatch(text) and (year := self.number(value)) and len(text) > 2:
             return [f"{year:04}"]
         found = set[str]()
@@ -100,11 +109,13 @@ class Evidence(msgspec.Struct, frozen=True):
     def __add__(self, other: "Evidence") -> "Evidence":
         return Evidence(dict(sorted((Counter(self.counts) + Counter(other.counts)).items())))
 
-    def field_type(self) -> FieldType:
+    def field_type(self, name: str = "") -> FieldType:
         has = Counter(self.counts)
         numbers, dates = has["number"], has["date"]
         if max(numbers, dates) < max(has["text"], 1) or 20 * has["code"] > max(numbers, dates):
             return FieldType()
+        if has["serial"] == numbers > dates and _OF_DATES.search(name):
+            return FieldType("date", first="serial")
         if dates > numbers or dates == numbers == has["eight digits"]:
             first = _prevailing(has, "day", "month")
             doubt = DAY_DOUBT if has["day or month"] and not first else ""
@@ -126,7 +137,7 @@ def _signs(value: Value) -> Iterator[str]:
         return
     numbers, dates = number_readings(text), date_readings(text.removesuffix(".0"))
     if numbers:
-        yield "number"
+        yield from ["number", "serial"] if _SERIAL.fullmatch(text) else ["number"]
         if len(set(numbers.values())) > 1 and isinstance(value, str):
             yield from [". or ,", "1.200"] if re.search(r"\.\d\d0", text) else [". or ,"]
         elif isinstance(value, str) and len(numbers) == 1:

@@ -25,6 +25,7 @@ _DIGITS = {
     )
     for mark, other in (".,", ",.")
 }
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋％", "0123456789.,-+%")
 _NO_DIGITS = re.compile(r"\D")
 
 
@@ -35,7 +36,7 @@ def is_missing(value: object) -> bool:
 
 def number_readings(text: str) -> dict[str, int | float]:
     """The number under each decimal mark, "." or ",", that fits. 007 is a code, and fits none."""
-    if not (amount := _AMOUNT.fullmatch(text)):
+    if not (amount := _AMOUNT.fullmatch(text.translate(_FULL_WIDTH))):
         return {}
     is_negative = amount["open"] or amount["inner"] or amount["sign"] not in (None, "+")
     readings: dict[str, int | float] = {}

@@ -100,3 +100,16 @@ def test_against_strftime(format):
     column = {day.strftime(format): day.isoformat() for day in days}
     field = typed(*column)
     assert {value: field.read(value) for value in column} == column
+
+
+def test_a_spreadsheets_numbers_of_days_are_dates_in_a_column_of_dates():
+    evidence = Evidence.of(["43538", 44190.5])
+    assert list(map(evidence.field_type("Date").read, ["43538", 44190.5])) == [
+        "2019-03-14",
+        "2020-12-25",
+    ]
+    assert evidence.field_type("candidate").read("43538") == 43538
+
+
+def test_wide_digits_are_digits():
+    assert Evidence.of(["１２００．５", "3.25"]).field_type().read("１２００．５") == 1200.5

@@ -91,7 +91,7 @@ class _Untyped(Corpus):
             for name in documents.names(shard):
                 values = documents.written_column(shard, name)[1]
                 found.setdefault(name, []).append(Evidence.of(values))
-        return {name: reduce(add, each).field_type() for name, each in found.items()}
+        return {name: reduce(add, each).field_type(name) for name, each in found.items()}
 
 
 class _Lemmas(Lexicon):

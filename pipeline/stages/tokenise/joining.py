@@ -78,9 +78,9 @@ def joining_notes(job: Job, documents: int) -> list[str]:
         if count == documents:
             remedy = "Write the pattern as the files are named."
             if table and flag == "--metadata":
-                keys = _some([table.key(row) for row in range(min(len(table), _EXAMPLES))])
+                some = _some([table.key(row) for row in range(min(len(table), _EXAMPLES))])
                 remedy = (
-                    f"The column {table.key_column!r} of {job.inputs[-1].path} has {keys}. Put the "
+                    f"The column {table.key_column!r} of {job.inputs[-1].path} has {some}. Put the "
                     "files' names in a column called file, or the documents' ids in one called id."
                 )
             raise InputError(f"{flag} matches no document. They are called {names}. {remedy}")

@@ -144,7 +144,7 @@ def _field_types(job: Job) -> dict[str, FieldType]:
     for shard in range(shard_count(job)):
         own = typed(job.result("scan", shard)["fields"], dict[str, Evidence], job.folder())
         found |= {name: found[name] + it if name in found else it for name, it in own.items()}
-    return {name: evidence.field_type() for name, evidence in found.items()}
+    return {name: evidence.field_type(name) for name, evidence in found.items()}
 
 
 def _without_folders(notes: list[str], inputs: tuple[InputFile, ...]) -> list[str]:
