@@ -70,6 +70,20 @@ class Query:
             if len(places):
                 yield places
 
+    def places_with(self, forms: dict[int, str]) -> np.ndarray:
+        """Of the hits whose words at these positions are written just so."""
+        tokens, find = self.corpus.tokens, self.corpus.lexicon.forms.find
+        wanted = [-1 if (id := find(form)) is None else id for form in forms.values()]
+        kept = [np.zeros(0, np.int64)]
+        for places in self.places() if -1 not in wanted else ():
+            if forms:
+                ids = np.concatenate(
+                    [tokens.forms_at(at, len(self)) for at in tokens.sites(places)]
+                )
+                places = places[(ids[:, list(forms)] == wanted).all(axis=1)]
+            kept.append(places)
+        return np.concatenate(kept)
+
     def documents(self) -> Iterator[np.ndarray]:
         """The number of each hit's document."""
         return map(self.corpus.tokens.documents_at, self.places())

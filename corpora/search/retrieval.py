@@ -2,10 +2,11 @@
 
 A score is the sum of two z-scores over all the documents: that of BM25, and that of the cosine with
 the query in a latent semantic space. There the query is first moved towards its best few documents.
+A name that its terms would lose, such as "vitamin A" or "IT", is one more term of BM25.
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,11 +16,14 @@ from corpora.derived import derived
 from corpora.errors import InputError
 from corpora.fields import Value
 from corpora.given import checked_texts, require_count
-from corpora.search.retrieval_tables import BLOCK, name_hash, tables_of, term_name, unit
+from corpora.search.queries import Query
+from corpora.search.retrieval_tables import BLOCK, K1, name_hash, tables_of, term_name, unit
 from corpora.store.corpus import Corpus
 from corpora.store.spelling import Passages
 
 _FEEDBACK_DOCUMENTS, _FEEDBACK_WEIGHT = 5, 1.5
+_NAME_WEIGHT = 2
+_KEYWORDS = 5  # a query of more words is a sentence, whose "a" is an article
 _NOISE = 1e-4  # a smaller cosine, or spread, is none
 _BEFORE, _AFTER = 60, 140  # characters of a passage, around its word
 
@@ -40,21 +44,26 @@ def retrieve(
     if not isinstance(queries, Iterable):
         raise InputError(f"Expected a query or a list of them, not {queries!r:.60}.")
     corpus.require_documents("Retrieval")
-    asked = corpus.analyser.analyse(list(checked_texts(queries)))
+    texts = list(checked_texts(queries))
     searcher, documents = _searcher(corpus), corpus.documents
     passages = passages and documents.has_text
     results = []
-    for terms in map(searcher.terms, asked):
-        found, scores = searcher.search(terms, int(k))
+    for asked in map(searcher.read, texts):
+        found, scores = searcher.search(asked, int(k))
         results.append(
             [
-                Retrieved(score, documents[at], searcher.passage(at, terms) if passages else None)
+                Retrieved(score, documents[at], searcher.passage(at, asked) if passages else None)
                 for at, score in zip(
                     documents.numbers[found].tolist(), scores.tolist(), strict=True
                 )
             ]
         )
     return results
+
+
+class _Asked(NamedTuple):
+    terms: Counter[int]
+    names: list[tuple[np.ndarray, np.ndarray]]  # the places of each, and their documents
 
 
 class _Searcher:
@@ -66,18 +75,55 @@ class _Searcher:
         )
         self._term = lru_cache(1 << 16)(self._find_term)
 
-    def terms(self, keys: list[str]) -> Counter[int]:
-        """Stop words count only in a query that has nothing else."""
-        keys = [key for key in keys if key not in self._stop_words] or keys
-        return Counter(term for term in map(self._term, keys) if term is not None)
+    def read(self, text: str) -> _Asked:
+        """Stop words are terms only in a query that has nothing else."""
+        corpus, analyser = self._corpus, self._corpus.analyser
+        (forms,) = analyser.forms([text])
+        keys = analyser.keys_of(forms)
+        found = self._names(forms, [key in self._stop_words for key in keys])
+        names = [(at, corpus.tokens.documents_at(at)) for at in found if len(at)]
+        keys = analyser.analyse([text])[0] if analyser.tagging else keys
+        keys = [key for key in keys if key not in self._stop_words] or ([] if names else keys)
+        return _Asked(Counter(term for term in map(self._term, keys) if term is not None), names)
 
-    def search(self, terms: Counter[int], k: int) -> tuple[np.ndarray, np.ndarray]:
+    def _names(self, forms: list[str], is_stop: list[bool]) -> Iterator[np.ndarray]:
+        """The places of each part of the query that means more than its terms."""
+        if all(is_stop):  # IT, the Who, to be or not to be
+            yield self._places(forms)
+            return
+        is_short, is_shouted = len(forms) <= _KEYWORDS, all(map(str.isupper, forms))
+        for at, form in enumerate(forms):
+            is_letter, pair = len(form) == 1 and form.isalpha(), forms[max(at - 1, 0) : at + 1]
+            if form[0] == "#" or (is_stop[at] and form[1:].isupper() and not is_shouted):
+                yield self._places([form])  # IT jobs
+            elif at and is_letter and not is_stop[at - 1] and (is_short or form.isupper()):
+                is_sure = form.isupper() or at == len(forms) - 1
+                yield self._places([pair[0].lower(), form.upper()], in_any_case=is_sure)
+            elif at and is_stop[at] and is_short and form.istitle() and not is_letter:
+                yield self._places([pair[0].lower(), form], in_any_case=False)  # Doctor Who
+
+    def _places(self, forms: list[str], in_any_case: bool = True) -> np.ndarray:
+        """With the capitals that were typed, if the corpus has them so. A first one may be idle."""
+        if not forms or not self._corpus.has_index:
+            return np.zeros(0, np.int64)
+        query, first = Query(" ".join(forms), self._corpus), len(forms) > 1 and forms[0].istitle()
+        cased = {at: it for at, it in enumerate(forms) if it != it.lower() and (at or not first)}
+        cased = cased if len(query) == len(forms) and forms[0][0] != "#" else {}
+        places = query.places_with(cased)
+        return query.places_with({}) if cased and in_any_case and not len(places) else places
+
+    def search(self, asked: _Asked, k: int) -> tuple[np.ndarray, np.ndarray]:
         """The best rows, and their scores."""
-        tables = self._tables
+        tables, terms = self._tables, asked.terms
         bm25 = np.zeros(len(tables.vectors), np.float32)
         for term, count in sorted(terms.items()):
             own = slice(tables.starts[term], tables.starts[term + 1])
             np.add.at(bm25, tables.holders[own], tables.weights[own] * count)
+        for _, documents in asked.names:
+            numbers, counts = np.unique(documents, return_counts=True)
+            idf = np.log1p((len(bm25) - len(numbers) + 0.5) / (len(numbers) + 0.5))
+            rows = self._corpus.documents.numbers.searchsorted(numbers)
+            bm25[rows] += _NAME_WEIGHT * idf * counts / (counts + K1)
         matched = np.flatnonzero(bm25 > 0)
         if not len(matched):
             return matched, np.zeros(0)
@@ -125,8 +171,20 @@ class _Searcher:
         kept = kept[np.argsort(-scores[kept], kind="stable")[:k]]
         return rows[kept], scores[kept]
 
-    def passage(self, number: int, terms: Counter[int]) -> str:
-        """From the document's sentence that has most of the query, or else from its first."""
+    def passage(self, number: int, asked: _Asked) -> str:
+        if (site := self._site(number, asked)) is None:
+            return ""
+        left, word, right = Passages(self._corpus).around(*site, 1)
+        left = left if len(left) <= _BEFORE else "…" + left[-_BEFORE:].split(" ", 1)[-1]
+        rest = word + right
+        return left + (rest if len(rest) <= _AFTER else rest[:_AFTER].rsplit(" ", 1)[0] + "…")
+
+    def _site(self, number: int, asked: _Asked) -> tuple[int, int, int] | None:
+        """A name; or else in the document's sentence that has most of the query, or its first."""
+        terms = asked.terms
+        for places, documents in asked.names:
+            for chunk, sentences, offsets in self._corpus.tokens.sites(places[documents == number]):
+                return chunk, int(sentences[0]), int(offsets[0])
         corpus, tables, most, best = self._corpus, self._tables, -1.0, None
         for index, sentences in corpus.tokens.sentences_of(number):
             chunk = corpus.tokens.read(index, sentences)
@@ -138,12 +196,7 @@ class _Searcher:
                 own = own[starts[at] : starts[at + 1]]
                 rarest = (tables.idf[own] * np.isin(own, list(terms))).argmax()
                 most, best = scores[at], (index, int(sentences[at]), int(rarest))
-        if best is None:
-            return ""
-        left, word, right = Passages(corpus).around(*best, 1)
-        left = left if len(left) <= _BEFORE else "…" + left[-_BEFORE:].split(" ", 1)[-1]
-        rest = word + right
-        return left + (rest if len(rest) <= _AFTER else rest[:_AFTER].rsplit(" ", 1)[0] + "…")
+        return best
 
     def _find_term(self, key: str) -> int | None:
         term = self._named(key)

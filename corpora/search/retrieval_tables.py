@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 
-_K1, _B = 1.5, 0.75  # BM25's
+K1, _B = 1.5, 0.75  # BM25's
 _DIMENSIONS = 150
 _ROUNDS = 6
 # The SVD sees about so many tokens, in so many documents, and their commonest terms.
@@ -64,7 +64,7 @@ def term_name(key: str, corpus: Corpus, stop_words: Set[str]) -> str:
         corpus.analyser.tagging.plain(key) if corpus.analyser.tagging else key,
         corpus.lexicon.rules.language,
     )
-    small = lower_case(lemma, language)
+    small = lower_case(lemma, language).removeprefix("#")  # climate finds #climate too
     if lemma in stop_words:
         return f"\t{small}"
     # A new stemmer each time, since NLTK's Arabic one is swayed by the words before.
@@ -227,7 +227,7 @@ def _make(corpus: Corpus, place: Callable[[str, np.ndarray], np.ndarray]) -> Tab
         lengths[own] = block @ counts.is_content
         sample.append(block[is_sampled[own]])
     idf = np.log1p((size - held_by + 0.5) / (held_by + 0.5)).astype(np.float32)
-    damping = (_K1 * (1 - _B + _B * lengths / (lengths.mean() or 1))).astype(np.float32)
+    damping = (K1 * (1 - _B + _B * lengths / (lengths.mean() or 1))).astype(np.float32)
     chosen, axes = _fit(vstack(sample, format="csr"), idf, counts.is_content)
     del sample
 

@@ -27,6 +27,12 @@ class _Names(Struct):
     relations: list[str] = []
 
 
+class _Recorded(Struct):
+    """The rules as stored. Those that are silent on `signs` were applied without them."""
+
+    rules: dict[str, object]
+
+
 class Lexicon:
     """A word is a form with one of its lemmas. Each file is opened when first needed."""
 
@@ -38,7 +44,8 @@ class Lexicon:
     def rules(self) -> TextRules:
         """With the user's lemmas, which are too many for a record."""
         lemmas = tuple((row[0], row[-1]) for row in self.pairs("own_lemmas"))
-        return replace(self._rules, lemmas=lemmas)
+        recorded = self._files.result("index", _Recorded).rules
+        return replace(self._rules, lemmas=lemmas, signs=bool(recorded.get("signs")))
 
     @cached_property
     def forms(self) -> StringTable:

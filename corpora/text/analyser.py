@@ -9,6 +9,7 @@ from corpora.text.languages import stop_words
 from corpora.text.lemmas import CaseCue, case_cues, lemmatise, likeliest_lemma
 from corpora.text.rules import TextRules, lower_case, split_words
 from corpora.text.tags import Tagging
+from corpora.text.variants import with_accents, without_accents
 
 REMEMBERED_WORDS = 1 << 16
 # A query in lower case means a form with capitals if that is so many times as frequent.
@@ -88,6 +89,10 @@ class Analyser:
             return own[0]
         others = (each for each in self.in_each_case(form) if each != form)
         found = list(filter(None, [own, *map(self.usage.form_entry, others)]))
+        if not found and self.rules.language == "el":
+            words = with_accents(form, "el") or [without_accents(form).upper()]
+            spellings = (it for word in words for it in (word, word.capitalize()))
+            found = list(filter(None, map(self.usage.form_entry, spellings)))
         if len(found) > 1 and self.rules.folds_case:
             lead = _FAR_COMMONER if own and form.islower() else 1
             lemma, count = max(found[1:], key=lambda entry: entry[1])

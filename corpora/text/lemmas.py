@@ -9,18 +9,21 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
 from functools import cache, lru_cache
-from typing import NamedTuple
+from types import SimpleNamespace
+from typing import Any, NamedTuple
 
 from corpora.errors import InputError
 from corpora.text.inflection import MENDS, PLURAL_IN_S, Entries
 from corpora.text.languages import NAMES, read_list, stop_words
 from corpora.text.rules import LEMMATISERS, TextRules, fold_case, lower_case, one_spelling
+from corpora.text.variants import usual_spelling, with_accents
 
 _LONGEST_WORD = 64
 _LONGEST_ACRONYM = 4
+_ANY_WITNESS = 1e12  # a weight by which one witness is enough
 # Numbers and dotted abbreviations have no lemma, though simplemma spells some out.
 _NOT_A_WORD = re.compile(r"[\d\s.|_/-]")
-_HAS_SYMBOL = re.compile('[+#&"]')
+_HAS_SYMBOL = re.compile('[+#&"@*]')
 _SIMPLEMMA_CODES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sh": "hbs", "sr": "hbs"}
 
 
@@ -78,6 +81,8 @@ def likeliest_lemma(
     candidates = [lemma, doubt.lemma] if doubt else [lemma]
     if form.islower() and not frequency(lemma):  # as in a text that was put in lower case
         candidates += lemmatise([form.capitalize()], rules)
+    if (small := lower_case(form, rules.language)) != usual_spelling(small, rules.language):
+        candidates.append(small)  # formats 1 and 2 have each variant as a key
     return next(filter(frequency, candidates), presumed)
 
 
@@ -91,6 +96,8 @@ def read_word(
     small = lower_case(form, rules.language)
     if own := rules.own_lemmas.get(form) or rules.own_lemmas.get(small) or given:
         return fold_case(own, rules), None
+    if not (form.isascii() or rules.pretokenised):
+        form, small = (usual_spelling(each, rules.language) for each in (form, small))
     itself = small if rules.folds_case else form
     if rules.lemmatiser == "none" or (form[1:] != small[1:] and not rules.folds_case):
         return itself, None  # where case is kept, US and iPods stay
@@ -109,6 +116,15 @@ def read_word(
         lemma = _capitalised_as(form, lemma)
         doubt = doubt and doubt._replace(lemma=_capitalised_as(form, doubt.lemma))
     return lemma, doubt
+
+
+def accent_doubts(form: str, rules: TextRules) -> list[Doubt]:
+    """One for each word that capitals without accents may spell. The corpus's commonest wins."""
+    if rules.language != "el" or not rules.folds_case or form in rules.own_lemmas:
+        return []
+    words = [it for word in with_accents(form, "el") for it in (word, word.capitalize())]
+    found = zip(words, lemmatise(words, rules), strict=True)
+    return [Doubt(lemma, (word, ""), _ANY_WITNESS, False) for word, lemma in found]
 
 
 def listed_forms(lemmas: Sequence[str], rules: TextRules) -> list[str]:
@@ -134,6 +150,10 @@ def _read_cased(form: str, small: str, cue: CaseCue, rules: TextRules) -> tuple[
     """Both lemmas are in lower case."""
     language = rules.language
     guess, entry = _load(rules.lemmatiser, language)
+    if cue is CaseCue.SHOUTED or len(form) > _LONGEST_ACRONYM:
+        for word in with_accents(form, language):
+            if entry(word) or entry(word.capitalize()):
+                return _checked(guess(word), word, language), None
     plain = _checked(guess(small), small, language)
     if rules.lemmatiser != "simplemma" or cue is CaseCue.SHOUTED:
         return plain, None
@@ -171,7 +191,7 @@ def _can_inflect(form: str) -> bool:
 def _checked(lemma: str, small: str, language: str) -> str:
     if lemma == small or not (_can_inflect(lemma) or lemma in _corrections(language)):
         return small
-    return one_spelling(lower_case(lemma, language), language)
+    return usual_spelling(one_spelling(lower_case(lemma, language), language), language)
 
 
 def _capitalised_as(form: str, lemma: str) -> str:
@@ -195,17 +215,29 @@ def _simplemma(language: str) -> _Lemmatiser:
     code = _SIMPLEMMA_CODES.get(language, language)
     if code not in SUPPORTED_LANGUAGES:
         raise _unsupported("simplemma", language, SUPPORTED_LANGUAGES | set(_SIMPLEMMA_CODES))
-    find, corrections = DefaultStrategy().get_lemma, _corrections(language)
+    factory: Any = DEFAULT_DICTIONARY_FACTORY
+    if language in ("ar", "fa"):  # their forms come to it in the usual spelling
+        factory = SimpleNamespace(get_dictionary=_respelt_dictionary)
+    find = DefaultStrategy(dictionary_factory=factory).get_lemma
+    corrections = _corrections(language)
     mend = MENDS.get(language, lambda form, lemma, entry: lemma)
 
     def entry(form: str) -> str | None:
-        return corrections.get(form) or DEFAULT_DICTIONARY_FACTORY.get_dictionary(code).get(form)
+        return corrections.get(form) or factory.get_dictionary(code).get(form)
 
     @lru_cache(1 << 17)
     def guess(form: str) -> str:
         return corrections.get(form) or mend(form, find(form, code) or form, entry)
 
     return _Lemmatiser(guess, entry)
+
+
+@cache
+def _respelt_dictionary(language: str) -> dict[str, str]:
+    from simplemma.strategies.dictionaries import DEFAULT_DICTIONARY_FACTORY
+
+    listed = dict(DEFAULT_DICTIONARY_FACTORY.get_dictionary(language).items())
+    return {usual_spelling(form, language): lemma for form, lemma in listed.items()} | listed
 
 
 @cache

@@ -16,7 +16,7 @@ _TELLING_TOKENS = 1e6
 
 
 class Analysis(NamedTuple):
-    """The words of some pieces, n in all, of which d have a `Doubt`."""
+    """The words of some pieces, n in all, with d `Doubt`s among them."""
 
     forms: PackedStrings  # n, then the doubts' two witnesses each
     lemmas: PackedStrings  # n, then the doubts' own
@@ -62,7 +62,8 @@ def merge_analyses(parts: Sequence[Analysis], room: Room) -> WordTables:
     for part, own_forms, own_lemmas in zip(parts, part_forms, part_lemmas, strict=True):
         witnesses, rivals = own_forms[len(part.counts) :], own_lemmas[len(part.counts) :]
         witnessed = totals[witnesses].reshape(-1, 2).sum(axis=1) + part.presumed * head_start
-        wins = part.weights * witnessed > inside[own_forms[part.doubted]]
+        wins = np.flatnonzero(part.weights * witnessed > inside[own_forms[part.doubted]])
+        wins = wins[witnessed[wins].argsort(kind="stable")]  # of a word's doubts, the last stays
         own_lemmas[part.doubted[wins]] = rivals[wins]
     del totals, inside
     counts = room.joined([part.counts for part in parts])

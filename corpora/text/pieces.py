@@ -18,18 +18,19 @@ from corpora.document import Document
 from corpora.jit import awaits_compiling, kernel
 from corpora.text.annotations import annotated_piece, piece_fields
 from corpora.text.interner import Interner, hash_strings
-from corpora.text.lemmas import CaseCue, Doubt, read_word
+from corpora.text.lemmas import CaseCue, Doubt, accent_doubts, read_word
 from corpora.text.lexicon import Analysis
 from corpora.text.packed import PackedStrings
-from corpora.text.rules import TextRules, find_words, fold_case, normalise
+from corpora.text.rules import BEFORE_MINUS, BEFORE_TAG, TextRules, find_words, fold_case, normalise
 from corpora.text.sentences import split_sentences
 from corpora.text.written import written_sentences
 
 SENTENCE_END = 0  # the number of the empty piece
 
 # An opener is a break after which a capital proves nothing. A joiner stays between two bytes that
-# are inside, and a suffix after one. A quote is a joiner, or else an opener.
-_BREAK, _OPENER, _QUOTE, _JOINER, _SUFFIX, _INSIDE = range(6)
+# are inside, and a suffix after one. A quote is a joiner, or else an opener. A prefix may start
+# a piece, and is a joiner after a byte that is not ASCII.
+_BREAK, _OPENER, _PREFIX, _QUOTE, _JOINER, _SUFFIX, _INSIDE = range(7)
 _NEWLINE = ord("\n")
 # Normalised text holds no white space but spaces, so the rest can serve as marks.
 _BEFORE_LEMMA = "\t"
@@ -37,12 +38,18 @@ _OPENING, _SHOUTED = b"\r\f"
 _PLACES = {chr(_OPENING): CaseCue.OPENING, chr(_SHOUTED): CaseCue.SHOUTED}
 
 _PROSE = np.full(256, _BREAK, np.uint8)
-_PROSE[list((string.ascii_letters + string.digits).encode())] = _INSIDE
+_PROSE[list((string.ascii_letters + string.digits + "_").encode())] = _INSIDE
 _PROSE[0x80:] = _INSIDE
-_PROSE[list(b".,'&")] = _JOINER
+_PROSE[list(b".,'&*")] = _JOINER
 _PROSE[list(b"+#")] = _SUFFIX
 _PROSE[list(b":!?")] = _OPENER
+_PROSE[list(b"-@")] = _PREFIX
 _PROSE[ord('"')] = _QUOTE
+
+# Whether a byte starts a word after another: (256, 256).
+_STARTS = np.zeros((256, 256), np.bool_)
+for _sign, _before in ("-", BEFORE_MINUS), ("#", BEFORE_TAG), ("@", BEFORE_TAG):
+    _STARTS[ord(_sign), list(f"\n\f{_before}".encode("ascii", "ignore"))] = True
 
 _SPACED = np.full(256, _INSIDE, np.uint8)
 _SPACED[list(b" \n\f")] = _BREAK
@@ -133,7 +140,8 @@ def analyse_pieces(
     forms: list[str] = []
     lemmas: list[str] = []
     inside: list[bool] = []
-    doubts: dict[int, Doubt] = {}
+    doubted: list[int] = []
+    doubts: list[Doubt] = []
     for piece, count in zip(pieces, counts.tolist(), strict=True):
         place = _PLACES.get(piece[:1], CaseCue.INSIDE)
         text, given, tag = piece_fields(piece[place is not CaseCue.INSIDE :])
@@ -143,20 +151,21 @@ def analyse_pieces(
         sizes.append(len(words))
         for form in words:
             lemma, doubt = read_word(form, place, rules, given)
-            if doubt:
-                doubts[len(forms)] = doubt._replace(lemma=doubt.lemma + tag) if tag else doubt
+            for each in (not given and accent_doubts(form, rules)) or ([doubt] if doubt else ()):
+                doubted.append(len(forms))
+                doubts.append(each._replace(lemma=each.lemma + tag) if tag else each)
             forms.append(form)
             lemmas.append(lemma + tag)
             inside.append(place is CaseCue.INSIDE or form.islower())
             place = CaseCue.INSIDE if place is CaseCue.OPENING else place
     return sizes, Analysis(
-        PackedStrings.of([*forms, *(form for each in doubts.values() for form in each.witnesses)]),
-        PackedStrings.of([*lemmas, *(doubt.lemma for doubt in doubts.values())]),
+        PackedStrings.of([*forms, *(form for each in doubts for form in each.witnesses)]),
+        PackedStrings.of([*lemmas, *(doubt.lemma for doubt in doubts)]),
         np.repeat(counts, sizes),
         np.array(inside, bool),
-        np.array(list(doubts), np.int64),
-        np.array([doubt.weight for doubt in doubts.values()], float),
-        np.array([doubt.presumed for doubt in doubts.values()], bool),
+        np.array(doubted, np.int64),
+        np.array([doubt.weight for doubt in doubts], float),
+        np.array([doubt.presumed for doubt in doubts], bool),
     )
 
 
@@ -217,6 +226,12 @@ def _cut(text: np.ndarray, classes: np.ndarray, data: np.ndarray, offsets: np.nd
             data[size] = byte
             size += 1
             continue
+        if kind in (_PREFIX, _SUFFIX) and classes[text[i + 1]] == _INSIDE:
+            is_hyphen = byte == 0x2D and 0x41 <= text[i + 1] < 0x80
+            if not is_hyphen and (text[i - 1] > 0x7F or _STARTS[byte, text[i - 1]]):
+                data[size] = byte
+                size += 1
+                continue
         if size > start and kind >= _QUOTE:
             is_doubled = byte == 0x27 and text[i + 1] == 0x27 and text[i - 1] > 0x7F
             if kind == _SUFFIX or classes[text[i + 1]] == _INSIDE or is_doubled:

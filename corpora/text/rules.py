@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
+from corpora.text.variants import variant_patterns
+
 MAX_SENTENCE_TOKENS = 1000
 LEMMATISERS = ("simplemma", "wordnet", "snowball", "none")
 
@@ -23,10 +25,11 @@ _INVISIBLE = re.compile("[\xad\u061c\u200e\u200f\u202a-\u202e\u2060-\u2069\ufe00
 _ODD_SPACE = re.compile(r"[^\S ]")
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u200b\ud800-\udfff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-# NFKC would weld these to the word before: Acme™ to AcmeTM, 1½ to 11⁄2.
-_WELDING = re.compile("[™℠№℃℉¼-¾⅐-⅟]")
+# NFKC would weld these to the word before: 5℃ to 5°C, 1½ to 11⁄2.
+_WELDING = re.compile("[№℃℉¼-¾⅐-⅟]")
 _URL = re.compile(r"""\b(?:(?:https?|ftp)://|www\.)[^\s<>"]*[\w/]""", re.IGNORECASE)
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
+_JOINED_TAGS = re.compile(r"#(?<!\w#)\w+(?:#\w+)+")
 
 _SPLIT_NOT = re.compile(r"\b(ca|wo|sha|ai) n't\b", re.IGNORECASE)
 _STRESS = re.compile("(?<=[аеёиоуыэюяіїєъАЕЁИОУЫЭЮЯІЇЄЪ])[\u0300\u0301]")
@@ -45,6 +48,49 @@ _VARIANTS = {
     "uk": _EAST_SLAVIC,
 }
 
+# Model-written: the case endings and clitics that follow a colon in EU:ssa and USA:s.
+_FINNISH_ENDING = (
+    "(?:nne|nte|nn|i)?(?:[nst]|t{0,2}[aä]|(?:n|s[st]|l[lt])[aä]|lle|ksi|h[aeiouyäö]n"
+    "|(?:aa|ee|ii|oo|uu|yy|ää|öö)n|(?:se|d|t{0,2})en)(?:ni|si|ns[aä]|mme)?"
+    "(?:kin|kaan|kään|k[oö]|h[aä]n)?"
+)
+_SWEDISH_ENDING = "(?:[ae]|[ae]r(?:na)?|e?[nt]|na)s?|s"
+
+
+def _after_colon(ending: str, words: str) -> str:
+    """An ending that is one of the `words` as well follows only an abbreviation or a number."""
+    return rf":(?:(?<=[A-ZÅÄÖ0-9%§€]:)|(?<=\w:)(?!(?i:{words})))(?i:{ending})\b"
+
+
+# Signs as people type them: the language, if only one; a string that the line must hold; a pattern;
+# and what is written for it. Each pattern starts with its sign, which makes it quick to search for.
+_RETYPED = [
+    *(("", sign, rf"{sign}(?<=[^\W\d]{sign})(?=[^\W\d])", "'") for sign in "`‘′"),
+    *(("", sign, f"{sign}(?=')", "") for sign in "™℠®"),
+    *(("", sign, sign, " ") for sign in "™℠"),
+    ("", "(", r"\((?<=\w{3}\()(?:TM|tm|R)\)", ""),
+    ("", "−", "−", "-"),
+    ("", "–", r"–(?<![^ (]–)(?<!\d –)(?=\d{1,3}\b)", "-"),  # but not in 1914 –18 or (–1945)
+    # Lehrer:innen, Lehrer_in and Lehrer/-innen, but not sagte:in or außen/innen.
+    ("de", "in", r"[:_·/](?<=[^\W\daeiou].)(?<!en.)(?<!ung.)-?(?=in\b|innen)", "*"),
+    ("fi", ":", _after_colon(_FINNISH_ENDING, r"h|en\b|i|[^\W\d]*ään"), ""),
+    ("sv", ":", _after_colon(_SWEDISH_ENDING, r"e[nr]\b"), ""),
+]
+
+# What a sign may follow, if it is to start a word. The byte scanner knows the ASCII ones too.
+BEFORE_MINUS = ' ([{"=:;,<>~|$^“„«‘≈≤≥€£'
+BEFORE_TAG = BEFORE_MINUS + "'.!?)]*-"
+_TAG = r"""
+    (?<! [\p{L}\p{N}\p{M}] ) (?<! [^%s\u0080-\U0010ffff] )
+    [\#@] (?= [\p{N}_]*+ \p{L} ) [\p{L}\p{N}\p{M}_\u200c]++ (?: ' \p{L}++ )*+
+  |
+"""
+_MINUS = r"(?: (?<! [^%s] ) - (?=\d) )?"
+# The marks inside a word for both genders: Lehrer*innen, jede*r, étudiant·e·s.
+_GENDER_MARKS = {
+    "de": r"| \* (?= innen | (?: in | e[mnr]? | [mnrs] ) (?!\p{L}) )",
+    "fr": r"| (?<=\p{L}) · (?=\p{Ll})",
+}
 _WITH_SYMBOLS = r"""
     \p{L}++ \+\+ | [A-Za-z] \# (?!\p{L})                # C++, C#
   | \p{L}{1,4} & (?! amp | [gl]t ) \p{L}{1,3} (?! [\p{L}\p{N}\p{M}] )       # AT&T
@@ -56,12 +102,13 @@ _WITH_SYMBOLS = r"""
 """
 _WORD = r"""
     \p{L} (?: \. \p{L} (?! [\p{L}\p{N}\p{M}] ) )+       # u.s, e.g
-  | [\p{L}\p{N}] [\p{L}\p{N}\p{M}]*+
+  | %s [\p{L}\p{N}] [\p{L}\p{N}\p{M}]*+
     (?:
-        (?: (?<=[0-9]) [.,] (?=[0-9])                   # 3.14, 1,000
+        (?: (?<=\d) [.,٫٬] (?=\d)                       # 3.14, 1,000
           | ' (?=\p{L})                                 # o'clock
           | (?<=[lL]) · (?=[lL])                        # Catalan col·legi
           | [\u200c\u200d]                              # joiners, in Persian and Indic scripts
+          %s
         )
         [\p{L}\p{N}\p{M}]++
     )*+
@@ -82,6 +129,7 @@ class TextRules:
     pretokenised: bool = False
     lemmas: tuple[tuple[str, str], ...] = ()  # the user's own, for each form
     pos: bool = False  # keys end in the source's tags
+    signs: bool = True  # #tag and -5 are words. Formats 1 and 2 hold none, so theirs are not.
 
     @property
     def folds_case(self) -> bool:
@@ -98,17 +146,26 @@ def normalise(line: str, rules: TextRules) -> str:
         if not line.isprintable():
             line = _SURROGATE.sub("\ufffd", _ODD_SPACE.sub(" ", line))
         return unicodedata.normalize("NFC", line)
-    line = one_spelling(normalise_characters(line), rules.language)
+    line = one_spelling(
+        normalise_characters(line, _retyped(rules.language, rules.signs)), rules.language
+    )
     if " n't" in line:  # as treebanks split them
         line = _SPLIT_NOT.sub(r"\1n't", line)
     if "://" in line or "www." in line or "WWW." in line or "Www." in line:
         line = _URL.sub("", line)
+    if "#" in line:
+        line = _JOINED_TAGS.sub(lambda found: found[0].replace("#", " #")[1:], line)
     return _EMAIL.sub("", line) if "@" in line else line
 
 
-def normalise_characters(line: str) -> str:
+def normalise_characters(
+    line: str, retyped: Iterable[tuple[str, re.Pattern[str], str]] = ()
+) -> str:
     if not line.isprintable() or "\ufe0f" in line:
         line = _UNPRINTABLE.sub(" ", _ODD_SPACE.sub(" ", _INVISIBLE.sub("", line)))
+    for sign, pattern, text in retyped:
+        if sign in line:
+            line = pattern.sub(text, line)
     if line.isascii():
         return line
     line = line.replace("’", "'").replace("ʼ", "'").replace("´", "'")
@@ -151,7 +208,7 @@ def find_words(text: str, rules: TextRules) -> list[str]:
     if text.isalnum():
         return [text]
     # No word holds a space, and most need no pattern, which is slow.
-    words, find = [], _word_pattern().findall
+    words, find = [], _word_pattern(rules.language, rules.signs).findall
     for piece in text.split(" "):
         if piece.isalnum():
             words.append(piece)
@@ -172,9 +229,13 @@ def as_regexes(rules: TextRules) -> tuple[list[tuple[str, str]], str]:
     """For other tools' tokenisers: what to replace by what, before NFKC; then what a word is."""
     if rules.pretokenised:
         return [], r"\S+"
-    steps = [(_INVISIBLE.pattern, ""), ("[’ʼ´]", "'"), (_WELDING.pattern, " ")]
+    steps = [(_INVISIBLE.pattern, "")]
+    steps += [(found.pattern, text) for _, found, text in _retyped(rules.language, rules.signs)]
+    steps += [("[’ʼ´]", "'"), (_WELDING.pattern, " ")]
     steps += [(f"(?i){_URL.pattern}", ""), (_EMAIL.pattern, "")]
+    steps += [(r"(?:(?<!\w)|\G)#\w+\K(?=#\w)", " ")]  # _JOINED_TAGS, without a function
     steps += [(_STRESS.pattern, ""), *_VARIANTS.get(rules.language, {}).items()]
+    steps += variant_patterns(rules.language)
     if rules.folds_case:
         steps += [("I", "ı")] * (rules.language in _DOTLESS_I) + [("İ", "i"), (r"\BΣ\b", "ς")]
     if rules.language == "en":
@@ -183,17 +244,34 @@ def as_regexes(rules: TextRules) -> tuple[list[tuple[str, str]], str]:
             ("(?i)n't\\b" if ending == "t" else rf"(?i)'{ending}\b", f" {word}")
             for ending, word in _ENDINGS.items()
         ]
-    word = re.sub(r"\s(#.*)?", "", _WITH_SYMBOLS + _WORD).replace(r"\U0010ffff", "\U0010ffff")
+    word = _word_regex(rules.language, rules.signs)
     if rules.language in _ELIDING:
         word = rf"[Aa]ujourd'hui|\p{{L}}+'(?=\p{{L}})|{word}"
     return steps, word
 
 
 @cache
-def _word_pattern() -> Any:
+def _retyped(language: str, signs: bool) -> list[tuple[str, re.Pattern[str], str]]:
+    own = ("", language) if signs else ("",)
+    return [(sign, re.compile(it), text) for code, sign, it, text in _RETYPED if code in own]
+
+
+def _word_regex(language: str, signs: bool) -> str:
+    before_tag, before_minus = (
+        "".join(f"\\u{ord(sign):04x}" for sign in each) for each in (BEFORE_TAG, BEFORE_MINUS)
+    )
+    word = _WITH_SYMBOLS + _WORD % ("", "")
+    if signs:
+        word = _TAG % before_tag + _WITH_SYMBOLS
+        word += _WORD % (_MINUS % before_minus, _GENDER_MARKS.get(language, ""))
+    return re.sub(r"\s(#.*)?", "", word).replace(r"\U0010ffff", "\U0010ffff")
+
+
+@cache
+def _word_pattern(language: str, signs: bool) -> Any:
     import regex
 
-    return regex.compile(_WITH_SYMBOLS + _WORD, regex.VERBOSE)
+    return regex.compile(_word_regex(language, signs))
 
 
 def _expand_contraction(word: str) -> list[str]:

@@ -66,7 +66,8 @@ def find_spans(text: str, rules: TextRules) -> tuple[list[str], list[Span]]:
             if (start := text.find(form, at, min(end, at + len(form) + 100))) >= 0:
                 span = start, start + len(form)
             elif found := _LETTERS.search(text, at, min(end, at + 200)):
-                span = found.span()
+                has_sign = form[0] == "-" and found.start() > at  # written as − or –
+                span = found.start() - has_sign, found.end()
             else:
                 span = spans[-1] if at > stretch.start() else (at, end)
             forms.append(form)

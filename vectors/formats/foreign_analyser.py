@@ -15,7 +15,8 @@ class ForeignAnalyser(Analyser):
     knows_its_corpus = False
 
     def __init__(self, frequencies: Mapping[str, int]) -> None:
-        super().__init__(TextRules(keep_case=True), FileUsage(frequencies, None, "en"))
+        # `_split` keeps the sign of #tag or -5 where the file has that key.
+        super().__init__(TextRules(keep_case=True, signs=False), FileUsage(frequencies, None, "en"))
         self._frequencies = frequencies
         self._forms_in = lru_cache(REMEMBERED_WORDS)(self._split)
 

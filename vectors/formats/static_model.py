@@ -17,6 +17,7 @@ from corpora.errors import InputError
 from corpora.text import TextRules, split_words
 from corpora.text.lemmas import listed_forms
 from corpora.text.rules import as_regexes, fold_case, lower_case
+from corpora.text.variants import usual_spelling
 from vectors.composition.composer import Composer
 from vectors.composition.methods import default_vector_method
 from vectors.composition.terms import Finder
@@ -59,7 +60,7 @@ class StaticModel:
         rules, composer = space.analyser.rules, _composer(space)
         reading = _readings(space, _spellings(composer, keys))
         # Where case is folded, only a spelling that its capitals make another word is kept: US.
-        small = {word: fold_case(word, rules) for word in reading}
+        small = {word: _as_token(word, rules) for word in reading}
         cased = [word for word in reading if reading[word] != reading.get(small[word])]
         # A cased token is found first, so a name such as Won would tear "Won't" in two.
         negated = zip(cased, space.analyse([f"{word}'t" for word in cased]), strict=True)
@@ -99,6 +100,11 @@ class StaticModel:
         file.write(struct.pack("<Q", len(header)) + header)
         for _, block in table.blocks():
             file.write(block.astype("<f4", copy=False).data)
+
+
+def _as_token(form: str, rules: TextRules) -> str:
+    """As the model's normaliser leaves it."""
+    return form if rules.pretokenised else usual_spelling(fold_case(form, rules), rules.language)
 
 
 def _composer(space: Parts) -> Composer:
@@ -145,9 +151,9 @@ def _spellings(composer: Composer, keys: Iterable[str] | None) -> list[str]:
         if at >= len(forms) and len(tokens) >= room:
             break
         capitalised = [] if rules.folds_case else [form.capitalize()]
-        for spelt in (form, lower_case(form, rules.language), *capitalised):
+        for spelt in (form, lower_case(form, rules.language), _as_token(form, rules), *capitalised):
             spellings[spelt] = None
-            tokens.add(fold_case(spelt, rules))
+            tokens.add(_as_token(spelt, rules))
     return [form for form in spellings if form != _UNKNOWN]
 
 

@@ -149,6 +149,28 @@ def test_odd_corpora(tmp_path, texts, query, expected):
     assert numbers(hits) == sorted(numbers(hits))
 
 
+NAMED = [
+    "It is late, and it rains on us. Who knows who will come to be there or not?",
+    "Carrots hold much that is good. They supply vitamin A to the eyes.",
+    "Vitamin C is a vitamin in a lemon.",
+    "She works in IT at a bank.",
+    "We heard the Who in Leeds.",
+    "To be or not to be, that is the question.",
+    "The US sells grain.",
+    "The climate is a mild climate.",
+    "We march for the #climate with our friends.",
+]
+
+
+def test_names_made_of_stop_words_are_found(tmp_path):
+    space = build(texts=NAMED, out=tmp_path / "space", **SMALL)
+    expected = {"vitamin A": 1, "vitamin a": 1, "VITAMIN A": 1, "IT": 3, "IT jobs": 3}
+    expected |= {"the Who": 4, "The Who": 4, "to be or not to be": 5, "US": 6, "#climate": 8}
+    assert {query: numbers(space.retrieve(query))[0] for query in expected} == expected
+    assert numbers(space.retrieve("climate"))[:2] == [7, 8]
+    assert "vitamin A" in space.retrieve("vitamin A", passages=True)[0].passage
+
+
 def test_a_word_is_found_under_any_tag(tmp_path):
     lines = (
         f"# newdoc\n1\t{word}\t{word}\t{tag}\t_\t_\t0\troot\t_\t_\n"

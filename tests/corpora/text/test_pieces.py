@@ -15,12 +15,21 @@ PARTS = [
     "'s",
     "http://",
     "@",
+    *"-#*(/!−`٣1",
+    "in",
 ]
 
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"language": "it"}, {"language": "tr"}, {"keep_case": True}, {"pretokenised": True}],
+    [
+        {},
+        {"language": "it"},
+        {"language": "de"},
+        {"language": "tr"},
+        {"keep_case": True},
+        {"pretokenised": True},
+    ],
 )
 @pytest.mark.slow
 def test_the_byte_scanner_finds_what_the_token_rule_finds(options):

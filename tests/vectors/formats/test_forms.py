@@ -25,6 +25,10 @@ TEXTS = {
         "We saw Paris, Москва, 東京 and ΟΔΟΣ, where a man can do what he would.",
     ],
     "fr": ["L'homme qu'il voit aujourd'hui mange.", "Les hommes mangent, et il boit de l'eau."],
+    "ar": ["سافر أحمد في 2015 إلى #مصر.", "عاد احمد من مصر في -5 مع @ali_b."],
+    "de": ["Die Lehrer*innen sind #hier #da.", "Es ist -5 Grad hier und da."],
+    "fi": ["EU:n päätös tuli.", "Suomi on EU:ssa ja hän sanoi:hän on."],
+    "vi": ["Mọi người yêu hòa bình.", "Tôi học văn hóa và hoa."],
     "tr": ["Işık İzmir için ılık.", "Bu ışık ve o ILIK su."],
     "ru": ["Ёжик идёт домой.", "Ежики видят большие дома."],
 }
@@ -34,6 +38,10 @@ ASKED = {
         "A cat barks at the US's ca\xadfe\u0301 (www.dog.org/cat, cat@dog.org), in ｐａｒｉｓ!",
     ],
     "fr": ["Qu’il mange l’eau !"],
+    "ar": ["إحمد ٢٠١٥ #مصر −٥ @ali_b"],
+    "de": ["Lehrer:innen #hier#da#hier bei –5 Grad™"],
+    "fi": ["EU:lle päätös"],
+    "vi": ["Hoà bình, văn HOÁ"],
     "tr": ["IŞIK İÇİN"],
     "ru": ["Больши́е ёжики"],
 }
@@ -195,6 +203,11 @@ def test_model2vec_of_format_1(first_spaces, as_model, name):
     space = Space.load(first_spaces / name)
     texts = [" ".join(space.parts.corpus.lexicon.forms[::7]).capitalize()]
     assert_encodes(as_model(space), space, texts)
+
+
+def test_a_space_without_signed_words_reads_a_query_without_signs(first_spaces):
+    space = Space.load(first_spaces / "best")
+    assert space.parts.analyse(["#dog -5"]) == space.parts.analyse(["dog 5"])
 
 
 def test_model2vec_of_a_vector_file(tmp_path, as_model):
