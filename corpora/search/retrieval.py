@@ -17,7 +17,7 @@ from corpora.errors import InputError
 from corpora.fields import Value
 from corpora.given import checked_texts, require_count
 from corpora.search.queries import Query
-from corpora.search.retrieval_tables import BLOCK, K1, name_hash, tables_of, term_name, unit
+from corpora.search.retrieval_tables import BLOCK, K1, SIGNS, name_hash, tables_of, term_name, unit
 from corpora.store.corpus import Corpus
 from corpora.store.spelling import Passages
 
@@ -94,10 +94,10 @@ class _Searcher:
         is_short, is_shouted = len(forms) <= _KEYWORDS, all(map(str.isupper, forms))
         for at, form in enumerate(forms):
             is_letter, pair = len(form) == 1 and form.isalpha(), forms[max(at - 1, 0) : at + 1]
-            if form[0] == "#" or (is_stop[at] and form[1:].isupper() and not is_shouted):
+            if form[0] in SIGNS or (is_stop[at] and form[1:].isupper() and not is_shouted):
                 yield self._places([form])  # IT jobs
             elif at and is_letter and not is_stop[at - 1] and (is_short or form.isupper()):
-                is_sure = form.isupper() or at == len(forms) - 1
+                is_sure = is_short and (form.isupper() or at == len(forms) - 1)  # no article
                 yield self._places([pair[0].lower(), form.upper()], in_any_case=is_sure)
             elif at and is_stop[at] and is_short and form.istitle() and not is_letter:
                 yield self._places([pair[0].lower(), form], in_any_case=False)  # Doctor Who
@@ -108,7 +108,7 @@ class _Searcher:
             return np.zeros(0, np.int64)
         query, first = Query(" ".join(forms), self._corpus), len(forms) > 1 and forms[0].istitle()
         cased = {at: it for at, it in enumerate(forms) if it != it.lower() and (at or not first)}
-        cased = cased if len(query) == len(forms) and forms[0][0] != "#" else {}
+        cased = cased if len(query) == len(forms) and forms[0][0] not in SIGNS else {}
         places = query.places_with(cased)
         return query.places_with({}) if cased and in_any_case and not len(places) else places
 
@@ -183,8 +183,8 @@ class _Searcher:
         """A name; or else in the document's sentence that has most of the query, or its first."""
         terms = asked.terms
         for places, documents in asked.names:
-            for chunk, sentences, offsets in self._corpus.tokens.sites(places[documents == number]):
-                return chunk, int(sentences[0]), int(offsets[0])
+            for index, lines, offsets in self._corpus.tokens.sites(places[documents == number]):
+                return index, int(lines[0]), int(offsets[0])
         corpus, tables, most, best = self._corpus, self._tables, -1.0, None
         for index, sentences in corpus.tokens.sentences_of(number):
             chunk = corpus.tokens.read(index, sentences)

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 
 K1, _B = 1.5, 0.75  # BM25's
+SIGNS = "#@-"  # no part of a term, so that climate finds #climate
 _DIMENSIONS = 150
 _ROUNDS = 6
 # The SVD sees about so many tokens, in so many documents, and their commonest terms.
@@ -64,7 +65,8 @@ def term_name(key: str, corpus: Corpus, stop_words: Set[str]) -> str:
         corpus.analyser.tagging.plain(key) if corpus.analyser.tagging else key,
         corpus.lexicon.rules.language,
     )
-    small = lower_case(lemma, language).removeprefix("#")  # climate finds #climate too
+    small = lower_case(lemma, language)
+    small = small.lstrip(SIGNS) or small
     if lemma in stop_words:
         return f"\t{small}"
     # A new stemmer each time, since NLTK's Arabic one is swayed by the words before.

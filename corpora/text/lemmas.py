@@ -120,9 +120,9 @@ def read_word(
 
 def accent_doubts(form: str, rules: TextRules) -> list[Doubt]:
     """One for each word that capitals without accents may spell. The corpus's commonest wins."""
-    if rules.language != "el" or not rules.folds_case or form in rules.own_lemmas:
+    if not rules.folds_case or form in rules.own_lemmas:
         return []
-    words = [it for word in with_accents(form, "el") for it in (word, word.capitalize())]
+    words = [it for word in with_accents(form, rules.language) for it in (word, word.capitalize())]
     found = zip(words, lemmatise(words, rules), strict=True)
     return [Doubt(lemma, (word, ""), _ANY_WITNESS, False) for word, lemma in found]
 

@@ -142,6 +142,7 @@ def analyse_pieces(
     inside: list[bool] = []
     doubted: list[int] = []
     doubts: list[Doubt] = []
+    is_greek = rules.language == "el"
     for piece, count in zip(pieces, counts.tolist(), strict=True):
         place = _PLACES.get(piece[:1], CaseCue.INSIDE)
         text, given, tag = piece_fields(piece[place is not CaseCue.INSIDE :])
@@ -151,7 +152,8 @@ def analyse_pieces(
         sizes.append(len(words))
         for form in words:
             lemma, doubt = read_word(form, place, rules, given)
-            for each in (not given and accent_doubts(form, rules)) or ([doubt] if doubt else ()):
+            accents = is_greek and not given and accent_doubts(form, rules)
+            for each in accents or ([doubt] if doubt else ()):
                 doubted.append(len(forms))
                 doubts.append(each._replace(lemma=each.lemma + tag) if tag else each)
             forms.append(form)

@@ -68,7 +68,7 @@ _RETYPED = [
     *(("", sign, rf"{sign}(?<=[^\W\d]{sign})(?=[^\W\d])", "'") for sign in "`‘′"),
     *(("", sign, f"{sign}(?=')", "") for sign in "™℠®"),
     *(("", sign, sign, " ") for sign in "™℠"),
-    ("", "(", r"\((?<=\w{3}\()(?:TM|tm|R)\)", ""),
+    *(("", f"({sign})", rf"\((?<=\w{{3}}\(){sign}\)", "") for sign in ("TM", "R")),
     ("", "−", "−", "-"),
     ("", "–", r"–(?<![^ (]–)(?<!\d –)(?=\d{1,3}\b)", "-"),  # but not in 1914 –18 or (–1945)
     # Lehrer:innen, Lehrer_in and Lehrer/-innen, but not sagte:in or außen/innen.
@@ -149,9 +149,13 @@ def normalise(line: str, rules: TextRules) -> str:
     line = one_spelling(
         normalise_characters(line, _retyped(rules.language, rules.signs)), rules.language
     )
-    if " n't" in line:  # as treebanks split them
+    if "'" in line and " n't" in line:  # as treebanks split them
         line = _SPLIT_NOT.sub(r"\1n't", line)
-    if "://" in line or "www." in line or "WWW." in line or "Www." in line:
+    if (
+        ("/" in line and "://" in line)
+        or "www." in line
+        or ("W" in line and ("WWW." in line or "Www." in line))
+    ):
         line = _URL.sub("", line)
     if "#" in line:
         line = _JOINED_TAGS.sub(lambda found: found[0].replace("#", " #")[1:], line)
@@ -164,7 +168,7 @@ def normalise_characters(
     if not line.isprintable() or "\ufe0f" in line:
         line = _UNPRINTABLE.sub(" ", _ODD_SPACE.sub(" ", _INVISIBLE.sub("", line)))
     for sign, pattern, text in retyped:
-        if sign in line:
+        if sign[0] in line and sign in line:  # one character is far quicker to rule out
             line = pattern.sub(text, line)
     if line.isascii():
         return line
@@ -233,7 +237,7 @@ def as_regexes(rules: TextRules) -> tuple[list[tuple[str, str]], str]:
     steps += [(found.pattern, text) for _, found, text in _retyped(rules.language, rules.signs)]
     steps += [("[’ʼ´]", "'"), (_WELDING.pattern, " ")]
     steps += [(f"(?i){_URL.pattern}", ""), (_EMAIL.pattern, "")]
-    steps += [(r"(?:(?<!\w)|\G)#\w+\K(?=#\w)", " ")]  # _JOINED_TAGS, without a function
+    steps += [(r"(?:(?<!\w)#|\G(?<=#))\w+\K#(?=\w)", " #")]  # as `_JOINED_TAGS`
     steps += [(_STRESS.pattern, ""), *_VARIANTS.get(rules.language, {}).items()]
     steps += variant_patterns(rules.language)
     if rules.folds_case:
