@@ -24,6 +24,7 @@ from corpora.store.spelling import Passages
 _FEEDBACK_DOCUMENTS, _FEEDBACK_WEIGHT = 5, 1.5
 _NAME_WEIGHT = 2
 _KEYWORDS = 5  # a query of more words is a sentence, whose "a" is an article
+_SENTENCE = 30  # one of more is a text, which no single name should outweigh
 _NOISE = 1e-4  # a smaller cosine, or spread, is none
 _BEFORE, _AFTER = 60, 140  # characters of a passage, around its word
 
@@ -90,6 +91,8 @@ class _Searcher:
         """The places of each part of the query that means more than its terms."""
         if all(is_stop):  # IT, the Who, to be or not to be
             yield self._places(forms)
+            return
+        if len(forms) > _SENTENCE:
             return
         is_short, is_shouted = len(forms) <= _KEYWORDS, all(map(str.isupper, forms))
         for at, form in enumerate(forms):

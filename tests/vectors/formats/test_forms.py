@@ -39,7 +39,7 @@ ASKED = {
     ],
     "fr": ["Qu’il mange l’eau !"],
     "ar": ["إحمد ٢٠١٥ #مصر −٥ @ali_b"],
-    "de": ["Lehrer:innen #hier#da#hier bei –5 Grad™"],
+    "de": ["Lehrer:innen #hier#da#hier und –5 Grad™"],
     "fi": ["EU:lle päätös"],
     "vi": ["Hoà bình, văn HOÁ"],
     "tr": ["IŞIK İÇİN"],
