@@ -1,5 +1,6 @@
 """The files in a zip or tar archive, as streams. A member's name is never used as a path."""
 
+import itertools
 import lzma
 import os
 import re
@@ -34,6 +35,8 @@ _TAR = re.compile(rb".{257}ustar(?:\x0000|  \0)", re.DOTALL)
 ZIPPED_DOCUMENT = re.compile(
     rb"PK\x03\x04.{26}(?:\[Content_Types\]\.xml|_rels/|docProps/|xl/|mimetype)", re.DOTALL
 )
+# Any part of an Office file may come first, but its directory always lists this one.
+OFFICE_PART = "[Content_Types].xml"
 # What zipfile lets through, beside its own error.
 ZIP_ERRORS = (EOFError, OSError, ValueError, RuntimeError, zlib.error, lzma.LZMAError)
 
@@ -97,7 +100,8 @@ class _Walk:
                     )
                 name = name.encode("utf-8", "replace").decode().replace("\\", "/")
                 name = name.removeprefix("./")
-                yield from self.enter((*names, name), unpack(as_stream(data), f"{shown}: {name}"))
+                inner = (*names, name) if name else names
+                yield from self.enter(inner, unpack(as_stream(data), f"{shown}: {name}"))
         except TooLargeError:
             raise
         except InputError as error:
@@ -141,6 +145,12 @@ def _zip(file: IO[bytes], shown: str) -> Iterator[tuple[str, Iterator[bytes]]]:
         archive = zipfile.ZipFile(file)
     except (zipfile.BadZipFile, *ZIP_ERRORS):
         raise DamagedArchiveError(shown, file.seek(0, 2), "cut short or corrupt") from None
+    if OFFICE_PART in archive.namelist():
+        # It is handed on whole, behind a head that shows what it is. A zip is read from its end.
+        file.seek(0)
+        head = b"PK\x03\x04" + bytes(26) + OFFICE_PART.encode()
+        yield "", itertools.chain([head], iter(partial(file.read, CHUNK_BYTES), b""))
+        return
     for entry in archive.infolist():
         if not entry.filename.endswith(("/", "\\")) and not stat.S_ISLNK(entry.external_attr >> 16):
             yield entry.filename, read(entry)

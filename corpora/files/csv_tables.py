@@ -27,6 +27,8 @@ UNCLOSED_QUOTE = (
     f"a quoted field is not closed (within {MAX_QUOTED_CHARACTERS:,} characters). "
     'Close it, and write a quotation mark in it as "".'
 )
+CUT_SHORT = "the file ends in the middle of this row. Copy the file again, or complete the row."
+_IMPORT_ID = re.compile(r"""\{["']ImportId["']:""")
 
 
 class Table(NamedTuple):
@@ -152,6 +154,11 @@ def read_rows(
             rows.append((row.line, row.cells))
         elif not declared or row.line > first + 1:
             blanks.append(row.line)
+    widths = [len(cells) for _, cells in rows]
+    is_short = len(rows) > 2 and len(set(widths[:-1])) == 1 and widths[-1] < widths[0]
+    # In other files, a comma may be only a comma.
+    if is_short and not lines[-1].endswith("\n") and str(path).lower().endswith((".csv", ".tsv")):
+        raise InputError(f"{path}, line {rows[-1][0]:,}: {CUT_SHORT}")
     return Table(delimiter, rows, blanks)
 
 
@@ -200,6 +207,20 @@ def find_header(
         return wide[0] if 2 * len(wide) > len(rows) else 0
     usual = max(statistics.multimode(widths))
     return next((p for p in wide if widths[p] == usual or not rows[p][0].startswith("#")), wide[0])
+
+
+def survey_headers(header: Sequence[str], below: Sequence[Sequence[str]]) -> int:
+    """How many of the two rows `below` the header are Qualtrics' questions and import ids."""
+    for place, cells in enumerate(below):
+        if any(map(_IMPORT_ID.match, cells)):
+            return place + 1
+    # Legacy files and workbooks have only the questions, in any language.
+    row = dict(
+        zip(map(plain_name, header), map(plain_name, below[0] if below else ()), strict=False)
+    )
+    start = row.get("startdate", "")
+    is_label = start == "startdate" or ("responseid" in row and start.isalpha() and len(start) > 4)
+    return int(is_label or "responseid" in (row.get("v1"), row.get("responseid")))
 
 
 def names_columns(cells: Sequence[str], columns: Sequence[str]) -> bool:

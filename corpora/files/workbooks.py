@@ -2,15 +2,16 @@
 
 import contextlib
 import datetime
+import io
 import os
 import re
 import warnings
 from collections.abc import Iterator
 from decimal import ROUND_HALF_UP, Context, Decimal
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from corpora.errors import AnyPath, InputError
-from corpora.files.archives import ZIPPED_DOCUMENT, check_unpacked_size
+from corpora.files.archives import OFFICE_PART, ZIP_ERRORS, ZIPPED_DOCUMENT, check_unpacked_size
 from corpora.files.read import open_raw
 
 MAX_ROWS = 1 << 20  # Excel's own
@@ -18,6 +19,7 @@ MAX_ROWS = 1 << 20  # Excel's own
 _LITERALS = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].')
 _FIXED_POINT = re.compile(r"[^0#?]*[#,]*(0[0,]*)(?:\.(0*)(#*))?(?![,0#?.])[^0#?Ee/]*")
 _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f])_")
+_STRICT = re.compile(rb"(?<=[\"'])http://purl\.oclc\.org/ooxml/(\w+)/")
 _ROUNDING = Context(prec=1000, rounding=ROUND_HALF_UP)
 
 
@@ -34,7 +36,15 @@ def is_workbook(path: AnyPath) -> bool:
     if not os.path.isfile(path):
         return False
     with open_raw(path) as file:
-        return bool(ZIPPED_DOCUMENT.match(file.read(64)))
+        head = file.read(64)
+        if not head.startswith(b"PK") or ZIPPED_DOCUMENT.match(head):
+            return bool(ZIPPED_DOCUMENT.match(head))
+        import zipfile
+
+        try:
+            return OFFICE_PART in zipfile.ZipFile(file).namelist()
+        except (zipfile.BadZipFile, *ZIP_ERRORS):
+            return False
 
 
 @contextlib.contextmanager
@@ -54,9 +64,25 @@ def open_sheets(path: AnyPath, name: str) -> Iterator[list[Sheet]]:
                 )
             unpacked = sum(entry.file_size for entry in entries)
             check_unpacked_size(name, os.path.getsize(path), unpacked)
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+            usual = _as_transitional(file)
+            book = openpyxl.load_workbook(usual, read_only=True, data_only=True, keep_links=False)
         shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         yield [Sheet(sheet.title, sheet is book.active, _rows(sheet, name)) for sheet in shown]
+
+
+def _as_transitional(file: IO[bytes]) -> IO[bytes]:
+    """Strict Open XML has namespaces of its own, in which openpyxl finds no sheet."""
+    import zipfile
+
+    source, copy = zipfile.ZipFile(file), io.BytesIO()
+    names = [name for name in source.namelist() if name.endswith((".xml", ".rels"))]
+    if not any(_STRICT.search(source.read(name)) for name in names if "workbook" in name):
+        return file
+    usual = rb"http://schemas.openxmlformats.org/\1/2006/"
+    with zipfile.ZipFile(copy, "w") as target:
+        for name in names:
+            target.writestr(name, _STRICT.sub(usual, source.read(name)))
+    return copy
 
 
 @contextlib.contextmanager

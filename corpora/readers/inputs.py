@@ -15,8 +15,8 @@ from corpora.files.read import CHUNK_BYTES, codec_name, open_raw
 
 # Listed apart from the formats themselves, so that --help need not load those.
 FORMAT_NAMES = (
-    "bnc", "cirrus", "conllu", "csv", "html", "json", "jsonl", "mediawiki", "parquet", "srt", "tei",
-    "text", "tsv", "vrt", "vtt", "wikiextractor", "xlsx",
+    "bnc", "cirrus", "conllu", "csv", "html", "json", "jsonl", "mediawiki", "medline", "parquet",
+    "ris", "srt", "tei", "text", "tsv", "vrt", "vtt", "whatsapp", "wikiextractor", "wos", "xlsx",
 )  # fmt: skip
 LINE_MEANINGS = ("paragraph", "sentence", "wrapped")
 ERROR_POLICIES = ("stop", "skip")

@@ -211,7 +211,8 @@ def _fetch(export: WikiRun, sizes: dict[Part, int | None], quiet: bool) -> dict[
             for thread in threads:
                 thread.start()
             for thread in threads:
-                thread.join()
+                while thread.is_alive():
+                    thread.join(0.2)  # On Windows, Ctrl-C does not end a wait with no limit.
         finally:
             client.stop()
     if errors:

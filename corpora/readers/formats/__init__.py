@@ -6,7 +6,9 @@ from corpora.errors import InputError
 from corpora.files.archives import is_archive
 from corpora.files.read import detect_encoding, peek, recode, with_plain_line_ends
 from corpora.readers.formats import (
+    chats,
     cirrus,
+    citations,
     conllu,
     delimited,
     json_records,
@@ -31,10 +33,15 @@ FORMATS: dict[str, Format] = {
     "parquet": parquet.PARQUET,
     "xlsx": xlsx.XLSX,
     "sidecar": mediawiki.SIDECAR,
+    "wos": citations.WEB_OF_SCIENCE,
+    "ris": citations.RIS,
+    "medline": citations.MEDLINE,
+    "whatsapp": chats.WHATSAPP,
     "matrix": matrices.MATRIX,
     "tei": tei.TEI,
     "vrt": vertical.TEXTS,
     "vrt-docs": vertical.DOCS,
+    "vrt-speeches": vertical.SPEECHES,
     "vrt-sentences": vertical.SENTENCES,
     "vrt-tokens": vertical.TOKENS,
     "wikiextractor": wikiextractor.DOCS,

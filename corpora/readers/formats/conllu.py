@@ -16,6 +16,14 @@ _ANNOTATIONS = ["LEMMA", "UPOS", "XPOS", "HEAD", "DEPREL"]
 _DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)", re.IGNORECASE)
 _ID = re.compile(r"[0-9]{1,9}(?:[-.][0-9]{1,9})?")
 _TEXT = re.compile(r"#\s*text\s*=(.*)")
+_JOINT = re.compile(r"(\w+)#(?=\w)")
+
+
+def whole_compound(lemma: str, form: str) -> str:
+    """Finnish treebanks mark a compound's joints in its lemma, in the place of a hyphen too."""
+    if "#" not in lemma or "#" in form:
+        return lemma
+    return _JOINT.sub(lambda part: part[1] + "-" * (f"{part[1]}-".lower() in form.lower()), lemma)
 
 
 class _Columns:
@@ -45,7 +53,8 @@ class _Columns:
             "" if at is None or cells[at] == "_" else cells[at] for at in self._annotations
         )
         head_id = int(head) if head.isdecimal() and len(head) < 10 else 0
-        return number, Token(cells[self._form], lemma, tag or own_tag, head_id, relation)
+        form = cells[self._form]
+        return number, Token(form, whole_compound(lemma, form), tag or own_tag, head_id, relation)
 
 
 def _declared(line: str) -> list[str] | None:

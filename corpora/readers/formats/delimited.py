@@ -1,13 +1,16 @@
 """CSV and TSV with a header. Each row is a document."""
 
+import itertools
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import TypeVar
 
 from corpora.document import Document
 from corpora.errors import InputError
 from corpora.files.csv_tables import (
+    CUT_SHORT,
     DELIMITERS,
     UNCLOSED_QUOTE,
     Row,
@@ -15,6 +18,7 @@ from corpora.files.csv_tables import (
     find_header,
     fitted,
     split_rows,
+    survey_headers,
 )
 from corpora.files.read import CHUNK_BYTES, DamagedArchiveError, as_stream, with_plain_line_ends
 from corpora.readers.faults import IF_PLAIN_TEXT, SpanReader
@@ -35,6 +39,7 @@ MAX_ROWS_ABOVE_HEADER = 10
 _WHOLE_NUMBER = re.compile("0|-?[1-9][0-9]{0,17}")  # not 007, which is a code
 _SENTENCE_ENDS = (".", "!", "?")
 _NAME = re.compile(r"(?:[^\W\d][\w.:/#()%-]*(?: [\w/#()%-]+){0,3}(?<![.:]))?")
+_AnyRow = TypeVar("_AnyRow", Row, tuple[int, list[str]])
 
 
 def _recognise(head: Head, options: ReadOptions) -> Details | None:
@@ -67,7 +72,13 @@ def _recognise(head: Head, options: ReadOptions) -> Details | None:
     for mark in sorted(marks, key=starts.__getitem__):
         if is_header(mark, starts[mark]):
             line, header, _ = readings[mark][starts[mark]]
-            return {"delimiter": mark if len(header) > 1 else "\t", "header": header, "line": line}
+            body = readings[mark][starts[mark] + 1 : -1]
+            return {
+                "delimiter": mark if len(header) > 1 else "\t",
+                "header": header,
+                "line": line,
+                "is_ragged": any(len(row.cells) < len(header) for row in body),
+            }
     # No row names the text's column. A file that is a table all the same is refused.
     for delimiter, rows in readings.items():
         if named_as_table:
@@ -164,28 +175,47 @@ class Columns:
         return as_document(title, text, self._reading, fields)
 
 
+def answers(header: list[str], rows: Iterator[_AnyRow], reader: SpanReader) -> Iterator[_AnyRow]:
+    """The rows below a header, without the further headers of a survey."""
+    top = list(itertools.islice(rows, 2))
+    count = 0 if reader.options.verbatim else survey_headers(header, [row[1] for row in top])
+    if count:
+        reader.report.left_out["Qualtrics' rows of questions and import ids"] += count
+    return itertools.chain(top[count:], rows)
+
+
 def _read(frames: Iterator[Frame], reader: SpanReader) -> Iterator[Document]:
     delimiter, header = reader.details["delimiter"], reader.details["header"]
     columns = Columns(header, reader)
     width, last_text = len(header), max(columns.texts)
-    first_line = None
+    first_line = unfinished_line = None
 
     def lines() -> Iterator[str]:
-        nonlocal first_line
+        nonlocal first_line, unfinished_line
         for frame in frames:
             first_line = first_line or frame.line
+            if frame.data and not frame.data.endswith(b"\n"):
+                unfinished_line = frame.line + frame.data.count(b"\n")
             yield from (line + "\n" for _, line in frame.lines())
 
-    for row in split_rows(lines(), delimiter):
+    rows = split_rows(lines(), delimiter)
+    if reader.start == 0:
+        below = itertools.dropwhile(lambda row: row.line <= reader.details["line"], rows)
+        rows = answers(header, below, reader)
+    for row in rows:
         number, cells = (first_line or 1) + row.line - 1, row.cells
-        if (reader.start == 0 and number <= reader.details["line"]) or cells == header:
-            continue
-        if not reader.is_text(number, delimiter.join(cells)):
+        if cells == header or not reader.is_text(number, delimiter.join(cells)):
             continue
         if len(header) == 1:
             cells = [delimiter.join(cells)]
         if row.quotes_are_broken and delimiter != "\t" and "".join(cells).count('"') % 2:
             reader.misfit(number, UNCLOSED_QUOTE)
+        elif (
+            len(cells) < width
+            and unfinished_line == number + "".join(cells).count("\n")
+            and not reader.details["is_ragged"]
+        ):
+            reader.misfit(number, CUT_SHORT)
         elif len(cells) != width and (len(cells) <= last_text or "".join(cells[width:]).strip()):
             reader.misfit(
                 number,

@@ -27,8 +27,13 @@ _SIGNATURE = re.compile(r"\s*WEBVTT(?!\S)")
 _LANGUAGE = re.compile(r"^Language:\s*(\S+)", re.MULTILINE)
 _NO_CUE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?!\S)")
 _TAG = re.compile(r"<rt>[^<]*</rt>|</?[A-Za-z][^<>]*>|<[\d:.]+>|\{[\\yY][^{}]*\}")
-_SOUND = re.compile(r"\[[^\[\]]*\]|\([^()a-z]*\)|^[ -]*+\([^()]*+\) *+$|[♪♫]", re.MULTILINE)
-_NEW_SPEAKER = re.compile(r"(?:[-–—](?!\d)|>>+)\s*(?:[A-Z][A-Z .]+:\s+)?|[A-Z][A-Z .]+:(?:\s+|$)")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>")
+_NEW_VOICE = "\0"  # No text holds it.
+_SOUND = re.compile(r"\[[^\[\]]*\]|^[\0 -]*+\([^()]*+\) *+$|[♪♫]", re.MULTILINE)
+_ASIDE = re.compile(r"\([^()]*\)")
+_NEW_SPEAKER = re.compile(
+    r"(?:\0 ?)?(?:(?:[-–—](?!\d)|>>+)\s*(?:[A-Z][A-Z .]+:\s+)?|[A-Z][A-Z .]+:(?:\s+|$))|\0 ?"
+)
 _ELLIPSIS = ("...", "…")
 _SENTENCE_END = re.compile(r"[.!?。！？؟।…][\"'”’»«)\s]*$")
 
@@ -83,17 +88,29 @@ def _cues(text: str, reader: SpanReader) -> Iterator[_Cue]:
 
 def _paragraphs(cues: Iterator[_Cue]) -> Iterator[str]:
     parts: list[str] = []
-    last_line, last_end = "", 0.0
+    last_line, last_end, voice = "", 0.0, ""
+
+    def mark_voice(tag: re.Match[str]) -> str:
+        nonlocal voice
+        earlier, voice = voice, tag[1].strip()
+        return "" if voice == earlier else f"\n{_NEW_VOICE}"
+
+    def drop_sound(sound: re.Match[str]) -> str:
+        if sound.re is _ASIDE and not sound[0].isupper():
+            return sound[0]
+        return f"\n{_NEW_VOICE}" if _NEW_VOICE in sound[0] else " "
+
     for cue in cues:
-        marked = "\n".join(cue.lines)
-        spoken = _SOUND.sub(" ", decode_entities(_TAG.sub("", marked)))
+        marked = _VOICE.sub(mark_voice, "\n".join(cue.lines))
+        spoken = decode_entities(_TAG.sub("", marked))
+        spoken = _ASIDE.sub(drop_sound, _SOUND.sub(drop_sound, spoken))
         lines = [" ".join(line.split()) for line in spoken.split("\n") if line.strip()]
         # Rolling captions show a line again above the next, and for an instant between the two.
         is_rolling = len(lines) > 1 or cue.end - cue.start < 0.1
         if is_rolling and lines[:1] == [last_line] and cue.start - last_end < 0.1:
             del lines[0]
         for place, line in enumerate(lines):
-            last_line = line
+            last_line = line.removeprefix(_NEW_VOICE).lstrip()
             speaker = _NEW_SPEAKER.match(line)
             line = line[speaker.end() :] if speaker else line
             ends = bool(speaker)

@@ -1,4 +1,5 @@
 """TEI and BNC XML. Each <TEI> or <bncDoc> is a document, with its own words if it marks them.
+So is the root <text> of a file of the Spoken BNC2014.
 
 The file streams through expat, which fetches nothing. Declared entities are refused.
 """
@@ -7,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html.entities import html5
+from typing import Any
 from xml.parsers import expat
 
 from corpora.document import Document, Token
@@ -27,31 +29,44 @@ MAX_DOCUMENT_CHARACTERS = 16_000_000
 
 _DOCUMENTS = {"TEI", "TEI.2", "tei", "bncDoc"}
 _ROOTS = _DOCUMENTS | {"teiCorpus", "teiCorpus.2", "bnc"}
-_TEXTS = {"text", "wtext", "stext"}
+_TEXTS = {"text", "wtext", "stext", "u"}
 _BLOCKS = _TEXTS | tag_names(
     "ab argument back body byline cell closer dateline div div1 div2 div3 div4 div5 div6 div7 "
     "entry epigraph figure front head item lg list opener p postscript row salute signed sp stage "
-    "table trailer u"
+    "table trailer"
 )
 _LEFT_OUT = tag_names(
-    "binaryObject castList del desc figDesc formula fs fw gap index interpGrp linkGrp metamark "
-    "note noteGrp rdg sic spanGrp speaker surplus teiHeader titlePage witDetail"
+    "binaryObject castList del desc figDesc formula fs fw gap header index interpGrp linkGrp "
+    "listApp metamark note noteGrp spanGrp speaker surplus teiHeader titlePage wit witDetail"
 )
 _LEFT_OUT_DIVISIONS = {"contents", "toc", "index", "notes", "titlepage"}
-_ALTERNATIVES = {"choice", "subst", "app"}  # The spaces between their children are only layout.
-_AS_PRINTED = {"abbr", "orig"}
+_ALTERNATIVES = {"choice", "app", "rdgGrp"}
+_SECOND_BEST = {"abbr", "am", "orig", "rdg", "sic"}
+_WITHOUT_TEXT = _ALTERNATIVES | {"subst"}  # The spaces between their children are only layout.
+_BREAKS = {"lb", "pb", "cb", "gb", "milestone"}
+_SPACES = tag_names("anon event incident kinesic l pause vocal")  # A sentence runs on over them.
+_QUOTATIONS = {"q", "quote", "said", "cit"}
+_DIVISION = re.compile(r"div\d?|text|front|body|back")
 _WORDS = {"w", "pc", "c"}
 
 # Marks in the gathered text. XML cannot hold these characters.
 _NO_BREAK, _LINE_BREAK, _PAGE_BREAK, _SENTENCE = "\x01", "\x02", "\x03", "\x04"
-_JOINED = re.compile(r"[-¬\xad]? ?[\x02\x03]{0,3}\x01[ \x01-\x03]*")
+_LOST_LETTERS, _QUOTATION = "\x05", "\x06"
+_JOINED = re.compile(r"[-¬\xad]?[ \x02\x03]{0,20}\x01[ \x01-\x03]*")
+_DAMAGED = re.compile(r"(?<!\w)\w*+\x05[\w\x05]*")
+_RUN_ON = re.compile(r"(?<=[\w.,;:!?])\x06+(?=\w)")
+_LETTERS = re.compile("char|letter", re.IGNORECASE)
 _HYPHENATED = re.compile(r"(?<=[^\W\d])[-¬\xad] ?[\x02\x03][ \x02\x03]*(?=([^\W\d]))")
 _LOOSE_WORD = re.compile(r"\w+(?:['’.-]\w+)*|\S")
 _UNIVERSAL_TAG = re.compile(r"UPosTag=(\w+)")
 _TEXT_TAG = re.compile(r"<(?:\w+:)?text\s([^<>]*)")
 _LANGUAGE_TAG = re.compile(r"<(?:\w+:)?language\s([^<>]*)")
-# Where a header has a date, from the best place down.
-_DATE_PLACES = ("creation", "firstEdition", "sourceDesc", "publicationStmt")
+# In VRT, nothing follows an utterance's tag but lines of tokens.
+_UTTERANCE = re.compile(r"<u\s[^<>]*\bwho=[^<>]*>(?:[^\S\n]*\S|\s*<w[ >])")
+# Where a header has a date, from the best place down. Its own publicationStmt dates only the file.
+_DATE_PLACES = ("sent", "origDate", "origin", "rec_date", "creation", "firstEdition", "sourceDesc")
+_DATE_ATTRIBUTES = ("when", "when-iso", "value", "from", "notBefore", "to", "notAfter")
+_LATER_HISTORY = {"acquisition", "additional", "binding", "provenance"}
 
 
 class _RefusedError(Exception):
@@ -60,7 +75,9 @@ class _RefusedError(Exception):
 
 def _recognise(head: Head, options: ReadOptions) -> Details | None:
     root = root_of(head)
-    if not root or root["name"] not in _ROOTS:
+    if not root:
+        return None
+    if root["name"] not in _ROOTS and not (root["name"] == "text" and _UTTERANCE.search(head.text)):
         return None
     text = _TEXT_TAG.search(head.text)
     tags = [attributes_of(text[1]) if text else {}, attributes_of(root["attributes"])]
@@ -74,11 +91,15 @@ def _recognise(head: Head, options: ReadOptions) -> Details | None:
 def _prose(parts: list[str]) -> str:
     """One line, with the words that a line's or a page's end had parted made whole."""
     text = " ".join("".join(parts).replace(_SENTENCE, " ").split())
+    if _QUOTATION in text:
+        text = " ".join(_RUN_ON.sub(" ", text).replace(_QUOTATION, "").split())
     if _NO_BREAK in text:
         text = _JOINED.sub("", text)
     if _LINE_BREAK in text or _PAGE_BREAK in text:
         text = _HYPHENATED.sub(lambda match: "" if match[1].islower() else "-", text)
         text = " ".join(text.replace(_LINE_BREAK, " ").replace(_PAGE_BREAK, "").split())
+    if _LOST_LETTERS in text:
+        text = " ".join(_DAMAGED.sub("", text).split())
     return text
 
 
@@ -105,6 +126,25 @@ class _Marked:
 
     text: str
     words: list[Token]
+
+
+@dataclass
+class _Choice:
+    """An open <choice> or <app>: how long each list was before it, and the best rank so far."""
+
+    depth: int
+    lengths: list[tuple[list[Any], int]]
+    rank: int = 0
+
+    def takes(self, name: str) -> bool:
+        """Whether this reading is the best yet. If so, the one before it is taken back."""
+        rank = 1 if name in _SECOND_BEST else 2
+        if rank <= self.rank:
+            return False
+        self.rank = rank
+        for gathered, length in self.lengths:
+            del gathered[length:]
+        return True
 
 
 def _sentences(paragraph: list[str | _Marked]) -> Iterator[tuple[str, list[Token]]]:
@@ -141,6 +181,7 @@ class _Gatherer:
         self._open: list[str] = []
         self._hidden_from = self._in_text = 0
         self._tokens: list[_Token] = []
+        self._choices: list[_Choice] = []
         self._fields: dict[str, str] = {}
         self._dates: dict[str, str] = {}
         self._noted: tuple[dict[str, str], str, int, list[str]] | None = None
@@ -151,6 +192,10 @@ class _Gatherer:
     def start(self, name: str, attributes: dict[str, str]) -> None:
         name = name.rpartition(":")[2]
         parent = self._open[-1] if self._open else ""
+        if name == "text" and not parent:
+            name = "bncDoc"
+        elif name in _QUOTATIONS and _DIVISION.fullmatch(parent):
+            name = "p"
         self._open.append(name)
         if len(self._open) > MAX_DEPTH:
             raise _RefusedError(f"tags are nested more than {MAX_DEPTH:,} deep. Close them.")
@@ -160,24 +205,27 @@ class _Gatherer:
         elif name in _DOCUMENTS:
             self._fields = {"id": attributes.get("xml:id") or attributes.get("id", "")}
             self._dates = {}
-        elif (
-            name in _LEFT_OUT
-            or (parent == "choice" and name in _AS_PRINTED)
-            or (name == "div" and attributes.get("type", "").lower() in _LEFT_OUT_DIVISIONS)
-        ):
+        elif name in _BREAKS:
+            # Editors put a page's end inside a word without saying so.
+            usual = {"lb": _LINE_BREAK, "cb": _LINE_BREAK, "milestone": ""}.get(name, _PAGE_BREAK)
+            self._add({"no": _NO_BREAK, "yes": " "}.get(attributes.get("break", ""), usual))
+        elif self._is_left_out(name, parent, attributes):
             self._hidden_from = len(self._open)
             if name == "gap":
-                self._add(" ")
+                size = attributes.get("unit", "") + attributes.get("extent", "")
+                self._add(_LOST_LETTERS if _LETTERS.search(size) else " ")
+        elif name in _ALTERNATIVES and not (name == "rdgGrp" and self._choices):
+            lists: list[list[Any]] = [self._paragraphs, self._paragraphs[-1]]
+            lists += [each for token in self._tokens for each in (token.parts, token.inner)]
+            self._choices.append(_Choice(len(self._open), [(each, len(each)) for each in lists]))
+        elif name in _QUOTATIONS:
+            self._add(_QUOTATION)
         elif name in _WORDS:
             # Inside a word, <c> and <pc> are only characters.
             if name == "w" or not self._tokens:
                 self._tokens.append(_Token(attributes))
             else:
                 self._open[-1] = "hi"
-        elif name in ("lb", "pb", "cb"):
-            # Editors put a page's end inside a word without saying so.
-            usual = _PAGE_BREAK if name == "pb" else _LINE_BREAK
-            self._add({"no": _NO_BREAK, "yes": " "}.get(attributes.get("break", ""), usual))
         else:
             self._in_text += name in _TEXTS
             self._boundary(name)
@@ -190,6 +238,8 @@ class _Gatherer:
                 found[key] = found.get(key) or _prose(parts)
             if depth == self._hidden_from:
                 self._hidden_from = 0
+        elif self._choices and self._choices[-1].depth == depth:
+            self._choices.pop()
         elif name in _WORDS:
             self._end_word()
         elif name in _DOCUMENTS:
@@ -201,7 +251,7 @@ class _Gatherer:
     def data(self, text: str) -> None:
         if self._noted:
             self._noted[3].append(text)
-        elif not self._hidden_from and not (self._open[-1] in _ALTERNATIVES and text.isspace()):
+        elif not self._hidden_from and not (self._open[-1] in _WITHOUT_TEXT and text.isspace()):
             self._add(text)
 
     def entity(self, name: str, is_parameter: bool) -> None:
@@ -210,6 +260,15 @@ class _Gatherer:
             self.data(character)
         elif not is_parameter:
             self._reading.report.left_out["entities that only a DTD defines"] += 1
+
+    def _is_left_out(self, name: str, parent: str, attributes: dict[str, str]) -> bool:
+        return (
+            name in _LEFT_OUT
+            or (name == "div" and attributes.get("type", "").lower() in _LEFT_OUT_DIVISIONS)
+            or (name == "app" and "from" in attributes)  # It points to text that stands elsewhere.
+            or (name == "am" and parent == "expan")
+            or (parent in _ALTERNATIVES and name != "rdgGrp" and not self._choices[-1].takes(name))
+        )
 
     def _start_in_header(self, name: str, parent: str, attributes: dict[str, str]) -> None:
         depth = len(self._open)
@@ -221,10 +280,14 @@ class _Gatherer:
             self._noted = self._fields, "id", depth, []
         elif name == "creation" and attributes.get("date", "").strip("0"):
             self._dates[name] = attributes["date"]
-        elif name == "date" and (place := next((p for p in _DATE_PLACES if p in self._open), None)):
+        elif name == "correspAction" and attributes.get("type") == "sent":
+            self._open[-1] = "sent"
+        elif name in ("date", "origDate", "rec_date") and _LATER_HISTORY.isdisjoint(self._open):
+            place = next((place for place in _DATE_PLACES if place in self._open), "")
             if place == "sourceDesc" and self._is_first_edition:
                 place = "firstEdition"
-            self._dates.setdefault(place, attributes.get("when") or attributes.get("value", ""))
+            stated = filter(None, map(attributes.get, _DATE_ATTRIBUTES))
+            self._dates.setdefault(place, next(stated, ""))
             self._noted = self._dates, place, depth, []
 
     def _add(self, text: str) -> None:
@@ -237,7 +300,7 @@ class _Gatherer:
     def _boundary(self, name: str) -> None:
         if name == "s":
             self._add(_SENTENCE)
-        elif name == "l":  # A sentence runs on over the lines of a stanza or a speech.
+        elif name in _SPACES:
             self._add(" ")
         elif name in _BLOCKS and self._paragraphs[-1]:
             self._paragraphs.append([])

@@ -1,6 +1,6 @@
 """VRT, the Corpus Workbench's vertical text: a token a line, with its lemma and tag after tabs.
 
-Each <text> is a document. A file without any has <doc>, or else each sentence is one.
+Each <text> is a document. A file without any has <doc> or <speech>, or else each sentence is one.
 """
 
 import re
@@ -12,6 +12,7 @@ from corpora.document import Document, Token
 from corpora.errors import InputError
 from corpora.readers.faults import SpanReader
 from corpora.readers.formats.base import Format, Frame, Framing, Head, decode_entities
+from corpora.readers.formats.conllu import whole_compound
 from corpora.readers.formats.markup import attributes_of, declared_language
 from corpora.readers.inputs import ReadOptions
 from corpora.readers.shards import Details
@@ -23,11 +24,12 @@ _MAX_REMEMBERED_LINES = 200_000
 _RECORD_ENDS = {
     "text": rb"</text>[ \t\r]{0,100}\n",
     "doc": rb"</doc>[ \t\r]{0,100}\n",
+    "speech": rb"</speech>[ \t\r]{0,100}\n",
     "s": rb"</s(?:entence)?>[ \t\r]{0,100}\n",
     "": rb"\n(?:[.!?](?:\t[^\n]{0,100})?)?\r?\n",
 }
 _SENTENCES = ("s", "sentence")
-_BLOCKS = ("p", "paragraph", "head", "u", "doc", "text")
+_BLOCKS = ("p", "paragraph", "head", "seg", "u", "speech", "doc", "text")
 _FULL_STOPS = (".", "!", "?")
 # A token's line can open with "<" and end with "<unknown>", but it has no "=" after its first word.
 _TAG = re.compile(
@@ -36,7 +38,7 @@ _TAG = re.compile(
 _DECLARATION = re.compile(r"#vrt positional-attributes:?(.*?)(?:-->|$)", re.MULTILINE)
 _NAMES = {
     "form": ("word", "form", "token"),
-    "lemma": ("lemma", "lem", "hw", "baseform", "lempos"),
+    "lemma": ("lemma", "lem", "hw", "baseform", "lempos", "lemmacomp"),
     "tag": ("pos", "tag", "upos", "xpos", "postag"),
 }
 _NO_LEMMA = {"<unknown>", "<UNKNOWN>", "UNKNOWN", "@card@", "@ord@", "_", "__UNDEF__"}
@@ -67,7 +69,9 @@ def _recognise(element: str, head: Head, options: ReadOptions) -> Details | None
         **columns,
         "element": element,
         "has_sentences": "s" in tags,
-        "closes_texts": f"</{element}>" in head.text,
+        # Some files only ever open their elements.
+        "closes_texts": f"</{element}>" in head.text or head.text.count(f"<{element}") < 2,
+        "closes_sentences": any(f"</{name}>" in head.text for name in _SENTENCES),
         "has_tabs": 2 * sum(len(row) > 1 for row in rows) > len(rows),
         "has_classes": _share(list(map(_WITH_CLASS.fullmatch, lemmas))) > 0.9,
         "language": declared_language(*map(stated.get, ("xml:lang", "lang", "language"))),
@@ -130,8 +134,9 @@ def _guessed_columns(rows: list[list[str]]) -> dict[str, int | None]:
         pairs = [(row[form].lower(), row[place]) for row in rows if place < len(row)]
         pairs = [(word, cell.strip("|")) for word, cell in pairs if cell not in _NO_LEMMA]
         if _share([cell.lower().startswith(word[:2]) for word, cell in pairs]) > 0.4:
-            # A column of the words in lower case is no better than none.
-            lemmas.append((all(cell.lower() == word for word, cell in pairs), place))
+            # One that repeats the words, or only spells out contractions, is no better than none.
+            others = [cell.lower() != word and "|" not in cell for word, cell in pairs]
+            lemmas.append((_share(others) < 0.03, place))
         elif _share([cell[:1].isalpha() for _, cell in pairs]) > 0.5:
             tags.append((_share([cell[:1].isupper() for _, cell in pairs]) < 0.5, place))
     lemma, tag = (min(found)[1] if found else None for found in (lemmas, tags))
@@ -144,11 +149,24 @@ def _word(line: str, details: Details) -> Token:
         decode_entities(cells[place].strip()) if place is not None and place < len(cells) else ""
         for place in (details["form"], details["lemma"], details["tag"])
     )
-    if "|" in lemma and "|" not in form:  # Of several lemmas, the first.
-        lemma = lemma.strip("|").partition("|")[0]
+    if "|" in lemma and "|" not in form:
+        parts = lemma.strip("|").split("|")
+        if tag.count("|") == lemma.count("|"):  # a contraction, which counts as its first word
+            lemma, tag = parts[0], tag.strip("|").partition("|")[0]
+        else:
+            is_compound = lemma[0] != "|" and _is_compound(form.lower(), parts)
+            lemma = "#".join(parts) if is_compound else parts[0]
+    lemma = whole_compound(lemma, form)
     if details["has_classes"] and _WITH_CLASS.fullmatch(lemma):
         lemma = lemma[:-2]
     return Token(form, "" if lemma in _NO_LEMMA else lemma, "" if tag == "_" else tag)
+
+
+def _is_compound(form: str, parts: list[str]) -> bool:
+    """Bars also part the lemmas that a tagger could not choose from. Each is a whole word."""
+    first, last = parts[0][:2].lower(), parts[-1][:2].lower()
+    is_long = len(form) >= max(len("".join(parts)) - 2, 5)
+    return is_long and form.startswith(first) and (first != last or last in form[2:])
 
 
 def _document(sentences: list[list[Token]], fields: dict[str, str] | None) -> Iterator[Document]:
@@ -164,6 +182,7 @@ def _read(frames: Iterator[Frame], reader: SpanReader) -> Iterator[Document]:
     breaks = {*_SENTENCES, *_BLOCKS}
     known: dict[str, Token] = {}  # Most lines have come before, which saves both time and memory.
     fields: dict[str, str] | None = None  # None outside any text
+    open_sentence = ""
     for frame in frames:
         words: list[Token] = []
         sentences = [words]
@@ -179,6 +198,9 @@ def _read(frames: Iterator[Frame], reader: SpanReader) -> Iterator[Document]:
                 if tag[2] == element is not None:
                     yield from _document(sentences, fields)
                     fields, sentences = None if tag[1] else _fields(tag[3]), []
+                    open_sentence = ""
+                elif tag[2] in _SENTENCES:
+                    open_sentence = "" if tag[1] or bare.endswith("/>") else tag[2]
                 elif tag[2] not in breaks:
                     continue
             elif details["has_tabs"] and "\t" not in line and " " in bare:
@@ -201,11 +223,10 @@ def _read(frames: Iterator[Frame], reader: SpanReader) -> Iterator[Document]:
             sentences.append(words)
         # A frame ends inside a text only if that is past the limit, or was never closed.
         yield from _document(sentences, fields)
-        if frame.last and fields is not None and details.get("closes_texts"):
+        unclosed = fields is not None and details["closes_texts"] and element
+        if frame.last and (name := unclosed or (details["closes_sentences"] and open_sentence)):
             last = frame.line + frame.data.rstrip().count(b"\n")
-            reader.fault(
-                last, f"the file ends before </{element}>. Add it, or copy the file again."
-            )
+            reader.fault(last, f"the file ends before </{name}>. Add it, or copy the file again.")
 
 
 def _fields(attributes: str) -> dict[str, str]:
@@ -218,7 +239,7 @@ def _framing(element: str, options: ReadOptions) -> Framing:
     return Framing(re.compile(_RECORD_ENDS[element]), "line", MAX_TEXT_BYTES, pauses)
 
 
-TEXTS, DOCS, SENTENCES, TOKENS = (
+TEXTS, DOCS, SPEECHES, SENTENCES, TOKENS = (
     Format(("vrt",), partial(_recognise, element), _read, partial(_framing, element))
     for element in _RECORD_ENDS
 )

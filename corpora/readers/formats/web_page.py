@@ -53,15 +53,18 @@ def declared_encoding(head: bytes) -> str | None:
     """The encoding that a page's <meta> names, as browsers understand it."""
     if not head.lstrip().startswith(b"<") or not (match := _CHARSET.search(head)):
         return None
+    import webencodings
+
+    known = webencodings.lookup(label := match[1].decode())
     try:
-        name = codec_name(match[1].decode())
+        name = codec_name(known.codec_info.name if known else label)
     except InputError:
         return None
     text = head.decode("utf-8", "replace")[:-1]
     # An editor that saves a page as UTF-8 leaves the old <meta> in it.
     if name.startswith("utf") or not (text.isascii() or "\ufffd" in text):
         return None
-    return {"iso8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030"}.get(name, name)
+    return "gb18030" if name == "gbk" else name
 
 
 def _is_html(head: Head) -> bool:

@@ -10,7 +10,7 @@ from corpora.files.csv_tables import find_header, fitted
 from corpora.files.workbooks import Sheet, open_sheets
 from corpora.readers.faults import SpanReader
 from corpora.readers.formats.base import Format, Frame, find_fields, missing_field, wanted_fields
-from corpora.readers.formats.delimited import MAX_ROWS_ABOVE_HEADER, Columns
+from corpora.readers.formats.delimited import MAX_ROWS_ABOVE_HEADER, Columns, answers
 
 
 def _read(frames: Iterator[Frame], reader: SpanReader) -> Iterator[Document]:
@@ -32,7 +32,8 @@ def _read_sheets(sheets: list[Sheet], reader: SpanReader) -> Iterator[Document]:
             start = next((place for place in named if len(top[place][1]) > 1), named[0])
             header, has_text = top[start][1], True
             columns = Columns(header, reader)
-            for _, cells in itertools.chain(top[start + 1 :], sheet.rows):
+            below = itertools.chain(top[start + 1 :], sheet.rows)
+            for _, cells in answers(header, below, reader):
                 if cells != header:
                     yield from columns.documents(fitted(cells, len(header)))
         elif top:

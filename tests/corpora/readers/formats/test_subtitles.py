@@ -29,6 +29,11 @@ def test_the_samples(read):
         (["It stood...", "...in the hall...", "So."], ["It stood in the hall...", "So."]),
         (["- Who\n- Me", "MILLER: {\\an8}Go [door shuts]", "(sighs)"], ["Who", "Me", "Go"]),
         (["It was in\n1984", "No.", "No."], ["It was in 1984 No.", "No."]),
+        (["It ran (1984) (BANG) on (τότε)."], ["It ran (1984) on (τότε)."]),
+        (
+            ["<v.loud A>so</v> <v B>- no", "<v B>more", "<v A>(sighs)", "ah"],
+            ["so", "no more", "ah"],
+        ),
         (["one two", "one two\nthree", "three\nfour"], ["one two three four"]),
     ],
 )

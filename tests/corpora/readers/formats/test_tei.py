@@ -31,12 +31,50 @@ def test_the_samples(read_paths):
         ("<p>wa-<lb/><fw>3</fw><pb/>ter, Ost-<lb/>Berlin <pb/> b</p>", ["water, Ost-Berlin b"]),
         ("<lg><l>Roses are</l><l>red.</l></lg><lg><l>So.</l></lg>", ["Roses are red.", "So."]),
         ("<sp><speaker>A</speaker><l>To</l><l>be.</l></sp><stage>Off</stage>", ["To be.", "Off"]),
+        ("<p><app><rdg>a</rdg><rdgGrp><lem>b</lem></rdgGrp><lem>c</lem></app> d</p>", ["b d"]),
+        ("<p><app><rdg>a <choice><sic>b</sic><corr>c</corr></choice></rdg></app></p>", ["a c"]),
+        ('<p>It ran<app from="#a"><rdg>run</rdg></app></p>', ["It ran"]),
+        ("<p>Domin<choice><am>9</am><ex>us</ex></choice></p>", ["Dominus"]),
+        ('<p>A <gap extent="1 letter"/>ed one<gap unit="words"/>two</p>', ["A one two"]),
+        ("<p>So (<q>yes</q>),<q>no</q><q>or</q>.</p><q>A</q>", ["So (yes), no or.", "A"]),
+        ('<p>mill <milestone break="no"/> stone<milestone/>s</p>', ["millstones"]),
         ("<p>A caf&eacute; &amp;amp; &own; <w>one</w> word</p>", ["A café &amp; one word"]),
     ],
 )
 def test_prose(read, body, paragraphs):
     (document,) = read('\n<?xml version="1.0"?>\n' + tei(body)).documents
     assert (document.text.split("\n"), document.annotated) == (paragraphs, None)
+
+
+@pytest.mark.parametrize(
+    ("header", "date"),
+    [
+        ('<publicationStmt><date when="2020"/></publicationStmt>', None),
+        ('<sourceDesc><date from="1801" to="1803"/></sourceDesc>', "1801"),
+        (
+            '<sourceDesc><acquisition><date>1900</date></acquisition><date notBefore="1400"/>'
+            "</sourceDesc>",
+            "1400",
+        ),
+        (
+            '<sourceDesc><date>1950</date></sourceDesc><correspAction type="received"><date>1791'
+            '</date></correspAction><correspAction type="sent"><date when="1790"/></correspAction>',
+            "1790",
+        ),
+    ],
+)
+def test_the_date_is_the_sources(read, header, date):
+    assert read(tei("<p>A</p>", header)).documents[0].fields.get("date") == date
+
+
+def test_the_spoken_bnc2014_without_tags(read):
+    (document,) = read(
+        '<text id="S1"><header><rec_date>2015-03-01</rec_date><rec_loc>home</rec_loc></header>\n'
+        '<body>\n<u n="1" who="A">well<pause dur="short"/>I <unclear>said</unclear></u>\n'
+        '<u n="2" who="B"><vocal desc="laugh"/> ask <anon type="name"/></u></body></text>'
+    ).documents
+    assert document.text == "well I said\nask"
+    assert (document.fields["id"], document.fields["date"]) == ("S1", "2015-03-01")
 
 
 def test_marked_words(read):

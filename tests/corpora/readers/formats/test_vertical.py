@@ -55,6 +55,22 @@ def test_odd_tokens_and_attributes(read):
     assert (found.titles, found.plan.language) == (["A & B"], "de")
 
 
+@pytest.mark.parametrize(
+    ("line", "word"),
+    [
+        ("linja-autossa\tlinja|auto\tN", Token("linja-autossa", "linja-auto", "N")),
+        ("kirjakaupat\tkirja#kauppa\tN", Token("kirjakaupat", "kirjakauppa", "N")),
+        ("fällt\tfallen|fällen\tV", Token("fällt", "fallen", "V")),
+        ("ihnen\tSie|sie\tP", Token("ihnen", "Sie", "P")),
+        ("kirjaan\t|kirja|kirjata|\tN", Token("kirjaan", "kirja", "N")),
+        ("della\tdi|il\tADP|DET", Token("della", "di", "ADP")),
+    ],
+)
+def test_bars_in_a_lemma(read, line, word):
+    declared = "<!-- #vrt positional-attributes: word lemma pos -->"
+    assert sentences(read(f"{declared}\n<s>\n{line}\n</s>\n")) == [[word]]
+
+
 def test_words_alone(read):
     found = read("<text>\n<s>\nDogs\nrun\n</s>\n</text>\n")
     assert sentences(found) == [[Token("Dogs"), Token("run")]]
@@ -96,4 +112,6 @@ def test_a_file_that_is_cut_short_is_refused(read):
     whole = f"<text>\n<s>\n{rows()}</s>\n</text>\n"
     with pytest.raises(InputError, match="line 16: the file ends before </text>"):
         read(f"{whole}<text>\n<s>\n{rows()}")
+    with pytest.raises(InputError, match="line 13: the file ends before </s>"):
+        read(f"<s>\n{rows()}</s>\n<s>\n{rows()}")
     assert len(read(f"<text>\n<s>\n{rows()}</s>\n" * 2).documents) == 2  # it never closes any
