@@ -21,7 +21,7 @@ def fields(found):
 
 def test_json_tables_and_wikiextractor(read):
     assert fields(read(json_lines([RECORD, {"text": "a"}]))) == [KEPT, None]
-    assert fields(read("year,text,note,\n1850,It is.,,\n1851,So.")) == [
+    assert fields(read("year,text,note,\n1850,It is.,,\n1851,So.\n")) == [
         {"year": 1850},
         {"year": 1851},
     ]
