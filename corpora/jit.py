@@ -42,12 +42,19 @@ def _sources_hash(folder: Path) -> str:
     return xxh32_hexdigest(b"".join(map(Path.read_bytes, sources)))
 
 
+def item_address(builder: Any, data: Any, item: ir.Type, index: Any) -> Any:
+    """An opaque pointer to an item, whether or not numba's own pointers have types."""
+    address = builder.gep(data, [index], source_etype=item)
+    address.type = ir.PointerType()  # llvmlite would skip a bitcast, as the types compare equal.
+    return address
+
+
 def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     """In a kernel, `prefetch(array, index)` asks the cache for an item. Any index is safe."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        address = item_address(builder, data, context.get_data_type(array.dtype), arguments[1])
         kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         reading, all_levels, of_data = map(cgutils.int32_t, (0, 3, 1))

@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, register_model
 
-from corpora.jit import kernel
+from corpora.jit import item_address, kernel
 from corpora.text.packed import read_only
 
 if TYPE_CHECKING:
@@ -112,12 +112,12 @@ register_model(_Row)(lambda manager, kind: models.PrimitiveModel(manager, kind, 
 
 def _address(context: Any, builder: Any, tile: Any, row: Any) -> Any:
     data = context.make_array(_TILE)(context, builder, tile).data
-    return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [row])
+    return item_address(builder, data, _VECTOR, row)
 
 
 def _loading(typing_context: Any, tile: Any, row: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, *arguments), align=4)
+        return builder.load(_address(context, builder, *arguments), align=4, typ=_VECTOR)
 
     return _ROW(_TILE, types.int64), emit
 
