@@ -26,7 +26,7 @@ MARK_DOUBT = (
 )
 
 _SAMPLE = 1000
-_CODE = re.compile(r"0\d\d+")
+_CODE = re.compile(r"0\d\d+|v?\d+(\.\d+){2,}")  # 007, 3.0.1
 _PLAINLY_ISO = re.compile(
     r"[12]\d{3}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])(T\d\d(:\d\d){1,2})?", re.A
 )
@@ -113,6 +113,8 @@ class Evidence(msgspec.Struct, frozen=True):
         has = Counter(self.counts)
         numbers, dates = has["number"], has["date"]
         if max(numbers, dates) < max(has["text"], 1) or 20 * has["code"] > max(numbers, dates):
+            return FieldType()
+        if "version" in name.lower() and numbers >= dates:  # 2.10 is not 2.1
             return FieldType()
         if has["serial"] == numbers > dates and _OF_DATES.search(name):
             return FieldType("date", first="serial")

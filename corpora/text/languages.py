@@ -7,6 +7,7 @@ from pathlib import Path
 
 from corpora.errors import InputError
 from corpora.text.rules import lower_case, normalise_characters
+from corpora.text.variants import usual_spelling
 
 NAMES = {
     "ar": "arabic",
@@ -72,7 +73,7 @@ def stop_words(language: str) -> frozenset[str]:
     import stopwordsiso
 
     words = (lower_case(normalise_characters(word), code) for word in stopwordsiso.stopwords(code))
-    return frozenset(word for word in words if word.split() == [word])
+    return frozenset(usual_spelling(word, code) for word in words if word.split() == [word])
 
 
 def likelier_language(frequencies: Mapping[str, int], tokens: int, language: str) -> str | None:

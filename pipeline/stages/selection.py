@@ -5,6 +5,7 @@ their lemmas and their fields' types.
 """
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -149,7 +150,8 @@ def _index(job: Job, _: int, out: Path) -> Result:
     starts = offsets_of([shard["documents"] for shard in shards]).tolist()
     fields = {name: whole.documents.types[name] for shard in shards for name in shard["fields"]}
     save_arrays(out, numbers=numbers)
-    index = TokenIndex(whole.index.rules, statistics, chunks, places, starts, fields, numbered=True)
+    rules = replace(whole.lexicon.rules, lemmas=())
+    index = TokenIndex(rules, statistics, chunks, places, starts, fields, numbered=True)
     return msgspec.to_builtins(index)
 
 

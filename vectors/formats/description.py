@@ -57,6 +57,8 @@ class Description:
                     f"{name} describes other keys than the file now has, so it was not used."
                 )
                 return cls()
+            if isinstance(fields.get("rules"), dict):
+                fields["rules"].setdefault("signs", False)
             description = msgspec.convert(fields, cls)
             if description.token_count and len(description.frequencies or ()) != len(written_keys):
                 raise ValueError("not one frequency for each key")
