@@ -14,7 +14,13 @@ from corpora.errors import AnyPath, InputError, PhrasespaceError
 from corpora.files import new_file
 from corpora.log import log
 from corpora.readers.faults import ReadReport
-from corpora.readers.inputs import ReadOptions, find_inputs, names_wikipedia, spool_streams
+from corpora.readers.inputs import (
+    ReadOptions,
+    find_inputs,
+    folders_within,
+    names_wikipedia,
+    spool_streams,
+)
 from corpora.readers.shard_plan import plan_shards
 from corpora.readers.shard_reader import write_prose
 from corpora.readers.shards import Shard
@@ -52,7 +58,7 @@ def extract(
         out: the file, which an ending such as .gz compresses; by default standard output
         format: of the inputs; by default told from their content
         text_fields: the fields or columns that hold the text; by default "text"
-        lines: what a line end means in plain text: "paragraph", "sentence" or "wrapped"
+        lines: what a line of text is: "paragraph", "sentence", "wrapped" or "document"
         encoding: of files that are not Unicode
         on_error: "stop" at bad input, or "skip" it
         pretokenised: one sentence a line, taken as it is
@@ -96,7 +102,8 @@ def extract(
             files, _ = Downloads(quiet).find_inputs(named, exclude=target)
             require_harmless([target], files)
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="phrasespace-")))
-        shards = plan_shards(spool_streams(files, scratch), options, scratch, jobs).shards
+        files = spool_streams(files, scratch)
+        shards = plan_shards(files, options, scratch, jobs, folders_within(local, files)).shards
         reports = stack.enter_context(closing(_write(shards, options, scratch, stream, jobs)))
         bar = tqdm(
             reports, "extract", len(shards), False, unit="shard", disable=quiet or None, delay=1

@@ -168,7 +168,7 @@ class Settings:
         "paragraph",
         choice(*LINE_MEANINGS),
         "input",
-        "what a line end means in plain text",
+        "what a line of plain text is",
     )
     encoding: str | None = option(None, text("NAME"), "input", "of files that are not Unicode")
     on_error: str = option("stop", choice(*ERROR_POLICIES), "input", "what to do at bad input")

@@ -1,6 +1,5 @@
 """What was read and what was left out; where faults lie, and what becomes of them."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -10,7 +9,7 @@ from typing import Any
 
 from corpora.errors import InputError
 from corpora.files.read import DamagedArchiveError, wrong_encoding
-from corpora.readers.inputs import ReadOptions, shown_name
+from corpora.readers.inputs import ReadOptions
 from corpora.readers.shards import Details, Span
 
 MAX_EXAMPLES = 10
@@ -19,7 +18,7 @@ NO_PROSE = "articles in which no prose remains"
 
 IF_PLAIN_TEXT = "If the file is plain text, add --format text."
 _TELLING_SUFFIX = re.compile(r"\.(?:jsonl?|ndjson|[ct]sv|conllup?|ve?rt)(?:\.\w+)?$", re.IGNORECASE)
-_COUNTERS = ("left_out", "fields", "templates")
+_COUNTERS = ("left_out", "fields", "repairs", "templates")
 
 
 def _commonest(counts: Counter[str], number: int) -> list[tuple[str, int]]:
@@ -38,6 +37,7 @@ class ReadReport:
 
     `left_out` counts, by reason, what is not corpus. `skipped` counts the faults that
     `--on-error skip` passed over. `fields` counts the records that held each text field asked for.
+    `repairs` counts the texts that each repair changed.
     `templates` counts the inline templates whose words were lost; the rarest are forgotten.
     """
 
@@ -47,7 +47,7 @@ class ReadReport:
     fields: Counter[str] = field(default_factory=Counter)
     first_faults: list[str] = field(default_factory=list)
     first_without_prose: list[str] = field(default_factory=list)
-    first_wrapped: str = ""  # a file whose lines look hard-wrapped
+    repairs: Counter[str] = field(default_factory=Counter)
     templates: Counter[str] = field(default_factory=Counter)
 
     def __add__(self, other: "ReadReport") -> "ReadReport":
@@ -60,7 +60,7 @@ class ReadReport:
             fields,
             (self.first_faults + other.first_faults)[:MAX_EXAMPLES],
             (self.first_without_prose + other.first_without_prose)[:MAX_EXAMPLES],
-            self.first_wrapped or other.first_wrapped,
+            self.repairs + other.repairs,
             templates=_bounded(self.templates + other.templates),
         )
 
@@ -93,11 +93,9 @@ class ReadReport:
             titles = self.first_without_prose if reason == NO_PROSE else []
             shown = [f'"{title}"' for title in titles] + ["..."] * (count > len(titles))
             notes.append(f"Left out {reason}: {count:,}" + f" ({', '.join(shown)})" * bool(titles))
-        if self.first_wrapped:
-            notes.append(
-                f"The lines of {self.first_wrapped} seem to end in mid-sentence, but each was read "
-                "as a paragraph. To join them, add --lines wrapped."
-            )
+        if self.repairs:
+            done = ", ".join(f"{name} ({n:,})" for name, n in sorted(self.repairs.items()))
+            notes.append(f"Texts cleaned of {done}. To keep them as they are, add --verbatim.")
         if self.templates:
             often = (f"{name} ({n:,})" for name, n in _commonest(self.templates, MAX_EXAMPLES))
             notes.append(
@@ -143,12 +141,8 @@ class SpanReader:
 
     @cached_property
     def file_field(self) -> dict[str, str]:
-        """The name of the file or the member, without folders. A pipe has none."""
-        path = self.span.file
-        if self.span.member:
-            return {"file": self.span.member.rpartition("/")[2].rpartition(": ")[2]}
-        name = os.path.basename(path).encode("utf-8", "replace").decode()
-        return {"file": name} if shown_name(path) == path else {}
+        named = {"file": self.span.file_name, "folder": self.span.folder}
+        return {name: value for name, value in named.items() if value}
 
     def fault(self, line: int, problem: str) -> None:
         """Stop, or with `--on-error skip` take a note."""

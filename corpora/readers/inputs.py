@@ -7,7 +7,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from corpora.errors import AnyPath, InputError, MissingFileError
@@ -18,7 +18,7 @@ FORMAT_NAMES = (
     "bnc", "cirrus", "conllu", "csv", "html", "json", "jsonl", "mediawiki", "medline", "parquet",
     "ris", "srt", "tei", "text", "tsv", "vrt", "vtt", "whatsapp", "wikiextractor", "wos", "xlsx",
 )  # fmt: skip
-LINE_MEANINGS = ("paragraph", "sentence", "wrapped")
+LINE_MEANINGS = ("paragraph", "sentence", "wrapped", "document")
 ERROR_POLICIES = ("stop", "skip")
 
 STANDARD_INPUT = "-"
@@ -87,6 +87,31 @@ def find_inputs(patterns: Iterable[AnyPath], exclude: AnyPath | None = None) -> 
         for path in _expand(pattern, excluded):
             found.setdefault(os.path.realpath(path), os.path.abspath(path))
     return list(found.values())
+
+
+def folders_within(patterns: Iterable[AnyPath], paths: Iterable[str]) -> list[str]:
+    """Each file's folder, from the one that was named, or in which a named file or glob starts.
+
+    If there are several of those, their own names come first, to tell them apart.
+    """
+    starts = {_start(os.fspath(pattern)) for pattern in patterns if pattern != STANDARD_INPUT}
+
+    @cache
+    def within(folder: Path) -> str:
+        start = next((each for each in [*reversed(folder.parents), folder] if each in starts), None)
+        if start is None:
+            return ""
+        parts = folder.relative_to(start.parent if len(starts) > 1 else start).parts
+        return "/".join(parts).encode("utf-8", "replace").decode()
+
+    return [within(Path(path).parent) if shown_name(path) == path else "" for path in paths]
+
+
+def _start(pattern: str) -> Path:
+    path = Path(
+        os.path.abspath(pattern if os.path.exists(pattern) else os.path.expanduser(pattern))
+    )
+    return next((each for each in [path, *path.parents] if each.is_dir()), path)
 
 
 def _expand(pattern: str, excluded: str | None) -> list[str]:

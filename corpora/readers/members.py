@@ -18,7 +18,7 @@ from corpora.files.archives import Member, TooLargeError, members
 from corpora.files.read import DamagedArchiveError, zstd_module
 from corpora.readers.formats import FORMATS, binary_format, open_source
 from corpora.readers.inputs import ReadOptions, is_clutter, natural_order
-from corpora.readers.shards import FILE_COST, Source, Span, Split, stage
+from corpora.readers.shards import FILE_COST, MAX_TEXT_BYTES, Source, Span, Split, stage
 
 # Later small members are first looked at by the workers.
 _CHECKED_AHEAD = 16
@@ -45,7 +45,8 @@ def stage_members(
         for member in members(whole.file, whole.name, chunks, stem.parent):
             if not is_wanted():
                 break
-            span = Span(file=whole.file, member=": ".join(member.names), size=FILE_COST)
+            name, folder = ": ".join(member.names), _folder(whole, member)
+            span = Span(file=whole.file, member=name, folder=folder, size=FILE_COST)
             member = member._replace(
                 chunks=itertools.takewhile(lambda _: is_wanted(), member.chunks)
             )
@@ -62,7 +63,17 @@ def stage_members(
     if not found:
         raise InputError(f"{whole.name} holds no corpus files. Name an archive that has some.")
     found.sort(key=lambda item: natural_order("/".join(item[0])))
+    if len(found) == 1 and whole.folder is None:
+        for span in found[0][1].spans:
+            span.folder = None
     return [split for _, split in found]
+
+
+def _folder(archive: Span, member: Member) -> str:
+    """An archive among other inputs counts as a folder."""
+    outer = [] if archive.folder is None else [archive.folder, archive.file_name]
+    parts = re.split(r"[/\\]", "/".join([*outer, *member.names]))
+    return "/".join(part for part in parts[:-1] if part.strip("."))
 
 
 def _copy(
@@ -74,19 +85,26 @@ def _copy(
         deque(member.chunks, 0)  # The archive may be cut short just here.
         counted = replace(span, source=Source("sidecar", {"kind": _NOT_TEXT}))
         return Split([] if is_left_out else [counted])
-    data = bytearray()
-    while len(data) <= span_bytes and (chunk := next(member.chunks, None)) is not None:
-        data += chunk
-    start, stem = bytes(data), Path(shared.name)
-    if len(start) <= span_bytes and not binary_format(start):
+    held: list[bytes] = []
+    size = 0
+    enough = max(span_bytes, MAX_TEXT_BYTES)
+    while size <= enough and (chunk := next(member.chunks, None)) is not None:
+        held.append(chunk)
+        size += len(chunk)
+    start, stem = b"".join(held), Path(shared.name)
+    sized = replace(span, size=size + FILE_COST)
+    is_kept_whole = size <= span_bytes or sized.is_read_whole(
+        open_source(span.name, iter(held), options)[0]
+    )
+    if is_kept_whole and not binary_format(start):
         offset = shared.tell()
         shared.write(zstd_module().compress(start, 1))
         stored = offset, shared.tell()
-        span = replace(span, staged=stem.name, stored=stored, size=len(start) + FILE_COST)
+        span = replace(sized, staged=stem.name, stored=stored)
         if index >= _CHECKED_AHEAD and ".xml" not in member.names[-1]:
             return Split([span])
         return Split.of([span], open_source(span.name, iter([start]), options)[0])
-    source, chunks = open_source(span.name, itertools.chain([start], member.chunks), options)
+    source, chunks = open_source(span.name, itertools.chain(held, member.chunks), options)
     format, copy = FORMATS[source.format], stem.with_name(f"{stem.name}-member-{index}")
     span = replace(span, source=source)
     if format.divide:

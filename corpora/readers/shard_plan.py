@@ -19,7 +19,7 @@ from corpora.readers.formats import ARCHIVE, FORMATS, open_source
 from corpora.readers.formats.mediawiki import continuations
 from corpora.readers.inputs import ReadOptions, shown_name
 from corpora.readers.members import stage_members
-from corpora.readers.shards import Shard, Span, Split, compression, read_range, stage
+from corpora.readers.shards import FILE_COST, Shard, Span, Split, compression, read_range, stage
 
 # Sizes are of unpacked bytes.
 MIN_SHARD_BYTES = 2 << 20
@@ -46,11 +46,16 @@ class _Sizes(NamedTuple):
 
 
 def plan_shards(
-    paths: Sequence[str], options: ReadOptions, scratch: Path, jobs: int | None = None
+    paths: Sequence[str],
+    options: ReadOptions,
+    scratch: Path,
+    jobs: int | None = None,
+    folders: Sequence[str] = (),
 ) -> ShardPlan:
     """Plan the shards. Large files that cannot be read in part are copied into `scratch`.
 
-    `jobs` says how many files are copied at a time, and does not change the plan.
+    `jobs` says how many files are copied at a time, and does not change the plan. `folders` are
+    the files' fields of that name.
     """
     paths = [os.path.abspath(path) for path in paths]
     estimates = [
@@ -63,15 +68,18 @@ def plan_shards(
 
     abandoned = threading.Event()
 
+    def whole(index: int) -> Span:
+        folder = None if len(paths) == 1 else folders[index] if folders else ""
+        return Span(file=paths[index], size=estimates[index] + FILE_COST, folder=folder)
+
     def split(index: int) -> list[Split]:
-        path, size = paths[index], estimates[index]
         try:
-            return _split_file(path, size, sizes, options, scratch / f"input-{index}", abandoned)
+            return _split_file(whole(index), sizes, options, scratch / f"input-{index}", abandoned)
         except InputError as error:
             if options.on_error == "stop":
-                raise stopping_error(error, shown_name(path)) from None
+                raise stopping_error(error, shown_name(paths[index])) from None
             # Its worker meets the fault again, and reports it.
-            return [Split([_whole(path, size)])]
+            return [Split([whole(index)])]
 
     ahead = [i for i, size in enumerate(estimates) if i < _FILES_CHECKED_AHEAD or size > shard]
     with ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
@@ -86,8 +94,8 @@ def plan_shards(
             abandoned.set()  # After an error or Ctrl-C, the copies under way must stop.
     in_order = [
         split
-        for index, path in enumerate(paths)
-        for split in splits.get(index) or [Split([_whole(path, estimates[index])])]
+        for index in range(len(paths))
+        for split in splits.get(index) or [Split([whole(index)])]
     ]
     _link_parts(in_order)
     shards = _group((span for split in in_order for span in split.spans), shard)
@@ -129,31 +137,27 @@ def _unpacked_size(path: str, even_if_small: bool) -> int:
     return max(size, size * unpacked // len(sample))
 
 
-def _whole(path: str, size: int) -> Span:
-    """Opening one more file is work too: 256 tiny ones fill the smallest shard."""
-    return Span(file=path, size=size + MIN_SHARD_BYTES // 256)
-
-
 def _split_file(
-    path: str,
-    size: int,
+    unopened: Span,
     sizes: _Sizes,
     options: ReadOptions,
     copy_to: Path,
     abandoned: threading.Event,
 ) -> list[Split]:
+    path, size = unopened.file, unopened.size - FILE_COST
     source, chunks = open_source(shown_name(path), read_range(path), options)
-    whole = Span(file=path, size=size, source=source)
+    whole = replace(unopened, size=size, source=source)
     if source.format == ARCHIVE:
         return stage_members(
             whole, chunks, options, copy_to, sizes.shard, lambda: not abandoned.is_set()
         )
     format = FORMATS[source.format]
     in_place = source.verbatim and not format.regroup and compression(path) in (None, "bz2")
+    is_small = size <= (sizes.shard if in_place else sizes.whole_file)
     if format.divide:
         spans = format.divide(whole, path, options, sizes.shard)
-    elif size <= (sizes.shard if in_place else sizes.whole_file) or not format.splits:
-        spans = [_whole(path, size)]
+    elif is_small or not format.splits or unopened.is_read_whole(source):
+        spans = [unopened]
     elif in_place:
         # An even number of equal spans keeps two cores busy to the end.
         count, packed = 2 * math.ceil(size / sizes.shard / 2), os.path.getsize(path)

@@ -9,7 +9,7 @@ import re
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO
 
@@ -19,7 +19,7 @@ from corpora.files.read import DamagedArchiveError
 from corpora.printable import BIDI_CONTROLS
 from corpora.readers.faults import ReadReport, SpanReader
 from corpora.readers.formats import ARCHIVE, FORMATS, open_source
-from corpora.readers.formats.base import Frame, Framing
+from corpora.readers.formats.base import Frame, Framing, field_key
 from corpora.readers.inputs import ReadOptions
 from corpora.readers.members import stage_members
 from corpora.readers.shards import Shard, compression, read_parts, read_range, read_stored
@@ -29,6 +29,7 @@ _MAX_RECOUNT_BYTES = {None: 4 << 30, "bz2": 64 << 20}
 # No record end is longer, with its look-ahead, so one that straddles two chunks is still found.
 _OVERLAP = 128
 _MEMBER_BYTES = 8 << 20
+_DUMPS = ("mediawiki", "cirrus")  # whose parts mean nothing
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
 # JSON allows these raw, but terminals obey controls, and many tools end a line at U+2028 and 9.
 _UPPER_CONTROL = re.compile(rb"\xc2([\x80-\x9f])")
@@ -65,11 +66,23 @@ def _read_any(reader: SpanReader, scratch: Path) -> Iterator[Document]:
     if reader.span.fault:
         reader.fail(reader.span.fault)
         return iter(())
-    documents = _read_span(reader, scratch)
-    if not reader.span.member:
-        return documents
-    named = reader.file_field
-    return (each._replace(fields={**named, **(each.fields or {})}) for each in documents)
+    return _read_span(reader, scratch)
+
+
+def _with_file(documents: Iterator[Document], reader: SpanReader) -> Iterator[Document]:
+    """A record's own field of the same name wins, in any letter case."""
+    columns = set(map(field_key, reader.details.get("header", ())))
+    named = {name: value for name, value in reader.file_field.items() if name not in columns}
+
+    @lru_cache(64)
+    def lacking(names: tuple[str, ...]) -> dict[str, str]:
+        own = set(map(field_key, names))
+        return {name: value for name, value in named.items() if name not in own}
+
+    for document in documents:
+        fields = document.fields or {}
+        added = lacking(tuple(fields))
+        yield document._replace(fields={**added, **fields}) if added else document
 
 
 def _read_archive(chunks: Iterator[bytes], reader: SpanReader) -> Iterator[Document]:
@@ -103,8 +116,13 @@ def _read_span(reader: SpanReader, scratch: Path) -> Iterator[Document]:
     else:
         source, own = span.source, read_range(path, start, end)
     format = FORMATS[source.format]
-    framing = format.framing(reader.options)
     details = source.details | span.details
+    framing = format.framing(
+        replace(reader.options, lines="wrapped") if details.get("margin") else reader.options
+    )
+    if source.format.startswith("wikiextractor"):  # It has a cleaner of its own.
+        reader = replace(reader, options=replace(reader.options, verbatim=True))
+    is_named = span.member or (span.folder is not None and source.format not in _DUMPS)
     reader = replace(reader, encoding=source.encoding, details=details, path=str(copy))
     if span.part is not None:
         own = read_parts(scratch, span, span.part, span.part + 1)
@@ -121,7 +139,8 @@ def _read_span(reader: SpanReader, scratch: Path) -> Iterator[Document]:
         mid_record = reader.start > 0 and not (span.staged and format.regroup)
         try:
             frames = _frames(own, _unreported(beyond), framing, reader, mid_record)
-            yield from format.read(frames, reader)
+            documents = format.read(frames, reader)
+            yield from _with_file(documents, reader) if is_named else documents
             return
         except _NeighbourDamagedError:
             return

@@ -24,6 +24,9 @@ Details = dict[str, Any]
 # Opening one more file is work too, as much as reading so many bytes.
 FILE_COST = 8 << 10
 
+# A larger text file is taken for a collection of texts, and not for one.
+MAX_TEXT_BYTES = 8 << 20
+
 
 class Source(msgspec.Struct, array_like=True):
     """What a worker must know of a file to start in its middle.
@@ -44,6 +47,7 @@ class Span(msgspec.Struct, kw_only=True, omit_defaults=True):
     size: int
     source: Source | None = msgspec.field(default=None, name="layout")
     details: Details = {}  # beyond the source's own
+    folder: str | None = None  # None if it is the corpus's only file
     # In place: the bytes of the file.
     start: int | None = None
     end: int | None = None
@@ -66,6 +70,20 @@ class Span(msgspec.Struct, kw_only=True, omit_defaults=True):
     def name(self) -> str:
         """What messages call it."""
         return shown_name(self.file) + (f": {self.member}" if self.member else "")
+
+    @property
+    def file_name(self) -> str:
+        """The name of the file or the member, without folders. A pipe has none."""
+        if self.member:
+            return self.member.rpartition("/")[2].rpartition(": ")[2]
+        name = os.path.basename(self.file).encode("utf-8", "replace").decode()
+        return name if shown_name(self.file) == self.file else ""
+
+    def is_read_whole(self, source: Source) -> bool:
+        """Whether it is a text file that is one document, or can be cleaned only as a whole."""
+        is_unit = self.folder is not None or source.details.get("whole", False)
+        is_cut = self.part is not None or self.end is not None
+        return source.format == "text" and is_unit and not is_cut and self.size <= MAX_TEXT_BYTES
 
 
 class Split(NamedTuple):

@@ -15,6 +15,7 @@ _SHARED = (
     "encoding",
     "on_error",
     "pretokenised",
+    "verbatim",
     "templates",
     "language",
     "jobs",

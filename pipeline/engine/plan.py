@@ -8,9 +8,11 @@ from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
+from msgspec import structs
+
 from corpora.errors import InputError, MissingFileError
 from corpora.log import log
-from corpora.readers.inputs import find_inputs, names_wikipedia
+from corpora.readers.inputs import find_inputs, folders_within, names_wikipedia
 from corpora.search.conditions import implies, parse_condition
 from corpora.search.veiling import is_veiled, veiled_like
 from corpora.store.arrays import StageFiles
@@ -67,7 +69,12 @@ def with_current_inputs(request: Request) -> Request:
     if tables := [file.path for file in last.inputs if file.is_metadata]:
         paths = [path for path in paths if os.path.realpath(path) != tables[0]] + tables
         request = replace(request, options=replace(options, metadata=options.metadata or tables[0]))
-    if are_as_described(paths, last.inputs):
+    is_renamed = len(paths) > 1 and any(
+        not Path(path).as_posix().endswith("/" + Path(file.folder, Path(file.path).name).as_posix())
+        for path, file in zip(paths, last.inputs, strict=False)
+        if file.path
+    )
+    if are_as_described(paths, last.inputs) and not is_renamed:
         return request
     if paths and len(present) == len(last.named) and last.home == root.stat().st_ino:
         log.info("The inputs have changed since the last build, so they are read again.")
@@ -109,6 +116,10 @@ def settle(request: Request, spool_root: Path) -> BuildRecord:
     # A thousand tasks must not each read the whole corpus, merely to know it again.
     trusted = last.inputs if last and request.options.by_hand else ()
     inputs = gather_inputs(paths, request.texts, spool_root, trusted, downloaded)
+    folders = folders_within(local, [file.path for file in inputs])
+    inputs = tuple(
+        structs.replace(file, folder=folder) for file, folder in zip(inputs, folders, strict=True)
+    )
     inputs = with_metadata(inputs, request.options.metadata, base.inputs if base else ())
     record = BuildRecord(given, inputs, base.versions if base else installed_versions(settings))
     if local and not downloaded and all(os.path.isabs(file.path) for file in inputs):

@@ -83,6 +83,9 @@ class BuildRecord:
         if stage.reads_inputs:
             sources = [self.versions, *(file.checksum for file in self.inputs)]
             sources += [file.is_metadata for file in self.inputs[-1:]]
+            files = [file for file in self.inputs if not file.is_metadata]
+            if len(files) > 1:  # Their names become fields.
+                sources += [(file.folder, os.path.basename(file.path)) for file in files]
         rows = [(0, {}), *self.by_size.items()]
         by_size = {
             below: [getattr(replace(self.settings, **row), name) for name in stage.settings]

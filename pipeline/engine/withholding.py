@@ -52,7 +52,9 @@ def withhold(root: Path, record: BuildRecord) -> BuildRecord:
         return record
     # A file's name may say as much as a field does.
     keeps_paths = not record.holding.sealed and len(record.inputs) == 1
-    inputs = tuple(structs.replace(file, path=file.path * keeps_paths) for file in record.inputs)
+    inputs = tuple(
+        structs.replace(file, path=file.path * keeps_paths, folder="") for file in record.inputs
+    )
     named = record.named if keeps_paths or all(map(os.path.isdir, record.named)) else ()
     where = veiled_like(record.given.get("where") or "", record.holding.where)
     given = {**record.given, "where": where} if where else record.given

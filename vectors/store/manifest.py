@@ -29,6 +29,7 @@ class InputFile(Struct, frozen=True, omit_defaults=True):
     changed: int = 0
     origin: Annotated[str, Meta(pattern=r"(?a)\A(wikipedia:[a-z0-9-]{2,31}@[\d-]{10})?\Z")] = ""
     is_metadata: bool = False
+    folder: str = ""  # as its documents' field
 
 
 class Holding(Struct, frozen=True, omit_defaults=True):

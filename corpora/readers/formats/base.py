@@ -11,6 +11,7 @@ from corpora.document import Document, Token
 from corpora.files.read import MAX_LINE_BYTES
 from corpora.readers.faults import SpanReader
 from corpora.readers.inputs import ReadOptions
+from corpora.readers.repairs import repaired
 from corpora.readers.shards import Details, Span
 
 MAX_WHOLE_FILE_BYTES = 64 << 20
@@ -139,17 +140,25 @@ def _decode_entity(match: re.Match[str]) -> str:
     return decoded if len(decoded) <= 2 else match[0]
 
 
+def cleaned(text: str, reader: SpanReader) -> str:
+    """The prose in a text, with a paragraph on each line."""
+    options = reader.options
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if options.pretokenised:
+        return text
+    if not options.verbatim:
+        text = repaired(text, reader)
+    if options.lines_are_wrapped:
+        text = "\n".join(" ".join(block.split()) for block in _BLANK_LINES.split(text))
+    return decode_entities(text)
+
+
 def as_document(
     title: str, text: str, reader: SpanReader, fields: Fields | None = None
 ) -> Iterator[Document]:
     """The document that a text makes, unless it is blank. One rule, so that formats agree."""
-    options = reader.options
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if not options.pretokenised:
-        text = decode_entities(text)
-    if options.lines_are_wrapped:
-        text = "\n".join(" ".join(block.split()) for block in _BLANK_LINES.split(text))
+    options, text = reader.options, cleaned(text, reader)
     if text := text.strip():
         yield Document(title.strip(), text, options.lines_are_sentences, None, fields or None)
     else:

@@ -45,10 +45,10 @@ def plan_inputs(job: Job, index: int, out: Path) -> Result:
     if job.settings.language:  # refuse before any input is unpacked
         _rules(job.settings, job.settings.language)
     metadata_of(job)
+    files = [file for file in job.inputs if not file.is_metadata]
+    paths = [file.path for file in files]
     with unchanging(job.inputs):
-        planned = plan_shards(
-            [file.path for file in job.inputs if not file.is_metadata], options, out, job.cores
-        )
+        planned = plan_shards(paths, options, out, job.cores, [file.folder for file in files])
     require_annotated(planned.shards, job.settings, named_inputs(job.inputs))
     stated = job.settings.language or planned.language
     language = stated or guess_language(_sample(planned.shards, options, out))

@@ -14,7 +14,7 @@ import openpyxl
 import zstandard
 
 from corpora.readers.faults import ReadReport
-from corpora.readers.inputs import ReadOptions, find_inputs
+from corpora.readers.inputs import ReadOptions, find_inputs, folders_within
 from corpora.readers.shard_plan import plan_shards
 from corpora.readers.shard_reader import read_shard
 from corpora.readers.shards import Shard
@@ -119,7 +119,9 @@ class Read:
 
     def __init__(self, scratch, *patterns, **options):
         options = ReadOptions(**options)
-        self.plan = plan_shards(find_inputs(patterns), options, scratch / "new")
+        paths = find_inputs(patterns)
+        folders = folders_within(patterns, paths)
+        self.plan = plan_shards(paths, options, scratch / "new", folders=folders)
         if (scratch / "new").exists():
             (scratch / "new").rename(scratch / "renamed")
         self.documents, self.report = [], ReadReport()

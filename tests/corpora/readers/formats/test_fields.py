@@ -1,14 +1,13 @@
 """What a document keeps beside its text, and the fields that lead to the text."""
 
 import datetime
-import textwrap
 from decimal import Decimal
 from pathlib import Path
 
 import pytest
 
 from corpora.errors import InputError
-from tests.corpora.readers.samples import WRITERS, articles, json_lines, workbook
+from tests.corpora.readers.samples import WRITERS, json_lines, workbook
 
 FAULTS = Path(__file__).parents[3] / "faults"
 KEPT = {"title": "A", "year": 0, "score": 0.5, "ok": False}
@@ -61,13 +60,3 @@ def test_a_dotted_field_passes_through_lists(read):
     assert read(json_lines(records), text_fields=("a.b.c",)).paragraphs == ["One", "Two"]
     with pytest.raises(InputError, match='no field "a.x"'):
         read(json_lines(records), text_fields=("a.x",))
-
-
-def test_hard_wrapped_text_gets_a_hint(read):
-    paragraphs = [" ".join(lines) for _, lines in articles(20)]
-    wrapped = "\n\n".join(textwrap.fill(paragraph, 70) for paragraph in paragraphs)
-    assert "--lines wrapped" in read(wrapped).report.notes()[0]
-    for lines in ("wrapped", "sentence"):
-        assert read(wrapped, lines=lines).report.notes() == []
-    assert read("\n".join(paragraphs)).report.notes() == []
-    assert read("The mill is shut, and the pond is dry.\n" * 30).report.notes() == []
