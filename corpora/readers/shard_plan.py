@@ -19,7 +19,7 @@ from corpora.readers.formats import ARCHIVE, FORMATS, open_source
 from corpora.readers.formats.mediawiki import continuations
 from corpora.readers.inputs import ReadOptions, shown_name
 from corpora.readers.members import stage_members
-from corpora.readers.shards import FILE_COST, Shard, Span, Split, compression, read_range, stage
+from corpora.readers.shards import Shard, Span, Split, compression, read_range, stage
 
 # Sizes are of unpacked bytes.
 MIN_SHARD_BYTES = 2 << 20
@@ -68,18 +68,20 @@ def plan_shards(
 
     abandoned = threading.Event()
 
-    def whole(index: int) -> Span:
+    def unopened(index: int) -> Span:
         folder = None if len(paths) == 1 else folders[index] if folders else ""
-        return Span(file=paths[index], size=estimates[index] + FILE_COST, folder=folder)
+        return Span(file=paths[index], size=estimates[index], folder=folder)
 
     def split(index: int) -> list[Split]:
         try:
-            return _split_file(whole(index), sizes, options, scratch / f"input-{index}", abandoned)
+            return _split_file(
+                unopened(index), sizes, options, scratch / f"input-{index}", abandoned
+            )
         except InputError as error:
             if options.on_error == "stop":
                 raise stopping_error(error, shown_name(paths[index])) from None
             # Its worker meets the fault again, and reports it.
-            return [Split([whole(index)])]
+            return [Split([_whole(unopened(index))])]
 
     ahead = [i for i, size in enumerate(estimates) if i < _FILES_CHECKED_AHEAD or size > shard]
     with ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
@@ -95,7 +97,7 @@ def plan_shards(
     in_order = [
         split
         for index in range(len(paths))
-        for split in splits.get(index) or [Split([whole(index)])]
+        for split in splits.get(index) or [Split([_whole(unopened(index))])]
     ]
     _link_parts(in_order)
     shards = _group((span for split in in_order for span in split.spans), shard)
@@ -137,6 +139,11 @@ def _unpacked_size(path: str, even_if_small: bool) -> int:
     return max(size, size * unpacked // len(sample))
 
 
+def _whole(span: Span) -> Span:
+    """Opening one more file is work too: 256 tiny ones fill the smallest shard."""
+    return replace(span, size=span.size + MIN_SHARD_BYTES // 256)
+
+
 def _split_file(
     unopened: Span,
     sizes: _Sizes,
@@ -144,9 +151,9 @@ def _split_file(
     copy_to: Path,
     abandoned: threading.Event,
 ) -> list[Split]:
-    path, size = unopened.file, unopened.size - FILE_COST
+    path, size = unopened.file, unopened.size
     source, chunks = open_source(shown_name(path), read_range(path), options)
-    whole = replace(unopened, size=size, source=source)
+    whole = replace(unopened, source=source)
     if source.format == ARCHIVE:
         return stage_members(
             whole, chunks, options, copy_to, sizes.shard, lambda: not abandoned.is_set()
@@ -157,7 +164,7 @@ def _split_file(
     if format.divide:
         spans = format.divide(whole, path, options, sizes.shard)
     elif is_small or not format.splits or unopened.is_read_whole(source):
-        spans = [unopened]
+        spans = [_whole(unopened)]
     elif in_place:
         # An even number of equal spans keeps two cores busy to the end.
         count, packed = 2 * math.ceil(size / sizes.shard / 2), os.path.getsize(path)
