@@ -17,6 +17,7 @@ CASES = {
     for case in map(json.loads, Path(__file__).with_name(name).read_bytes().splitlines())
 }
 SMALL = {"min_count": 1, "skip_top": 0, "max_n": 1, "dim": 2}
+READING = ("format", "text_fields", "lines", "encoding", "pretokenised", "language")
 RUNNING = {"jobs": 1, "quiet": True}
 WITHOUT_SPACES = ("unsegmented", "korean")
 
@@ -34,7 +35,7 @@ def answer(check, space, case, folder):
                 space = build(source=folder / "space", out=folder / "part", where=where, **RUNNING)
             return space.info()["documents" if "documents" in check else "sentences"], wanted
         case {"text_has": part} | {"text_lacks": part}:
-            reading = {k: v for k, v in case.get("options", {}).items() if k != "lemmatiser"}
+            reading = {k: v for k, v in case.get("options", {}).items() if k in READING}
             source, out = folder / "in" / case.get("input", ""), folder / "text.jsonl"
             extract(source, out, force=True, **reading, **RUNNING)
             texts = (json.loads(line)["text"] for line in out.read_bytes().splitlines())

@@ -4,6 +4,7 @@ A word finds every token that is written so, in any case, and the other forms of
 corpus mostly gives it: `saw` finds saws that cut, and all the forms of `see`.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,6 +15,9 @@ from corpora.store.corpus import Corpus
 from corpora.text.rules import lower_case
 
 _FORMS_NAMED = 12
+_BEFORE_NOT = re.compile(
+    "(?i)(do|does|did|is|are|was|were|has|have|had|[cw]ould|should|must|need)n"
+)
 
 
 class _Term(NamedTuple):
@@ -127,7 +131,9 @@ class Query:
             return _Term(
                 lemma, {id: n for id, n in words.items() if corpus.lexicon.word_lemmas[id] != lemma}
             )
-        found = (corpus.lexicon.lemmas.find(key) for key in (word, corpus.analyser.key(word)))
+        # The lemmatiser takes half a contraction, such as `doesn`, for a form of its verb.
+        guess = self._small(word) if _BEFORE_NOT.fullmatch(word) else None
+        found = map(corpus.lexicon.lemmas.find, (word, guess or corpus.analyser.key(word)))
         return next((_Term(id, {}) for id in found if id is not None), None)
 
     def _written(self, word: str) -> list[int]:
