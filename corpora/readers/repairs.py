@@ -55,6 +55,7 @@ _GARBLED = re.compile(
     f"|[à-ô]{_LATER_BYTE}{{2}}|‚Ä|√[©®†°≠≥∫±ßº∂§ü]"
 )
 
+_COLOUR = re.compile(r"\x1b\[[\d;]{1,30}m")
 _BLOCK_TAGS = "p|div|li|ul|ol|dl|dd|dt|h[1-6]|blockquote|pre|table|tr|td|th|section|article|br|hr"
 _INLINE_TAGS = (
     "a|b|i|u|s|em|strong|span|font|sub|sup|small|big|code|tt|strike|del|ins|mark|abbr|cite|q|img"
@@ -219,6 +220,7 @@ class Repair(NamedTuple):
 REPAIRS = (
     Repair("Project Gutenberg's header and licence", "*", _without_licence),
     Repair("spreadsheet escapes", "_", _without_excel_escapes),
+    Repair("colour codes", "\x1b", lambda text, reader: _COLOUR.sub("", text)),
     Repair("backslash escapes", "\\", _unescaped),
     Repair("garbled accents", "ÃÂâÄÅÐÑÎØÙð€¸º¤√\x80", _ungarbled),
     Repair("placeholders", "[<", _without_placeholders),

@@ -52,6 +52,9 @@ def plan_inputs(job: Job, index: int, out: Path) -> Result:
     require_annotated(planned.shards, job.settings, named_inputs(job.inputs))
     stated = job.settings.language or planned.language
     language = stated or guess_language(_sample(planned.shards, options, out))
+    if not job.settings.language and planned.language and language.lower()[:3] in ("en", "en-"):
+        with suppress(InputError):  # English is what a file declares when nobody has set it
+            language = guess_language(_sample(planned.shards, options, out))
     try:
         rules = _rules(job.settings, language)
     except InputError as error:
@@ -62,7 +65,7 @@ def plan_inputs(job: Job, index: int, out: Path) -> Result:
             f"wrong, give --language. {error}"
         ) from None
     shards = msgspec.to_builtins(planned.shards)
-    return {"rules": asdict(rules), "shards": shards, "is_guessed": not stated}
+    return {"rules": asdict(rules), "shards": shards, "is_guessed": language != stated}
 
 
 def _sample(shards: list[Shard], options: ReadOptions, scratch: Path) -> list[str]:
@@ -142,7 +145,10 @@ def scan(job: Job, index: int, out: Path) -> Result:
         annotations.add(document, len(written))
 
     with unchanging(_files_of(shard, job)):
-        documents = read_shard(shard, _read_options(job.settings), job.output("plan"), report)
+        options = replace(
+            _read_options(job.settings), language=job.settings.language or rules.language
+        )
+        documents = read_shard(shard, options, job.output("plan"), report)
         scanned = scan_documents(documents, rules, job.settings.dedupe, keep=keep)
     kept.save(out)
     save_arrays(out, **annotations.arrays)
