@@ -1,4 +1,7 @@
-"""Undo what saving, exporting and printing did to a text. `--verbatim` turns it all off."""
+"""Undo what saving, exporting and printing did to a text. `--verbatim` turns it all off.
+
+A pattern that many texts meet starts with a plain character, which is found many times faster.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -28,6 +31,7 @@ _GUTENBERG_CREDIT = re.compile(
 )
 
 _MISSING_VALUES = frozenset(["NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"])
+_ENDS_IN_BRACKET = re.compile(r"\] *$", re.MULTILINE)
 _PLACEHOLDER = re.compile(
     r"^ *[\[<] ?(?:(?:deleted|removed)(?: by \w+)?|(?:media|image|video) omitted) ?[\]>] *$",
     re.MULTILINE | re.IGNORECASE,
@@ -50,6 +54,7 @@ _MEANT_BACKSLASH = re.compile(
 # UTF-8 that was read as Windows-1252, Latin-1 or Mac Roman.
 # A word in capitals may well end in Ã before a closing mark.
 _LATER_BYTE = "[\x80-¿ŒœŠšŸŽžƒˆ˜–—‘-„†-•…‰‹›€™]"
+_MAYBE_GARBLED = re.compile("[Â-ô‚√][^!-~]")
 _GARBLED = re.compile(
     f"[Â-ß](?![«»‘’“”…–—‹›®™\xa0]){_LATER_BYTE}|[ÂÃ](?<![A-Z].)(?:{_LATER_BYTE}| )"
     f"|[à-ô]{_LATER_BYTE}{{2}}|‚Ä|√[©®†°≠≥∫±ßº∂§ü]"
@@ -79,13 +84,14 @@ _MARKDOWN_NOTE = re.compile(r"\[\^\w+\]:?")
 
 _RAISED = "¹²³⁴⁵⁶⁷⁸⁹⁰"
 _RAISED_NUMBER = re.compile(rf"[{_RAISED}]+(?:[,˒–][{_RAISED}]+)*(?!\w)")
-_BRACKETED_NUMBER = re.compile(r"(?:\[(?:\^?[1-9]\d{0,2}|citation needed)\])+(?![\w(\[])")
+_NOTE = r"\[(?:\^?[1-9]\d{0,2}|citation needed)\]"
+_BRACKETED_NUMBER = re.compile(rf"{_NOTE}(?:{_NOTE})*(?![\w(\[])")
 _NOTED = re.compile(rf"""(?:(?P<word>[^\W\d_{_RAISED}]{{2,}})|\w\)?[.,;:!?"”’»]+\)?)\Z""")
 _SQUARED = re.compile(r"..|sin|cos|tan|log|sec|min|chi|eta|inch|(?:kilo|centi)?met(?:re|er)s?")
 _PROGRAM = re.compile(r"\[0\]|[=`{]|\b(?:array|index|element)\b")
 
 _RUNS_ON = re.compile(r"\n(?<=[^\n.!?]\n)[ \t]*[^\W\dA-Z]")
-_BROKEN = re.compile(r"\r|\n(?:(?<=\w[-\u2010\xad¬]\n)|(?<=\w- \n))")
+_BROKEN = re.compile(r"\n(?:(?<=\w[-\u2010\xad¬]\n)|(?<=\w- \n))")
 
 
 def _without_licence(text: str, reader: SpanReader) -> str:
@@ -97,7 +103,7 @@ def _without_licence(text: str, reader: SpanReader) -> str:
 
 
 def _without_placeholders(text: str, reader: SpanReader) -> str:
-    is_possible = "eleted" in text or "emoved" in text or "omitted" in text
+    is_possible = ">" in text or _ENDS_IN_BRACKET.search(text)
     return _PLACEHOLDER.sub("", text) if is_possible else text
 
 
@@ -126,7 +132,7 @@ def _character(match: re.Match[str]) -> str:
 
 
 def _ungarbled(text: str, reader: SpanReader) -> str:
-    if not _GARBLED.search(text):
+    if not _MAYBE_GARBLED.search(text):
         return text
     from ftfy import fix_encoding
 
@@ -149,7 +155,7 @@ def _without_tags(text: str, reader: SpanReader) -> str:
 
 def _without_markdown(text: str, reader: SpanReader) -> str:
     is_declared = "markdown" in reader.details
-    is_hinted = "](" in text or "```" in text or "**" in text
+    is_hinted = any(hint[0] in text and hint in text for hint in ("](", "```", "**"))
     if not (is_declared or (is_hinted and _MARKDOWN.search(text))):
         return text
     line_end = " " if is_declared and not reader.options.lines_are_sentences else "\n"
@@ -204,7 +210,7 @@ def _unwrapped(text: str, reader: SpanReader) -> str:
 
 def _unbroken(text: str, reader: SpanReader) -> str:
     options = reader.options
-    if options.lines_are_sentences or not _BROKEN.search(text):
+    if options.lines_are_sentences or not ("\r" in text or _BROKEN.search(text)):
         return text
     return with_whole_words(text, options.language or "en", options.lines_are_wrapped)
 
