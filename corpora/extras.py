@@ -10,13 +10,19 @@ _CLONE = Path(__file__).resolve().parents[1]
 
 
 def require_extra(module: str, extra: str, job: str) -> Any:
-    """The module. The error has a command that installs it from wherever phrasespace came."""
+    """The module, or an error that says how to install it."""
     try:
         return importlib.import_module(module)
     except ImportError:
-        is_clone = (_CLONE / "pyproject.toml").is_file()
-        wanted = f'-e "{_CLONE}[{extra}]"' if is_clone else f'"phrasespace[{extra}]"'
         wheels = " It has no wheels for Python 3.14." if module == "gensim" else ""
         raise InputError(
-            f"{job} needs {module.partition('.')[0]}.{wheels} Install it: pip install {wanted}"
+            f"{job} needs {module.partition('.')[0]}.{wheels} Install it: {install_command(extra)}"
         ) from None
+
+
+def install_command(extra: str) -> str:
+    """It works from wherever phrasespace came."""
+    is_clone = (_CLONE / "pyproject.toml").is_file()
+    return (
+        f'pip install -e "{_CLONE}[{extra}]"' if is_clone else f'pip install "phrasespace[{extra}]"'
+    )

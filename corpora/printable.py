@@ -1,7 +1,10 @@
 """Users' text, made safe to show on a terminal or in a picture."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from unicodedata import category, east_asian_width
 
 # Controls but the tab and the line end; then what XML forbids besides.
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -30,6 +33,13 @@ def _escaped(match: re.Match[str]) -> str:
 def one_line(text: str) -> str:
     """For a key or a label, in which a line end or a tab would pass for a new row or column."""
     return printable(text).replace("\n", r"\n").replace("\t", r"\t")
+
+
+def clipped(text: str, columns: int) -> str:
+    """No wider than so many of a terminal's columns, of which a Chinese character takes two."""
+    widths = (0 if category(it) == "Mn" else 1 + (east_asian_width(it) in "WF") for it in text)
+    ends = list(accumulate(widths))
+    return text if not ends or ends[-1] <= columns else text[: bisect(ends, columns - 1)] + "…"
 
 
 def aligned(rows: Iterable[Sequence[str]], right: Sequence[int] = ()) -> str:

@@ -11,6 +11,7 @@ from typing import Any
 from corpora.errors import InputError
 from corpora.metadata import NamePattern
 from corpora.search.conditions import parse_condition
+from corpora.text.splitters import OWN, SPLITTERS
 from corpora.wikitext.user_rules import read_rules
 from corpora.word_lists import read_lemmas, read_stop_words
 
@@ -114,6 +115,11 @@ def _name_pattern(value: Any) -> str:
     return value
 
 
+def _splitter(value: Any) -> str:
+    return value if _text(value).startswith(OWN) else choice(*SPLITTERS).parse(value)
+
+
+SPLITTER = Kind(_splitter, f"one of {', '.join(SPLITTERS)}", "|".join(SPLITTERS))
 NAME_PATTERN = Kind(
     _name_pattern, 'a pattern such as "{year}_{author}", with a sign between its fields', "PATTERN"
 )

@@ -3,13 +3,14 @@
 import inspect
 import os
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack, cast, get_type_hints, overload
 
 from corpora.errors import AnyPath, InputError
 from corpora.given import is_table
+from corpora.text.splitters import name_own
 from pipeline.console import show
 from pipeline.engine.directory import check_ours, remove
 from pipeline.engine.lock import Lock
@@ -23,8 +24,9 @@ from pipeline.executors.dask import DaskExecutor
 from pipeline.executors.local import LocalExecutor
 from pipeline.executors.slurm.chain import held, log_folders
 from pipeline.executors.slurm.submit import SlurmExecutor
-from pipeline.options import about, option_name, read_config
+from pipeline.options import RunOptions, about, option_name, read_config
 from pipeline.request import Request
+from pipeline.stages import PIPELINE
 from vectors.space import Space
 
 _EXECUTORS: dict[str, type[Executor]] = {
@@ -92,6 +94,8 @@ class BuildOptions(TypedDict, total=False):
     dedupe: bool | None
     no_text: bool | None
     language: str | None
+    splitter: str | None
+    tokeniser: Callable[[str], Iterable[str]] | None
     lemmatiser: str | None
     lemmas: AnyPath | Mapping[str, str] | None
     keep_case: bool | None
@@ -183,10 +187,13 @@ def build(
         out: the space's directory, by default "space"
         texts: any iterable of strings, or of dicts with "text" and other fields, in place of files;
             or a DataFrame or a dict of columns, in which `text_field` names the text
+        tokeniser: your own function from a sentence to its words. Queries then need it too
         config: a TOML file of settings, which the keywords overrule
     """
     given: dict[str, Any] = {"until": until, "dry_run": dry_run, "detach": detach, **settings}
     texts, config = given.pop("texts", None), given.pop("config", None)
+    if tokeniser := given.pop("tokeniser", None) or given.pop("tokenizer", None):
+        given["splitter"] = name_own(tokeniser)
     arguments = read_config(config) if config else {}
     arguments.update({option_name(key): value for key, value in given.items() if value is not None})
     if is_table(paths) and texts is None:
@@ -198,6 +205,14 @@ def build(
     if out is not None:
         arguments["out"] = out
     request = Request.of({**arguments, "texts": texts})
+    if tokeniser and not request.options.dry_run:
+        # Only this process has the function.
+        here = RunOptions(
+            request.options.source, request.options.metadata, PIPELINE[0].name, jobs=1, quiet=True
+        )
+        run_build(replace(request, options=here))
+        later = replace(request.options, source=str(request.out), metadata=None)
+        request = replace(request, inputs=(), texts=None, options=later)
     is_finished = run_build(request)
     return Space.load(request.out) if is_finished and request.publishes else None
 
@@ -214,7 +229,7 @@ def _spell_out(function: Any) -> None:
     abouts = (
         f"    {p.name}: {about(option_name(p.name))}"
         for p in parameters[2:]
-        if p.name not in ("texts", "config")
+        if p.name not in ("texts", "config", "tokeniser")
     )
     function.__doc__ = "\n".join([inspect.getdoc(function) or "", *abouts])
 

@@ -9,6 +9,7 @@ from pipeline.kinds import (
     CONDITION,
     LEMMA_LIST,
     NAME_PATTERN,
+    SPLITTER,
     STOP_LIST,
     SWITCH,
     TEMPLATE_RULES,
@@ -185,6 +186,9 @@ class Settings:
     no_text: bool = option(False, SWITCH, "input", "do not store the text, which concordances need")
 
     language: str | None = option(None, text("CODE"), "text", "by default told from the text")
+    splitter: str | None = option(
+        None, SPLITTER, "text", "what finds the words; by default the language's own, if it has one"
+    )
     lemmatiser: str = option("simplemma", choice(*LEMMATISERS), "text", "none if --pretokenised")
     lemmas: tuple[tuple[str, str], ...] | None = option(
         None, LEMMA_LIST, "text", "rows of a form and its lemma, which overrule all"

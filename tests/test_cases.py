@@ -19,7 +19,6 @@ CASES = {
 SMALL = {"min_count": 1, "skip_top": 0, "max_n": 1, "dim": 2}
 READING = ("format", "text_fields", "lines", "encoding", "pretokenised", "language")
 RUNNING = {"jobs": 1, "quiet": True}
-WITHOUT_SPACES = ("unsegmented", "korean")
 
 
 def answer(check, space, case, folder):
@@ -47,7 +46,7 @@ def answer(check, space, case, folder):
     return space.similarity(*check["similarity"]) < check["below"], True
 
 
-@pytest.mark.parametrize("name", [name for name in CASES if not name.startswith(WITHOUT_SPACES)])
+@pytest.mark.parametrize("name", CASES)
 def test_a_file_gives_what_its_owner_expects(name, tmp_path):
     case = CASES[name]
     for path, body in case["files"].items():

@@ -1,7 +1,7 @@
 """`Space`: what a program does with vectors. The work is done in the packages beside it."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack, overload
 
@@ -16,6 +16,7 @@ from corpora.search.overview import field_overview
 from corpora.search.queries import Query
 from corpora.search.retrieval import retrieve
 from corpora.store.layout import MANIFEST, outside_space
+from corpora.text.splitters import OWN, name_own
 from vectors import formats
 from vectors.composition.composer import Composer, compose, segment, similarities
 from vectors.composition.explanation import Segment, explain
@@ -64,12 +65,21 @@ class Space:
         self.parts = parts
 
     @classmethod
-    def load(cls, path: AnyPath) -> "Space":
+    def load(
+        cls, path: AnyPath, tokeniser: Callable[[str], Iterable[str]] | None = None
+    ) -> "Space":
         """Open `path`: a built directory, which is memory-mapped, or a file of vectors.
+
+        A space that was built with a `tokeniser` of your own needs it again, for new texts.
 
         >>> space = Space.load("wiki")
         """
-        return cls(parts_of(path))
+        parts = parts_of(path)
+        if tokeniser and not parts.analyser.rules.splitter.startswith(OWN):
+            raise InputError(f"{path} was built with no tokeniser of your own. Leave that out.")
+        if tokeniser:
+            name_own(tokeniser, parts.analyser.rules.splitter)
+        return cls(parts)
 
     def __repr__(self) -> str:
         words, dim = self.parts.keys.word_count, self.parts.vectors.width("projected")
@@ -123,7 +133,8 @@ class Space:
                 facts[name] = getattr(manifest.statistics, name)
             facts["size"] = sum(file.size for file in manifest.files.values())
             facts["format_version"] = manifest.format_version
-            facts["versions"] = manifest.versions
+            packages = parts.analyser.rules.splitter_packages.split()
+            facts["versions"] = manifest.versions | dict(it.partition("==")[::2] for it in packages)
             home = os.path.realpath(parts.path or parts.name)
             paths = (outside_space(home, file.path) for file in manifest.build.inputs)
             facts["inputs"] = list(filter(None, paths))

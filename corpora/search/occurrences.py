@@ -57,7 +57,8 @@ def documents_holding(query: Query) -> int:
 
 def written_frequency(corpus: Corpus, text: str) -> int:
     """Of just these forms, in this case."""
-    forms = split_words([require_text(text)], corpus.lexicon.rules)[0]
+    rules, texts = corpus.lexicon.rules, [require_text(text)]
+    (forms,) = corpus.analyser.forms(texts) if rules.splitter else split_words(texts, rules)
     ids = [id for form in forms if (id := corpus.lexicon.forms.find(form)) is not None]
     if not forms or len(ids) < len(forms):
         return 0

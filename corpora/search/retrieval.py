@@ -5,6 +5,7 @@ the query in a latent semantic space. There the query is first moved towards its
 A name that its terms would lose, such as "vitamin A" or "IT", is one more term of BM25.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -27,6 +28,8 @@ _KEYWORDS = 5  # a query of more words is a sentence, whose "a" is an article
 _SENTENCE = 30  # one of more is a text, which no single name should outweigh
 _NOISE = 1e-4  # a smaller cosine, or spread, is none
 _BEFORE, _AFTER = 60, 140  # characters of a passage, around its word
+# What is left of a word that was cut. Some languages have no space nearby.
+_PART_WORD, _END_PART = re.compile(r"^\S{0,20} "), re.compile(r" \S{0,20}$")
 
 
 class Retrieved(NamedTuple):
@@ -178,9 +181,9 @@ class _Searcher:
         if (site := self._site(number, asked)) is None:
             return ""
         left, word, right = Passages(self._corpus).around(*site, 1)
-        left = left if len(left) <= _BEFORE else "…" + left[-_BEFORE:].split(" ", 1)[-1]
+        left = left if len(left) <= _BEFORE else "…" + _PART_WORD.sub("", left[-_BEFORE:])
         rest = word + right
-        return left + (rest if len(rest) <= _AFTER else rest[:_AFTER].rsplit(" ", 1)[0] + "…")
+        return left + (rest if len(rest) <= _AFTER else _END_PART.sub("", rest[:_AFTER]) + "…")
 
     def _site(self, number: int, asked: _Asked) -> tuple[int, int, int] | None:
         """A name; or else in the document's sentence that has most of the query, or its first."""

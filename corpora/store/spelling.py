@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain, islice
 
 import numpy as np
 
 from corpora.store.corpus import Corpus
 from corpora.store.tokens import Sites
 from corpora.text import MAX_SENTENCE_TOKENS
+from corpora.text.rules import joined
 from corpora.text.written import Span, aligned_spans, find_spans, plain_spans
 
 _VOTES = 5  # occurrences whose text settles the marks between a phrase's words
@@ -40,6 +42,11 @@ class Passages:
         stored = [list(map(self._form, row[:n])) for row, n in zip(ids, sizes, strict=True)]
         if len(parts) == 1 and (plain := plain_spans(text, stored[0])):
             return text, [plain]
+        if corpus.lexicon.rules.splitter:
+            from corpora.text.unspaced import spans_of
+
+            found = iter(spans_of(text, chain(*stored), corpus.lexicon.rules))
+            return text, [list(islice(found, size)) for size in sizes]
         forms, spans = find_spans(text, corpus.lexicon.rules)
         # A sentence that began in the chunk before has more forms than these parts.
         starts = range(0, len(forms), MAX_SENTENCE_TOKENS)
@@ -75,7 +82,7 @@ def phrase_spelling(corpus: Corpus, lemmas: Sequence[int]) -> str | None:
     forms = np.concatenate([corpus.tokens.forms_at(sites, len(lemmas)) for sites in found])
     kinds, counts = np.unique(forms, axis=0, return_counts=True)
     commonest = kinds[counts.argmax()]
-    spaced = " ".join(corpus.lexicon.forms[id] for id in commonest)
+    spaced = joined((corpus.lexicon.forms[id] for id in commonest), corpus.lexicon.rules)
     if not corpus.documents.has_text:
         return spaced
     where = np.concatenate(

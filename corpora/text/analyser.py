@@ -6,8 +6,8 @@ from functools import cached_property, lru_cache, partial
 from typing import Protocol
 
 from corpora.text.languages import stop_words
-from corpora.text.lemmas import CaseCue, case_cues, lemmatise, likeliest_lemma
-from corpora.text.rules import TextRules, lower_case, split_words
+from corpora.text.lemmas import CaseCue, case_cues, lemmatise, likeliest_lemma, read_word
+from corpora.text.rules import TextRules, lower_case, normalise, split_words
 from corpora.text.tags import Tagging
 from corpora.text.variants import with_accents, without_accents
 
@@ -61,7 +61,9 @@ class Analyser:
 
     def forms(self, texts: Iterable[str]) -> list[list[str]]:
         """Each text's word forms as they are written, with contractions split."""
-        split = split_words(texts, self.rules)
+        split = (
+            list(map(self._split, texts)) if self.rules.splitter else split_words(texts, self.rules)
+        )
         if self.rules.pretokenised:
             split = list(map(self._as_tokens, split))
         if not (contractions := self.usage.contractions):
@@ -114,8 +116,24 @@ class Analyser:
     def keys_of(self, forms: list[str]) -> list[str]:
         if not forms:
             return []
+        if self.rules.splitter:
+            return list(map(self._split_key, forms))
         cues = case_cues(forms)  # all but the first are alike
         return [self._key_at[cues[0]](forms[0]), *map(self._key_at[cues[-1]], forms[1:])]
+
+    def _split(self, text: str) -> list[str]:
+        """A word that the corpus has stays whole, though alone it might be split otherwise."""
+        from corpora.text.unspaced import forms_of
+
+        pieces = normalise(text, self.rules).split()
+        return pieces if all(map(self._is_known, pieces)) else list(forms_of(text, self.rules))
+
+    def _split_key(self, form: str) -> str:
+        if not (given := getattr(form, "lemma", "")):
+            return self._key_at[CaseCue.INSIDE](str(form))
+        lemma = read_word(form, CaseCue.INSIDE, self.rules, given)[0]
+        lemma = lemma if self.plain_frequency(lemma) else self.stored_lemma(form) or lemma
+        return self.tagging.commonest(lemma) if self.tagging else lemma
 
     def _lemma(self, form: str, cue: CaseCue) -> str:
         rules = self.rules

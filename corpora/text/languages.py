@@ -27,10 +27,18 @@ NAMES = {
     "sv": "swedish",
 }
 _ALIASES = {name: code for code, name in NAMES.items()} | {"simple": "en", "nb": "no"}
+_SHOWN = {
+    "zh": "chinese", "ja": "japanese", "ko": "korean", "th": "thai", "lo": "lao", "km": "khmer",
+    "my": "burmese",
+}  # fmt: skip
+_ALIASES |= {name: code for code, name in _SHOWN.items()}
+# Wikipedias whose code does not begin with their language's.
+_ALIASES |= {
+    "als": "gsw", "bat-smg": "sgs", "eml": "egl", "fiu-vro": "vro", "map-bms": "jv", "nrm": "nrf",
+    "roa-rup": "rup", "roa-tara": "nap", "zh-classical": "lzh", "zh-min-nan": "nan",
+    "zh-yue": "yue",
+}  # fmt: skip
 
-WITHOUT_SPACES = frozenset(
-    ["bo", "dz", "gan", "ja", "km", "lo", "lzh", "mnw", "my", "shn", "th", "wuu", "yue", "zh"]
-)
 _ENOUGH_TO_TELL = 30  # tokens
 _FEWEST_MET = 5  # distinct stop words
 _LEAST_STOP_SHARE, _USUAL_STOP_SHARE = 0.2, 0.35
@@ -38,13 +46,14 @@ _LEAST_STOP_SHARE, _USUAL_STOP_SHARE = 0.2, 0.35
 
 def language_code(language: str) -> str:
     """The bare code of "en", "en-GB", "EN_us" or "English"."""
-    code = re.split("[-_]", language.strip().lower())[0]
-    code = _ALIASES.get(code, code)
+    tag = language.strip().lower().replace("_", "-")
+    code = _ALIASES.get(tag) or _ALIASES.get(bare := tag.partition("-")[0], bare)
     if code in NAMES:
         return code
     import langcodes
 
-    if not re.fullmatch("[a-z]{2,3}", code) or not langcodes.tag_is_valid(code):
+    # Codes of three letters are still being added, so any may be one.
+    if not re.fullmatch("[a-z]{2,3}", code) or not (code[2:] or langcodes.tag_is_valid(code)):
         raise InputError(
             f"{language!r} is not a language code. Give --language an ISO 639 code, "
             "such as en, de or it."
@@ -54,7 +63,8 @@ def language_code(language: str) -> str:
 
 
 def language_name(code: str) -> str:
-    return f"{NAMES[code].capitalize()} ({code})" if code in NAMES else code
+    name = NAMES.get(code) or _SHOWN.get(code)
+    return f"{name.capitalize()} ({code})" if name else code
 
 
 def read_list(name: str, language: str) -> str:

@@ -16,6 +16,7 @@ from corpora.errors import InputError
 from corpora.text.inflection import MENDS, PLURAL_IN_S, Entries
 from corpora.text.languages import NAMES, read_list, stop_words
 from corpora.text.rules import LEMMATISERS, TextRules, fold_case, lower_case, one_spelling
+from corpora.text.splitters import SPLITTERS, installed
 from corpora.text.variants import usual_spelling, with_accents
 
 _LONGEST_WORD = 64
@@ -162,7 +163,7 @@ def _read_cased(form: str, small: str, cue: CaseCue, rules: TextRules) -> tuple[
         lemma = small if len(cased) > len(form) + 1 else _checked(cased, small, language)
         if cue is CaseCue.INSIDE or form[1:] != small[1:] or not entry(small):
             return lemma, None
-        return lemma, Doubt(plain, (small, ""), 1, _is_stop_word(small, language))
+        return lemma, Doubt(plain, (small, ""), 1, small in stop_words(language))
     if plain == small or (form[:-1].isupper() and form[1:] and form.endswith("s")):
         # A word that no dictionary knows is a plural if its singular is the commoner: NGOs.
         is_new = language in PLURAL_IN_S and (form[:-1].isupper() or not entry(small))
@@ -175,13 +176,6 @@ def _read_cased(form: str, small: str, cue: CaseCue, rules: TextRules) -> tuple[
         return small, Doubt(plain, (small, ""), 0.2, False)
     # A name, such as Alps, is hardly met in lower case, or without its ending.
     return small, Doubt(plain, (small, plain.capitalize()), 20, True)
-
-
-def _is_stop_word(small: str, language: str) -> bool:
-    try:
-        return small in stop_words(language)
-    except InputError:  # the language has no list
-        return False
 
 
 def _can_inflect(form: str) -> bool:
@@ -200,6 +194,9 @@ def _capitalised_as(form: str, lemma: str) -> str:
 
 @cache
 def _load(name: str, language: str) -> _Lemmatiser:
+    if name in SPLITTERS:
+        installed(name)
+        return _Lemmatiser(SPLITTERS[name].spelling)
     if name not in LEMMATISERS:
         raise InputError(f"There is no lemmatiser {name!r}. Use one of {', '.join(LEMMATISERS)}.")
     if name == "simplemma":

@@ -97,7 +97,8 @@ def scan_documents(
             pending.clear()
 
     for document in documents:
-        classes = _SPACED if rules.pretokenised or document.annotated is not None else _PROSE
+        is_split = rules.pretokenised or rules.splitter or document.annotated is not None
+        classes = _SPACED if is_split else _PROSE
         for written, words in document.contractions:
             parts = (normalise(text, rules) for text in (written, words))
             contractions[fold_case(_BEFORE_LEMMA.join(parts), rules)] += 1
@@ -187,10 +188,26 @@ def _paragraphs(document: Document, rules: TextRules) -> Iterator[tuple[str, lis
         return
     whole = document.lines_are_sentences or rules.pretokenised
     for line in document.text.split("\n") if whole else document.text.splitlines():
-        if paragraph := normalise(line, rules).strip():
+        if rules.splitter:
+            yield from _split_paragraph(line.strip(), whole, rules)
+        elif paragraph := normalise(line, rules).strip():
             sentences = [] if whole else split_sentences(paragraph, rules.language)
             sentences = sentences or [paragraph]
             yield paragraph, sentences, written_sentences(line.strip(), paragraph, sentences, rules)
+
+
+def _split_paragraph(
+    line: str, whole: bool, rules: TextRules
+) -> Iterator[tuple[str, list[str], list[str]]]:
+    from corpora.text.unspaced import pieces_of, sentences_of
+
+    if line:
+        written = [line] if whole else list(sentences_of(line))
+        yield (
+            line.encode(errors="replace").decode(),
+            [pieces_of(it, rules) for it in written],
+            written,
+        )
 
 
 def _hash(paragraph: str) -> int:

@@ -31,6 +31,12 @@ _URL = re.compile(r"""\b(?:(?:https?|ftp)://|www\.)[^\s<>"]*[\w/]""", re.IGNOREC
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _JOINED_TAGS = re.compile(r"#(?<!\w#)\w+(?:#\w+)+")
 
+# Thai and Lao, Burmese, Khmer, kana, and Chinese characters.
+_UNSPACED = (
+    "[\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]"
+)
+_NEEDLESS_SPACE = re.compile(rf"(?<={_UNSPACED}) (?={_UNSPACED}|\d)|(?<=\d) (?={_UNSPACED})")
+_ADDRESS = re.compile(r"(?<![!-~])[!-~]*?(?:@|://|www\.)[!-~]++")
 _SPLIT_NOT = re.compile(r"\b(ca|wo|sha|ai) n't\b", re.IGNORECASE)
 _STRESS = re.compile("(?<=[аеёиоуыэюяіїєъАЕЁИОУЫЭЮЯІЇЄЪ])[\u0300\u0301]")
 # Letters that are written in two ways, and the optional vowel points of Arabic and Hebrew.
@@ -43,6 +49,9 @@ _VARIANTS = {
     "fa": _PERSIAN,
     "ur": _PERSIAN,
     "he": {**dict.fromkeys(map(chr, _HEBREW_POINTS), ""), "׳": "'", "״": '"', "”": '"'},
+    # NFKC takes these letters apart, and no dictionary has them so.
+    "th": {"\u0e4d\u0e32": "\u0e33"},
+    "lo": {"\u0ecd\u0eb2": "\u0eb3", "\u0eab\u0e99": "\u0edc", "\u0eab\u0ea1": "\u0edd"},
     "ro": {"ş": "ș", "ţ": "ț", "Ş": "Ș", "Ţ": "Ț"},
     "ru": {**_EAST_SLAVIC, "ё": "е", "Ё": "Е"},
     "uk": _EAST_SLAVIC,
@@ -130,6 +139,8 @@ class TextRules:
     lemmas: tuple[tuple[str, str], ...] = ()  # the user's own, for each form
     pos: bool = False  # keys end in the source's tags
     signs: bool = True  # #tag and -5 are words. Formats 1 and 2 hold none, so theirs are not.
+    splitter: str = ""  # what finds the words, where spaces do not show them
+    splitter_packages: str = ""
 
     @property
     def folds_case(self) -> bool:
@@ -146,6 +157,8 @@ def normalise(line: str, rules: TextRules) -> str:
         if not line.isprintable():
             line = _SURROGATE.sub("\ufffd", _ODD_SPACE.sub(" ", line))
         return unicodedata.normalize("NFC", line)
+    if rules.splitter and ("@" in line or "://" in line or "www." in line):
+        line = _ADDRESS.sub(r" \g<0> ", line)  # or else it would take the sentence with it
     line = one_spelling(
         normalise_characters(line, _retyped(rules.language, rules.signs)), rules.language
     )
@@ -198,6 +211,12 @@ def lower_case(text: str, language: str) -> str:
 
 def fold_case(text: str, rules: TextRules) -> str:
     return lower_case(text, rules.language) if rules.folds_case else text
+
+
+def joined(words: Iterable[str], rules: TextRules) -> str:
+    """As the language writes them: with no space between letters that take none."""
+    text = " ".join(words)
+    return _NEEDLESS_SPACE.sub("", text) if rules.splitter and rules.language != "ko" else text
 
 
 def split_words(texts: Iterable[str], rules: TextRules) -> list[list[str]]:

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from corpora.printable import aligned, one_line
+from corpora.printable import aligned, clipped, one_line
 from phrasespace.commands import Command
 from phrasespace.output import Row, add_output, in_columns, require_output, write
 from pipeline.console import say, show
@@ -57,9 +57,7 @@ def _whole(hits: list[Row]) -> str:
 
 def _in_columns(hits: list[Row]) -> str:
     def cells(hit: Row) -> list[str]:
-        left, right = hit["left"], hit["right"]
-        left = left if len(left) <= _SIDE else "…" + left[1 - _SIDE :]
-        right = right if len(right) <= _SIDE else right[: _SIDE - 1] + "…"
+        left, right = clipped(hit["left"][::-1], _SIDE)[::-1], clipped(hit["right"], _SIDE)
         return [" ".join(cell.split()) for cell in (_name(hit), left, hit["match"], right)]
 
     return aligned(map(cells, hits), right=[1])

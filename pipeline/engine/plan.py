@@ -18,6 +18,7 @@ from corpora.search.veiling import is_veiled, veiled_like
 from corpora.store.arrays import StageFiles
 from corpora.store.layout import require_no_links
 from corpora.store.tokens import STREAM_STEP
+from corpora.wikipedia import Name
 from pipeline.engine import directory
 from pipeline.engine.directory import Look, State, state_of
 from pipeline.engine.lock import Lock, turn
@@ -40,6 +41,7 @@ from pipeline.stages.sources import (
     check_unchanged,
     gather_inputs,
     installed_versions,
+    text_rules,
     with_metadata,
 )
 from vectors.store.manifest import Holding, InputFile
@@ -110,6 +112,10 @@ def settle(request: Request, spool_root: Path) -> BuildRecord:
     if base is not None and not request.has_corpus:
         inputs = with_metadata(base.inputs, request.options.metadata, base.inputs)
         return _going_on(request, replace(base, given=given, inputs=inputs), base)
+    if request.stages[0].reads_inputs:  # before the hours that a download takes
+        wikis = (Name.parse(each).code for each in request.inputs if each not in local)
+        if language := settings.language or next(wikis, None):
+            text_rules(settings, language)
     downloaded: list[InputFile] = []
     if len(local) < len(request.inputs):
         paths, downloaded = _download(request, base)

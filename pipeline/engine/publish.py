@@ -88,6 +88,7 @@ def _shown_settings(settings: Settings, rules: TextRules) -> dict[str, Any]:
         "context_kind": settings.blocks[0].kind,
         "language": rules.language,
         "lemmatiser": rules.lemmatiser,
+        "splitter": rules.splitter or None,
         "lemmas": f"{len(settings.lemmas):,} given forms" if settings.lemmas else None,
         "ngram_min_count": settings.ngram_threshold,
         "stopwords": "built-in" if listed is None else own_list,

@@ -5,7 +5,7 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,9 @@ from corpora.given import is_table, table_rows
 from corpora.readers.inputs import spool_streams
 from corpora.store.layout import SPOOL, temporary_name
 from corpora.store.records import checksum
+from corpora.text import TextRules
+from corpora.text.languages import language_code
+from corpora.text.splitters import SPLITTER_OF, SPLITTERS, installed
 from pipeline.settings import Settings
 from vectors.store.manifest import InputFile
 
@@ -34,6 +37,35 @@ def installed_versions(settings: Settings) -> dict[str, str]:
     splitter = None if settings.pretokenised else "sentencex"
     packages = filter(None, (splitter, _LEMMATISER_PACKAGES.get(settings.lemmatiser)))
     return {"tokeniser": _TOKENISER, **{package: version(package) for package in packages}}
+
+
+def text_rules(settings: Settings, language: str) -> TextRules:
+    """How a language is read. It is an error if something that this needs is not installed."""
+    from corpora.text.lemmas import require_lemmatiser
+
+    code, lemmatiser = language_code(language), settings.lemmatiser
+    is_usual = lemmatiser == Settings.lemmatiser
+    splitter = settings.splitter or ("" if settings.pretokenised else SPLITTER_OF.get(code, ""))
+    if splitter and is_usual:
+        lemmatiser = (
+            splitter if splitter in SPLITTERS and SPLITTERS[splitter].has_lemmas else "none"
+        )
+    rules = partial(
+        TextRules,
+        language=code,
+        keep_case=settings.keep_case,
+        pretokenised=settings.pretokenised,
+        pos=settings.pos,
+        splitter=splitter,
+        splitter_packages=installed(splitter) if splitter in SPLITTERS else "",
+    )
+    try:
+        require_lemmatiser(rules(lemmatiser=lemmatiser))
+    except InputError:
+        if not is_usual:
+            raise
+        lemmatiser = "none"
+    return rules(lemmatiser=lemmatiser)
 
 
 def gather_inputs(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from corpora.store.corpus import Corpus
+from corpora.text.rules import joined
 from vectors.counting.occurrences import locate
 from vectors.counting.targets import Ngrams
 
@@ -12,7 +13,7 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def spell_all(phrases: Sequence[Sequence[int]], corpus: Corpus) -> list[str | None]:
-    """Each has two lemma ids or more. Forms are joined by spaces; None never occurs."""
+    """Each has two lemma ids or more. None never occurs."""
     ngrams = Ngrams.holding(phrases)
     # A row is an n-gram and its form ids, padded with -1.
     seen = np.zeros((0, 1 + max(map(len, phrases))), np.int32)
@@ -35,7 +36,9 @@ def spell_all(phrases: Sequence[Sequence[int]], corpus: Corpus) -> list[str | No
     best = {row: ids for row, *ids in ranked.tolist()}
     spelt = (best.get(ngrams.find(phrase)) for phrase in phrases)
     return [
-        " ".join(corpus.lexicon.forms[id] for id in ids if id >= 0) if ids else None
+        joined((corpus.lexicon.forms[id] for id in ids if id >= 0), corpus.lexicon.rules)
+        if ids
+        else None
         for ids in spelt
     ]
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import cast
 
 from corpora.store.spelling import phrase_spelling, word_spelling
+from corpora.text.rules import joined
 from vectors.parts import Parts, Text
 
 _LOOKED_UP_PHRASES = 2000  # for more, one pass over the tokens is faster
@@ -24,7 +25,8 @@ def labels(space: Parts, keys: Sequence[str]) -> list[str]:
         spelt = [phrase_spelling(corpus, ids) for ids in phrases.values()]
     written, tagging = dict(zip(phrases, spelt, strict=True)), space.analyser.tagging
     for key, ids in known.items():
-        written[key] = written.get(key) or " ".join(word_spelling(corpus, id) for id in ids)
+        words = (word_spelling(corpus, id) for id in ids)
+        written[key] = written.get(key) or joined(words, space.analyser.rules)
         if tagging and len(ids) == 1:  # or else work_NOUN and work_VERB would look alike
             written[key] = f"{written[key]}{key.removeprefix(tagging.plain(key))}"
     return [written.get(key) or key for key in keys]

@@ -2,13 +2,17 @@
 
 import io
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+from matplotlib import font_manager
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from corpora.errors import InputError
 from corpora.files import new_file
@@ -29,6 +33,13 @@ class Picture(Figure):
         FigureCanvasAgg(picture)
         return picture
 
+    def draw(self, renderer: RendererBase) -> None:
+        texts = [text for text in self.findobj(Text) if not text.get_text().isascii()]
+        families = fonts_for("".join(text.get_text() for text in texts))
+        for text in texts:
+            text.set_fontfamily(families)
+        super().draw(renderer)
+
     def _repr_png_(self) -> bytes:
         buffer = io.BytesIO()
         self.savefig(buffer, format="png", dpi=100, bbox_inches="tight")
@@ -45,6 +56,34 @@ def require_picture_path(path: str | os.PathLike[str], inputs: Iterable[str]) ->
     require_harmless([path], inputs)
 
 
+def fonts_for(text: str) -> list[str]:
+    """Matplotlib's own font, and those of this computer that have the letters which it lacks."""
+    missing = {ord(it) for it in text if it.isprintable() and not it.isspace()}
+    families = []
+    for path in _font_files():
+        with suppress(OSError, RuntimeError):  # a damaged font, or one of coloured pictures
+            font = font_manager.get_font(path)
+            if (found := set(filter(font.get_char_index, missing))) or not families:
+                if font.family_name not in font_manager.get_font_names():
+                    font_manager.fontManager.addfont(path)
+                families.append(font.family_name)
+                missing -= found
+        if not missing:
+            return families
+    letters = "".join(map(chr, sorted(missing)[:5]))
+    raise InputError(
+        f"No font here has the letters {letters}. Install Noto Sans for their script, from "
+        "fonts.google.com/noto. On Debian or Ubuntu: apt install fonts-noto-cjk fonts-noto-core"
+    )
+
+
+def _font_files() -> Iterator[str]:
+    """Matplotlib's list would lack a font that was installed since it was made."""
+    yield font_manager.findfont("DejaVu Sans")
+    found = (path for path in font_manager.findSystemFonts() if "lastresort" not in path.lower())
+    yield from sorted(found, key=lambda path: ("Regular" not in path, "Sans" not in path, path))
+
+
 def short(label: str) -> str:
     return one_line(label[:_LONGEST_LABEL])
 
@@ -52,6 +91,7 @@ def short(label: str) -> str:
 def label_points(axes: Axes, labels: Sequence[str], places: np.ndarray) -> None:
     """Put each label at the nearest spot beside its point that covers no other label or point."""
     axes.figure.canvas.draw()
+    families = fonts_for("".join(map(short, labels)))
     pixels_per_point = axes.figure.dpi / 72
     points = axes.transData.transform(places) / pixels_per_point
     taken = np.hstack([points - 2.5, points + 2.5])
@@ -62,6 +102,7 @@ def label_points(axes: Axes, labels: Sequence[str], places: np.ndarray) -> None:
             (0, 0),
             textcoords="offset points",
             fontsize=9,
+            fontfamily=families,
             va="bottom",
             parse_math=False,
         )

@@ -57,6 +57,11 @@ class StaticModel:
                 "A model2vec model holds single words, as the space composes them. "
                 "Leave out --view and --among."
             )
+        if space.analyser.rules.splitter:
+            raise InputError(
+                "A model2vec model finds words by spaces, which this language's do not show. "
+                "Export the vectors in another format."
+            )
         rules, composer = space.analyser.rules, _composer(space)
         reading = _readings(space, _spellings(composer, keys))
         # Where case is folded, only a spelling that its capitals make another word is kept: US.

@@ -52,6 +52,7 @@ STAGE = Stage(
         "lemmas",
         "templates",
         "pos",
+        "splitter",
         "name_fields",
         "verbatim",
     ),

@@ -22,13 +22,11 @@ from corpora.store.strings import save_packed
 from corpora.text import TextRules
 from corpora.text.annotations import Annotations
 from corpora.text.guessing import guess_language
-from corpora.text.languages import WITHOUT_SPACES, language_code
-from corpora.text.lemmas import require_lemmatiser
 from corpora.text.packed import PackedStrings
 from pipeline.settings import Settings
 from pipeline.stages.annotations import require_annotated
 from pipeline.stages.base import Job, Result
-from pipeline.stages.sources import installed_versions, unchanging
+from pipeline.stages.sources import installed_versions, text_rules, unchanging
 from pipeline.stages.tokenise.buckets import by_bucket
 from pipeline.stages.tokenise.joining import Joiner, metadata_of
 from vectors.store.manifest import InputFile
@@ -42,8 +40,6 @@ def plan_inputs(job: Job, index: int, out: Path) -> Result:
     from corpora.readers.shard_plan import plan_shards
 
     options = _read_options(job.settings)
-    if job.settings.language:  # refuse before any input is unpacked
-        _rules(job.settings, job.settings.language)
     metadata_of(job)
     files = [file for file in job.inputs if not file.is_metadata]
     paths = [file.path for file in files]
@@ -56,7 +52,7 @@ def plan_inputs(job: Job, index: int, out: Path) -> Result:
         with suppress(InputError):  # English is what a file declares when nobody has set it
             language = guess_language(_sample(planned.shards, options, out))
     try:
-        rules = _rules(job.settings, language)
+        rules = text_rules(job.settings, language)
     except InputError as error:
         if not planned.language:
             raise
@@ -109,26 +105,6 @@ def planned_rules(job: Job) -> TextRules:
                 "version on every machine, then run the same command again."
             )
     return TextRules(**{**job.result("plan")["rules"], "lemmas": job.settings.lemmas or ()})
-
-
-def _rules(settings: Settings, language: str) -> TextRules:
-    code = language_code(language)
-    if code in WITHOUT_SPACES and not settings.pretokenised:
-        raise InputError(
-            f"The language {code!r} is written without spaces, so its words cannot be found here. "
-            "Split the text with a word segmenter (`phrasespace extract` gives a dump's prose), "
-            "save one sentence a line with spaces between the words, and use --pretokenised."
-        )
-    rules = TextRules(
-        code, settings.lemmatiser, settings.keep_case, settings.pretokenised, pos=settings.pos
-    )
-    try:
-        require_lemmatiser(rules)
-    except InputError:
-        if settings.lemmatiser != Settings.lemmatiser:
-            raise
-        return replace(rules, lemmatiser="none")
-    return rules
 
 
 def scan(job: Job, index: int, out: Path) -> Result:

@@ -21,6 +21,7 @@ from corpora.store.tokens import CHUNK_SIZE, INDEX_STEP, STREAM_STEP, Chunk, lis
 from corpora.text import MAX_SENTENCE_TOKENS, TextRules, stop_words
 from corpora.text.languages import language_name, likelier_language
 from corpora.text.packed import offsets_of
+from corpora.text.splitters import OWN
 from pipeline.stages.annotations import token_annotations
 from pipeline.stages.base import MB, Job, Result, Step
 from pipeline.stages.tokenise.buckets import shard_count, shard_part
@@ -173,8 +174,10 @@ def _language_notes(job: Job, tokens: int) -> list[str]:
     rules, notes = planned_rules(job), []
     if job.result("plan")["is_guessed"] and rules.language != "en":
         notes.append("That language was told from the text. If it is wrong, give --language.")
-    if rules.lemmatiser != job.settings.lemmatiser:
+    if rules.lemmatiser == "none" != job.settings.lemmatiser:
         notes.append("There is no lemmatiser for this language, so each form is a word of its own.")
+    if rules.splitter.startswith(OWN):
+        notes.append("Queries need your tokeniser too: Space.load(path, tokeniser=function).")
     if job.settings.stopwords is None and not stop_words(rules.language):
         notes.append("There is no stop list for this language. --stopwords FILE gives one.")
     return notes + _language_warning(job, rules, tokens)
