@@ -90,6 +90,7 @@ class BuildOptions(TypedDict, total=False):
     encoding: str | None
     on_error: str | None
     pretokenised: bool | None
+    verbatim: bool | None
     templates: AnyPath | Iterable[str] | None
     dedupe: bool | None
     no_text: bool | None
