@@ -94,6 +94,12 @@ def require_count(name: str, value: object, highest: int | None = None) -> None:
         raise InputError(f"{name} must be a whole number {allowed}, not {value!r}.")
 
 
+def require_limit(k: object) -> None:
+    """The number of rows to give, or None for all."""
+    if k is not None:
+        require_count("k", k)
+
+
 def require_text(text: str) -> str:
     if not isinstance(text, str):
         raise InputError(f"Expected a word or phrase as a string, not {text!r:.60}.")
@@ -108,3 +114,13 @@ def distinct_keys(keys: Iterable[str]) -> list[str]:
         if not isinstance(key, str):
             raise InputError(f"Key {index} is {key!r:.60}, not a string. Remove it.")
     return list(dict.fromkeys(map(str, listed)))
+
+
+def as_rows(columns: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Of lists and arrays, in plain types. Anything else is the same in every row."""
+    size = max(len(it) for it in columns.values() if isinstance(it, list | np.ndarray))
+    cells = (
+        it.tolist() if isinstance(it, np.ndarray) else it if isinstance(it, list) else [it] * size
+        for it in columns.values()
+    )
+    return [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]

@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect
-from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain, islice
 from unicodedata import category, east_asian_width
 
 # Controls but the tab and the line end; then what XML forbids besides.
@@ -35,11 +35,28 @@ def one_line(text: str) -> str:
     return printable(text).replace("\n", r"\n").replace("\t", r"\t")
 
 
+def _widths(text: str) -> list[int]:
+    """In a terminal's columns, of which a Chinese character takes two."""
+    if text.isascii():
+        return [1] * len(text)
+    return [0 if category(it) == "Mn" else 1 + (east_asian_width(it) in "WF") for it in text]
+
+
 def clipped(text: str, columns: int) -> str:
-    """No wider than so many of a terminal's columns, of which a Chinese character takes two."""
-    widths = (0 if category(it) == "Mn" else 1 + (east_asian_width(it) in "WF") for it in text)
-    ends = list(accumulate(widths))
-    return text if not ends or ends[-1] <= columns else text[: bisect(ends, columns - 1)] + "…"
+    ends = list(accumulate(_widths(text[: 4 * columns])))
+    if len(ends) == len(text) and (not ends or ends[-1] <= columns):
+        return text
+    return text[: bisect(ends, columns - 1)] + "…"
+
+
+def padded(rows: Iterator[Sequence[str]], measured: int, right: int) -> Iterator[str]:
+    """Lines in columns as wide as the first rows need. One column is aligned on the `right`."""
+    first = list(islice(rows, measured))
+    widths = [max(sum(_widths(cell)) for cell in column) for column in zip(*first, strict=True)]
+    for row in chain(first, rows):
+        gaps = (" " * (width - sum(_widths(cell))) for cell, width in zip(row, widths, strict=True))
+        cells = enumerate(zip(row, gaps, strict=True))
+        yield "  ".join(gap + it if at == right else it + gap for at, (it, gap) in cells).rstrip()
 
 
 def aligned(rows: Iterable[Sequence[str]], right: Sequence[int] = ()) -> str:

@@ -18,8 +18,11 @@ HEADINGS = {
         "clean": ("upkeep", "free the disk, or take the text out of a space"),
     },
     "Ask the corpus": {
-        "concordance": ("concordance", "show a word or phrase in its sentences"),
-        "occurrences": ("concordance", "count any word or phrase, in all or by a field"),
+        "concordance": ("concordance", "show a word, phrase or pattern in its sentences"),
+        "occurrences": ("counts", "count a word, phrase or pattern, in all or by a field"),
+        "frequencies": ("counts", "list the words, or follow some by group, with intervals"),
+        "collocates": ("counts", "list the words that tend to stand near a query"),
+        "keywords": ("counts", "list the words that mark some documents against the rest"),
         "phrases": ("phrases", "rank the corpus's collocations and idioms"),
         "retrieve": ("retrieve", "search the documents, by words and by meaning"),
     },

@@ -19,7 +19,7 @@ DECLARED = {
     for group in (PROJECT["dependencies"], *PROJECT["optional-dependencies"].values())
     for requirement in map(Requirement, group)
 }
-DISTRIBUTIONS = {"sklearn": "scikit-learn", "distributed": "dask"}
+DISTRIBUTIONS = {"sklearn": "scikit-learn", "distributed": "dask", "markdown_it": "markdown-it-py"}
 
 
 def imported_packages(source):
@@ -94,14 +94,14 @@ def test_corpora_counts_and_searches_a_stored_corpus_by_itself(sample_space):
     program = """
 import pathlib, sys
 from corpora.search.concordance import concordance
-from corpora.search.occurrences import occurrences
+from corpora.search.queries import Query
 from corpora.search.retrieval import retrieve
 from corpora.store.arrays import StageFiles
 from corpora.store.corpus import Corpus
 from corpora.store.records import stage_record
 (folder,) = pathlib.Path(sys.argv[1]).glob("tokenise-*")
 corpus = Corpus(StageFiles(folder, stage_record(folder).files))
-print(occurrences(corpus, "films"), len(list(concordance(corpus, "films"))))
+print(Query("films", corpus).count(), len(list(concordance(Query("films", corpus)))))
 print(retrieve(corpus, ["anarchism"], 1, False)[0][0].document["title"])
 print(*{"vectors", "pipeline", "phrasespace"} & set(sys.modules))
 """

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack, overload
 
@@ -10,8 +11,12 @@ import numpy as np
 
 from corpora.errors import AnyPath, InputError, MissingFileError
 from corpora.given import checked_texts
-from corpora.search.concordance import Hit, concordance
-from corpora.search.occurrences import occurrences
+from corpora.search.collocates import collocates
+from corpora.search.concordance import Hit
+from corpora.search.frequencies import frequencies, word_list
+from corpora.search.groups import grouped
+from corpora.search.keywords import keywords
+from corpora.search.occurrences import frequency_of, occurrences
 from corpora.search.overview import field_overview
 from corpora.search.queries import Query
 from corpora.search.retrieval import retrieve
@@ -28,9 +33,12 @@ from vectors.explore.aligned import aligned
 from vectors.explore.labels import labels
 from vectors.formats.selection import RowOptions
 from vectors.parts import Parts, Text, open_built
+from vectors.study.asking import asked, hits_of, near_in
 from vectors.study.change import compare
 from vectors.study.norms import with_norms
 from vectors.study.phrases import compositionality, ranked_phrases
+from vectors.study.trends import drawing
+from vectors.study.uses import uses
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -59,6 +67,8 @@ class Space:
 
     A key is tried as it is, then as the corpus was normalised, so "New York" and "houses" work.
     A `view` is "counts", "weighted" or "projected". `among` is "words", "ngrams" or "all".
+    A query may have econom*, a * of, crisis|crash, ~crisis and work_NOUN. `where` is a condition,
+    such as "year > 1900". `by` is a field, or its bins: "party", "year:10" or "date:month".
     """
 
     def __init__(self, parts: Parts) -> None:
@@ -155,51 +165,164 @@ class Space:
         corpus, keys = self.parts.require_built("A frequency").corpus, self.parts.keys
         text = Text(self.parts, key)
         is_key = keys.find(key) is not None or (corpus.analyser.tagging and text.row is not None)
-        if not is_key and " " not in key and len(query := Query(key, corpus)) == 1:
+        if not is_key and " " not in key and len(query := Query(key, corpus, plain=True)) == 1:
             return query.count()
         return keys.frequency(keys.key(lookup.require_row(self.parts, text))) or 0
 
     @overload
-    def occurrences(self, text: str, by: None = None) -> int: ...
+    def occurrences(
+        self, text: str, by: None = None, *, exact: bool = False, where: str | None = None
+    ) -> int: ...
     @overload
-    def occurrences(self, text: str, by: str) -> dict[Any, int]: ...
-    def occurrences(self, text: str, by: str | None = None) -> int | dict[Any, int]:
-        """How often any word or phrase, `text`, occurs: in all, or `by` each value of a field.
+    def occurrences(
+        self, text: str, by: str, *, exact: bool = False, where: str | None = None
+    ) -> dict[Any, int]: ...
+    def occurrences(
+        self, text: str, by: str | None = None, *, exact: bool = False, where: str | None = None
+    ) -> int | dict[Any, int]:
+        """How often the query `text` occurs: in all, or in each group that `by` makes.
 
-        Documents that lack the field count under None.
+        `exact` finds only the forms as typed, and `where` chooses documents.
 
-        >>> space.occurrences("old barn"), space.occurrences("dog", by="number")
+        >>> space.occurrences("old barn"), space.occurrences("dog*|cat", by="number:10")
         """
-        return occurrences(
-            self.parts.require_corpus("Counting"), text, by, self.parts.keys.frequency
-        )
+        query = asked(self.parts, text, exact)
+        if by is None and not where:
+            return frequency_of(query, self.parts.keys.frequency)
+        counts = occurrences(query, where, by)
+        return counts[None] if by is None else counts
 
     def concordance(
-        self, text: str, k: int | None = None, *, context: str | None = None
+        self,
+        text: str,
+        k: int | None = None,
+        *,
+        context: str | None = None,
+        exact: bool = False,
+        where: str | None = None,
+        sort: str | None = None,
+        sample: int | None = None,
+        seed: int = 0,
+        skip: int = 0,
     ) -> list[Hit]:
-        """The first `k` occurrences of `text`, or all, as (left, match, right, document).
+        """The first `k` hits of the query `text`, or all, as (left, match, right, document).
 
-        With a `context`, only those that have it in their sentence, or in the space's window.
+        Args:
+            context: Only those that have this in their sentence, or in the space's window.
+            exact, where: As in `occurrences`.
+            sort: "left", "right", "match" or a field. By default, the corpus's order.
+            sample, seed: Draw so many of the hits at random.
+            skip: Begin after so many, as for a later page.
 
         >>> [(hit.match, hit.document["title"]) for hit in space.concordance("dog", k=5)]
         """
-        built = self.parts.require_built("A concordance")
-        return list(concordance(built.corpus, text, k, context, built.reach))
+        how = {"where": where, "sort": sort, "sample": sample, "seed": seed, "skip": skip}
+        return list(hits_of(self.parts, text, k, context, exact, **how))
+
+    def uses(
+        self,
+        text: str,
+        groups: int = 6,
+        k: int | None = None,
+        *,
+        exact: bool = False,
+        where: str | None = None,
+    ) -> list[dict[str, Any]]:
+        """The hits of the query `text`, sorted into `groups` by what their sentences are about.
+
+        Each is a dict of size, words (its typical ones) and hits: the `k` most typical, or all.
+        `exact` and `where` are as in `occurrences`.
+
+        >>> [(use["size"], use["words"]) for use in space.uses("dog", groups=2)]
+        """
+        return uses(self.parts, asked(self.parts, text, exact), groups, k, where)
+
+    def frequencies(
+        self,
+        queries: str | Iterable[str] | None = None,
+        by: str | None = None,
+        *,
+        k: int | None = None,
+        exact: bool = False,
+        where: str | None = None,
+        plot: AnyPath | None = None,
+        force: bool = False,
+    ) -> list[dict[str, Any]]:
+        """How often each of the `queries` occurs in each group. With none, the `k` commonest words.
+
+        Each is a dict of key, label, group, frequency, per_million with its low and high, documents
+        and the group's tokens. `by`, `exact` and `where` are as in `occurrences`, and `plot` and
+        `force` as in `compare`.
+
+        >>> space.frequencies(["dog", "cat"], by="number:100")
+        """
+        draw = drawing(self.parts, plot, force, itemgetter("label"), "per_million", by)
+        groups = grouped(self.parts.require_corpus("Counting"), where, by)
+        if queries is None:
+            return draw(word_list(groups, k))
+        texts = [queries] if isinstance(queries, str) else _several(queries)
+        return draw(frequencies([asked(self.parts, text, exact) for text in texts], groups))
+
+    def collocates(
+        self,
+        text: str,
+        window: int = 5,
+        k: int | None = 20,
+        *,
+        sort: str = "logdice",
+        exact: bool = False,
+        where: str | None = None,
+        by: str | None = None,
+    ) -> list[dict[str, Any]]:
+        """The `k` words that most tend to stand within `window` words of the query `text`.
+
+        Each is a dict of key, label, group, together, frequency, logdice, pmi and log_likelihood.
+        `sort` names a score, or "together". `exact`, `where` and `by` are as in `occurrences`.
+
+        >>> [each["label"] for each in space.collocates("dog", window=3)]
+        """
+        query = asked(self.parts, text, exact)
+        return list(collocates(query, grouped(query.corpus, where, by), window, k, sort))
+
+    def keywords(
+        self,
+        where: str | None = None,
+        k: int | None = 20,
+        *,
+        against: "Space | AnyPath | None" = None,
+        by: str | None = None,
+    ) -> list[dict[str, Any]]:
+        """The `k` words that most surely mark the documents that meet `where`.
+
+        They are set against the rest, or `against` another space. `by` does so for each group.
+        Each is a dict of key, label, group, frequency, other_frequency, log_ratio, log_likelihood,
+        p and q. With k=None the list ends with the words that those documents avoid.
+
+        >>> [each["label"] for each in space.keywords("number < 100")]
+        """
+        other = None if against is None else parts_of(against).require_corpus("Finding keywords")
+        return list(keywords(self.parts.require_corpus("Finding keywords"), where, by, other, k))
 
     def retrieve(
-        self, query: str | Iterable[str], k: int = 10, *, passages: bool = False
+        self,
+        query: str | Iterable[str],
+        k: int = 10,
+        *,
+        passages: bool = False,
+        where: str | None = None,
     ) -> list[Any]:
-        """The space's `k` best documents for `query`, as (score, document, passage).
+        """The `k` best documents for `query` that meet `where`, as (score, document, passage).
 
         Several queries give one such list each. A query with no known word gives an empty one.
-        With `passages`, each hit has a line of its text, if that is stored.
+        With `passages`, each hit has a line of its text, whose `marks` span the matched words.
 
         >>> [(hit.score, hit.document["title"]) for hit in space.retrieve("a hungry dog", k=3)]
         """
-        corpus = self.parts.require_corpus("Retrieval")
-        if isinstance(query, str):
-            return retrieve(corpus, [query], k, passages)[0]
-        return retrieve(corpus, query, k, passages)
+        corpus, near = self.parts.require_corpus("Retrieval"), near_in(self.parts)
+        if not isinstance(query, str):
+            return retrieve(corpus, query, k, passages, where, near)
+        lookup.suggest(self.parts, query)
+        return retrieve(corpus, [query], k, passages, where, near)[0]
 
     def label(self, key: str) -> str:
         """The commonest spelling of a `key` in the corpus: "United States" for "unite state".

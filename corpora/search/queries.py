@@ -1,148 +1,160 @@
-"""The one rule by which a text is found and counted in a corpus.
+"""A query, and the places at which it is found."""
 
-A word finds every token that is written so, in any case, and the other forms of the lemma that the
-corpus mostly gives it: `saw` finds saws that cut, and all the forms of `see`.
-"""
-
-import re
+import logging
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
+from corpora.given import require_text
+from corpora.log import log
+from corpora.search.patterns import parse, plain_pieces
+from corpora.search.terms import Choice, Near, Term, TermReader
 from corpora.store.corpus import Corpus
+from corpora.text import MAX_SENTENCE_TOKENS
 from corpora.text.rules import lower_case
 
 _FORMS_NAMED = 12
-_BEFORE_NOT = re.compile(
-    "(?i)(do|does|did|is|are|was|were|has|have|had|[cw]ould|should|must|need)n"
-)
-
-
-class _Term(NamedTuple):
-    """All tokens of a lemma, and those of some words of other lemmas, with their counts."""
-
-    lemma: int
-    others: dict[int, int]
+# The index must merge the lists of a term's lemmas. Past so many, its tokens are read instead.
+_FEW_LEMMAS = 8
+_CELLS_AT_ONCE = 1 << 20
 
 
 class Query:
-    """Words that follow one another in a sentence. It has no terms if one of them never occurs."""
+    """Words that follow one another in a sentence. It has no terms if one of them never occurs.
 
-    def __init__(self, text: str, corpus: Corpus) -> None:
-        self.corpus = corpus
-        terms = [self._term(word) for word in self._words(text)]
-        self._terms = [term for term in terms if term] if all(terms) else []
+    A `plain` text, such as a stimulus, is not read as the query language.
+    """
+
+    def __init__(
+        self,
+        text: str,
+        corpus: Corpus,
+        exact: bool = False,
+        near: Near | None = None,
+        plain: bool = False,
+    ) -> None:
+        self.text, self.corpus = require_text(text), corpus
+        pieces = plain_pieces(text) if plain else parse(text)
+        terms = list(TermReader(text, corpus, exact, near, plain).terms(pieces))
+        occurs = len(terms) <= MAX_SENTENCE_TOKENS and all(map(self._size, terms))
+        self._terms = terms if occurs else []
 
     def __len__(self) -> int:
         return len(self._terms)
 
+    def told(self) -> "Query":
+        """The log says which forms it counts."""
+        if self and log.isEnabledFor(logging.INFO):
+            log.info(f"Counted as {self.text[:60]!r}: {self.forms()}")
+        return self
+
     @property
     def key(self) -> str | None:
         """The lemmas, if it finds just their tokens."""
-        is_plain = not any(term.others for term in self._terms)
-        return (
-            " ".join(self.corpus.lexicon.lemmas[term.lemma] for term in self._terms)
-            if is_plain
-            else None
-        )
+        if not all(
+            not others and first.is_whole_lemmas and len(first.lemmas) == 1
+            for first, *others in self._terms
+        ):
+            return None
+        return " ".join(self.corpus.lexicon.lemmas[term[0].lemmas[0]] for term in self._terms)
 
     def count(self) -> int:
-        if len(self) == 1:
-            ((lemma, others),) = self._terms
-            return int(self.corpus.lexicon.lemma_counts[lemma]) + sum(others.values())
+        if len(self) == 1 and len(term := self._terms[0]) == 1 and not term[0].tags:
+            return self._size(term)
         return sum(map(len, self.places()))
 
     def places(self) -> Iterator[np.ndarray]:
-        """Where each hit starts, in order, some at a time."""
-        corpus, terms = self.corpus, self._terms
-        choices = [
-            sorted({lemma, *corpus.lexicon.word_lemmas[list(more)].tolist()})
-            for lemma, more in terms
+        """Where each hit starts, in order, some at a time. Hits may overlap."""
+        if not self:
+            return
+        listed = self._listed()
+        lead = min(listed, default=0)
+        unsure = [
+            at
+            for at, term in enumerate(self._terms)
+            if at not in listed or not all(choice.is_whole_lemmas for choice in term)
         ]
-        for places in corpus.matches_of_any(choices) if terms else ():
-            if any(term.others for term in terms):
-                words = np.concatenate(
-                    [corpus.tokens.words_at(at, len(self)) for at in corpus.tokens.sites(places)]
-                )
-                fits = [
-                    (corpus.lexicon.word_lemmas[own] == lemma) | np.isin(own, list(others))
-                    for own, (lemma, others) in zip(words.T, terms, strict=True)
-                ]
-                places = places[np.all(fits, axis=0)]
-            if len(places):
-                yield places
+        step = _CELLS_AT_ONCE // len(self)
+        for found in self.corpus.places_of({at - lead: ids for at, ids in listed.items()}):
+            found = found[found >= lead] - lead if lead else found
+            for start in range(0, len(found), step):
+                places = found[start : start + step]
+                if len(places := places[self._fit(places, unsure)] if unsure else places):
+                    yield places
 
     def places_with(self, forms: dict[int, str]) -> np.ndarray:
         """Of the hits whose words at these positions are written just so."""
-        tokens, find = self.corpus.tokens, self.corpus.lexicon.forms.find
-        wanted = [-1 if (id := find(form)) is None else id for form in forms.values()]
+        lexicon = self.corpus.lexicon
+        wanted = [-1 if (id := lexicon.forms.find(form)) is None else id for form in forms.values()]
         kept = [np.zeros(0, np.int64)]
         for places in self.places() if -1 not in wanted else ():
             if forms:
-                ids = np.concatenate(
-                    [tokens.forms_at(at, len(self)) for at in tokens.sites(places)]
-                )
-                places = places[(ids[:, list(forms)] == wanted).all(axis=1)]
+                ids = lexicon.word_forms[self.corpus.tokens.words_around(places, list(forms))]
+                places = places[(ids == wanted).all(axis=1)]
             kept.append(places)
         return np.concatenate(kept)
-
-    def documents(self) -> Iterator[np.ndarray]:
-        """The number of each hit's document."""
-        return map(self.corpus.tokens.documents_at, self.places())
 
     def forms(self) -> str:
         """What it counts, the commonest first, such as `cold|colder war|wars`."""
         return " ".join(map(self._forms_of, self._terms))
 
-    def _forms_of(self, term: _Term) -> str:
-        corpus, counts = self.corpus, Counter[str]()
-        for word in [*np.flatnonzero(corpus.lexicon.word_lemmas == term.lemma), *term.others]:
-            form = corpus.lexicon.forms[corpus.lexicon.word_forms[word]]
-            counts[form if corpus.lexicon.rules.keep_case else self._small(form)] += (
-                corpus.lexicon.word_counts[word]
+    def _size(self, term: Term) -> int:
+        """The most tokens that it can find."""
+        lexicon, tokens = self.corpus.lexicon, self.corpus.statistics.tokens
+        return sum(
+            int(lexicon.lemma_counts[it.lemmas].sum() + lexicon.word_counts[it.words].sum())
+            + tokens * it.any
+            for it in term
+        )
+
+    def _listed(self) -> dict[int, np.ndarray]:
+        """The lemmas of the terms that the index is asked for: the rarest, and the simple ones."""
+        lexicon = self.corpus.lexicon
+        lemmas = {
+            at: np.unique(
+                np.concatenate([ids for it in term for ids in self._lemmas_of(it)]).astype(np.int64)
             )
-        named = [form for form, _ in counts.most_common(_FORMS_NAMED)]
-        return "|".join(named + ["…"] * (len(counts) > len(named)))
-
-    def _words(self, text: str) -> list[str]:
-        """Forms; and keys that the tokeniser would cut in two, such as work_NOUN."""
-        corpus, pieces = self.corpus, text.split()
-
-        def as_key(piece: str) -> list[str] | None:
-            if corpus.analyser.tagging and corpus.analyser.tagging.stated(piece):
-                return corpus.analyser.analyse([piece])[0]
-            return [piece] if "_" in piece and piece in corpus.lexicon.lemmas else None
-
-        if not any(map(as_key, pieces)):
-            return corpus.analyser.forms([text])[0]
-        return [word for it in pieces for word in as_key(it) or corpus.analyser.forms([it])[0]]
-
-    def _term(self, word: str) -> _Term | None:
-        corpus, by_lemma = self.corpus, Counter[int]()
-        words = {
-            id: n for form in self._written(word) for id, n in corpus.lexicon.words_of(form).items()
+            for at, term in enumerate(self._terms)
+            if not any(choice.any for choice in term)
         }
-        for id, count in words.items():
-            by_lemma[int(corpus.lexicon.word_lemmas[id])] += count
-        if by_lemma:
-            lemma = min(by_lemma, key=lambda id: (-by_lemma[id], id))
-            return _Term(
-                lemma, {id: n for id, n in words.items() if corpus.lexicon.word_lemmas[id] != lemma}
-            )
-        # The lemmatiser takes half a contraction, such as `doesn`, for a form of its verb.
-        guess = self._small(word) if _BEFORE_NOT.fullmatch(word) else None
-        found = map(corpus.lexicon.lemmas.find, (word, guess or corpus.analyser.key(word)))
-        return next((_Term(id, {}) for id in found if id is not None), None)
+        rarest = min(lemmas, key=lambda at: lexicon.lemma_counts[lemmas[at]].sum(), default=None)
+        return {at: ids for at, ids in lemmas.items() if at == rarest or len(ids) <= _FEW_LEMMAS}
 
-    def _written(self, word: str) -> list[int]:
-        """Its forms in any case. Under --keep-case, a form that the corpus has is only itself."""
-        forms, small = self.corpus.lexicon.forms, self._small(word)
-        if self.corpus.lexicon.rules.keep_case and (own := forms.find(word)) is not None:
-            return [own]
-        cases = [{it, it.upper(), it.title(), *{"i": "İ", "ß": "ẞ"}.get(it, "")} for it in small]
-        return [id for id in forms.find_any(cases) if self._small(forms[id]) == small]
+    def _lemmas_of(self, choice: Choice) -> tuple[np.ndarray, np.ndarray]:
+        return choice.lemmas, self.corpus.lexicon.word_lemmas[choice.words]
 
-    def _small(self, form: str) -> str:
-        return lower_case(form, self.corpus.lexicon.rules.language)
+    def _fit(self, places: np.ndarray, positions: list[int]) -> np.ndarray:
+        tokens = self.corpus.tokens
+        words = tokens.words_around(places, range(len(self)))
+        fits = (words >= 0).all(axis=1)
+        for at in positions:
+            own, meets = words[:, at], np.zeros(len(places), bool)
+            for choice in self._terms[at]:
+                found: np.ndarray | bool = choice.any
+                if not choice.any:
+                    lemmas = self.corpus.lexicon.word_lemmas[own]
+                    found = np.isin(lemmas, choice.lemmas) | np.isin(own, choice.words)
+                if choice.tags:
+                    found &= np.isin(tokens.tags_around(places, [at])[:, 0], choice.tags)
+                meets |= found
+            fits &= meets
+        return fits
+
+    def _forms_of(self, term: Term) -> str:
+        lexicon, counts = self.corpus.lexicon, Counter[str]()
+        rules = lexicon.rules
+        for choice in term:
+            tag = "_" * bool(choice.tags) + "/".join(lexicon.tags[at] for at in choice.tags)
+            if choice.any:
+                counts[f"*{tag}"] = self.corpus.statistics.tokens
+            words = np.flatnonzero(np.isin(lexicon.word_lemmas, choice.lemmas))
+            words = np.append(words, choice.words)
+            for word in words[np.argsort(-lexicon.word_counts[words], kind="stable")[:1000]]:
+                form = lexicon.forms[lexicon.word_forms[word]]
+                form = form if rules.keep_case else lower_case(form, rules.language)
+                counts[form + tag] += lexicon.word_counts[word]
+        # Each of the neighbours that ~ stands for needs room.
+        most = _FORMS_NAMED + 3 * sum(max(len(choice.lemmas) - 1, 0) for choice in term)
+        named = [form for form, _ in counts.most_common(most + 3 * (len(term) - 1))]
+        return "|".join(named + ["…"] * (len(counts) > len(named)))

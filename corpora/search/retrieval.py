@@ -2,13 +2,15 @@
 
 A score is the sum of two z-scores over all the documents: that of BM25, and that of the cosine with
 the query in a latent semantic space. There the query is first moved towards its best few documents.
-A name that its terms would lose, such as "vitamin A" or "IT", is one more term of BM25.
+A name that its terms would lose, such as "vitamin A" or "IT", is one more term of BM25. So is
+a pattern, and a phrase in quotation marks, which a document must hold as well.
 """
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import accumulate, chain, compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -17,10 +19,13 @@ from corpora.derived import derived
 from corpora.errors import InputError
 from corpora.fields import Value
 from corpora.given import checked_texts, require_count
+from corpora.search.groups import grouped
 from corpora.search.queries import Query
 from corpora.search.retrieval_tables import BLOCK, K1, SIGNS, name_hash, tables_of, term_name, unit
+from corpora.search.terms import Near
 from corpora.store.corpus import Corpus
 from corpora.store.spelling import Passages
+from corpora.text.written import Span
 
 _FEEDBACK_DOCUMENTS, _FEEDBACK_WEIGHT = 5, 1.5
 _NAME_WEIGHT = 2
@@ -30,6 +35,22 @@ _NOISE = 1e-4  # a smaller cosine, or spread, is none
 _BEFORE, _AFTER = 60, 140  # characters of a passage, around its word
 # What is left of a word that was cut. Some languages have no space nearby.
 _PART_WORD, _END_PART = re.compile(r"^\S{0,20} "), re.compile(r" \S{0,20}$")
+# econom*, crisis|crash and ~crisis, but not *this* or ~5, as people write in questions.
+_PATTERN = re.compile(r"(?<![^\s\"“])(?!\*+\w+\*)(?:~[^\W\d]\w*|[\w*]*(?:\w\*|\*\w|\w\|\w)[\w*|]*)")
+_PATTERN_OR_PHRASE = re.compile(
+    rf"(?<![^\s(])[\"“„«](?P<phrase>(?=[^\"“”«»]*\w)[^\"“”«»]+)[\"“”»]|{_PATTERN.pattern}"
+)
+
+
+class Passage(str):
+    """`marks` are the start and the end of each matched word in it."""
+
+    marks: tuple[Span, ...] = ()
+
+    def parts(self) -> list[tuple[str, bool]]:
+        """Its stretches, each with whether it is marked."""
+        cuts = accumulate((0, *chain(*self.marks), len(self)), max)
+        return [(self[a:b], at % 2 == 1) for at, (a, b) in enumerate(pairwise(cuts)) if a < b]
 
 
 class Retrieved(NamedTuple):
@@ -37,23 +58,29 @@ class Retrieved(NamedTuple):
 
     score: float
     document: dict[str, Value]
-    passage: str | None = None
+    passage: Passage | None = None
 
 
 def retrieve(
-    corpus: Corpus, queries: Iterable[str], k: int, passages: bool
+    corpus: Corpus,
+    queries: Iterable[str],
+    k: int,
+    passages: bool,
+    where: str | None = None,
+    near: Near | None = None,
 ) -> list[list[Retrieved]]:
-    """For each query, its `k` best documents; of equals, the earlier."""
+    """For each query, its `k` best documents; of equals, the earlier. `where` changes no score."""
     require_count("k", k)
     if not isinstance(queries, Iterable):
         raise InputError(f"Expected a query or a list of them, not {queries!r:.60}.")
     corpus.require_documents("Retrieval")
     texts = list(checked_texts(queries))
+    chosen = grouped(corpus, where).codes >= 0 if where else None
     searcher, documents = _searcher(corpus), corpus.documents
     passages = passages and documents.has_text
     results = []
-    for asked in map(searcher.read, texts):
-        found, scores = searcher.search(asked, int(k))
+    for asked in (searcher.read(text, near) for text in texts):
+        found, scores = searcher.search(asked, int(k), chosen)
         results.append(
             [
                 Retrieved(score, documents[at], searcher.passage(at, asked) if passages else None)
@@ -65,9 +92,16 @@ def retrieve(
     return results
 
 
+class _Name(NamedTuple):
+    places: np.ndarray
+    documents: np.ndarray  # the number of each one's
+    size: int
+    is_required: bool = False
+
+
 class _Asked(NamedTuple):
     terms: Counter[int]
-    names: list[tuple[np.ndarray, np.ndarray]]  # the places of each, and their documents
+    names: list[_Name]
 
 
 class _Searcher:
@@ -77,21 +111,27 @@ class _Searcher:
             corpus.analyser.stop_words,
             tables_of(corpus),
         )
-        self._term = lru_cache(1 << 16)(self._find_term)
+        self._term, self._passages = lru_cache(1 << 16)(self._find_term), Passages(corpus)
 
-    def read(self, text: str) -> _Asked:
+    def read(self, text: str, near: Near | None) -> _Asked:
         """Stop words are terms only in a query that has nothing else."""
-        corpus, analyser = self._corpus, self._corpus.analyser
+        corpus, analyser, names = self._corpus, self._corpus.analyser, []
+        if len(text.split()) <= _SENTENCE and corpus.has_index:  # a text's signs are punctuation
+            for part in _PATTERN_OR_PHRASE.finditer(text):
+                query = Query(part["phrase"] or part[0], corpus, near=near)
+                places = np.concatenate([np.zeros(0, np.int64), *query.places()])
+                names.append(self._name(places, len(query))._replace(is_required=bool(part[1])))
+            text = _PATTERN.sub(" ", text)
         (forms,) = analyser.forms([text])
         keys = analyser.keys_of(forms)
         found = self._names(forms, [key in self._stop_words for key in keys])
-        names = [(at, corpus.tokens.documents_at(at)) for at in found if len(at)]
+        names += [name for name in found if len(name.places)]
         keys = analyser.analyse([text])[0] if analyser.tagging else keys
         keys = [key for key in keys if key not in self._stop_words] or ([] if names else keys)
         return _Asked(Counter(term for term in map(self._term, keys) if term is not None), names)
 
-    def _names(self, forms: list[str], is_stop: list[bool]) -> Iterator[np.ndarray]:
-        """The places of each part of the query that means more than its terms."""
+    def _names(self, forms: list[str], is_stop: list[bool]) -> Iterator[_Name]:
+        """Each part of the query that means more than its terms."""
         if all(is_stop):  # IT, the Who, to be or not to be
             yield self._places(forms)
             return
@@ -108,28 +148,38 @@ class _Searcher:
             elif at and is_stop[at] and is_short and form.istitle() and not is_letter:
                 yield self._places([pair[0].lower(), form], in_any_case=False)  # Doctor Who
 
-    def _places(self, forms: list[str], in_any_case: bool = True) -> np.ndarray:
+    def _places(self, forms: list[str], in_any_case: bool = True) -> _Name:
         """With the capitals that were typed, if the corpus has them so. A first one may be idle."""
         if not forms or not self._corpus.has_index:
-            return np.zeros(0, np.int64)
-        query, first = Query(" ".join(forms), self._corpus), len(forms) > 1 and forms[0].istitle()
+            return self._name(np.zeros(0, np.int64), 0)
+        query = Query(" ".join(forms), self._corpus, plain=True)
+        first = len(forms) > 1 and forms[0].istitle()
         cased = {at: it for at, it in enumerate(forms) if it != it.lower() and (at or not first)}
         cased = cased if len(query) == len(forms) and forms[0][0] not in SIGNS else {}
         places = query.places_with(cased)
-        return query.places_with({}) if cased and in_any_case and not len(places) else places
+        is_lost = cased and in_any_case and not len(places)
+        return self._name(query.places_with({}) if is_lost else places, len(query))
 
-    def search(self, asked: _Asked, k: int) -> tuple[np.ndarray, np.ndarray]:
-        """The best rows, and their scores."""
+    def _name(self, places: np.ndarray, size: int) -> _Name:
+        return _Name(places, self._corpus.tokens.documents_at(places), size)
+
+    def search(
+        self, asked: _Asked, k: int, chosen: np.ndarray | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The best rows among those `chosen`, and their scores."""
         tables, terms = self._tables, asked.terms
         bm25 = np.zeros(len(tables.vectors), np.float32)
         for term, count in sorted(terms.items()):
             own = slice(tables.starts[term], tables.starts[term + 1])
             np.add.at(bm25, tables.holders[own], tables.weights[own] * count)
-        for _, documents in asked.names:
-            numbers, counts = np.unique(documents, return_counts=True)
+        for name in asked.names:
+            numbers, counts = np.unique(name.documents, return_counts=True)
             idf = np.log1p((len(bm25) - len(numbers) + 0.5) / (len(numbers) + 0.5))
             rows = self._corpus.documents.numbers.searchsorted(numbers)
             bm25[rows] += _NAME_WEIGHT * idf * counts / (counts + K1)
+            if name.is_required:
+                holds = np.bincount(rows, minlength=len(bm25)) > 0
+                chosen = holds if chosen is None else chosen & holds
         matched = np.flatnonzero(bm25 > 0)
         if not len(matched):
             return matched, np.zeros(0)
@@ -137,14 +187,15 @@ class _Searcher:
         words = bm25 - mean
         spread = float(np.sqrt(np.einsum("i,i", words, words) / len(words)))
         words *= 1 / spread if spread > _NOISE * mean else 0
-        count = min(4 * max(k, _FEEDBACK_DOCUMENTS), len(matched))
-        likely = matched[np.argpartition(-bm25[matched], count - 1)[:count]]
+        likely = _highest(bm25, matched, 4 * max(k, _FEEDBACK_DOCUMENTS))
 
         query = unit(np.log1p(list(terms.values())) @ tables.axes[tables.term_axes[list(terms)]])
-        first, _ = self._best(bm25, words, likely, query, _FEEDBACK_DOCUMENTS, must_match=True)
+        first, _ = self._best(bm25, words, likely, query, _FEEDBACK_DOCUMENTS, bm25 > 0)
         shares = 1 / np.arange(1, len(first) + 1)
         query = unit(query + _FEEDBACK_WEIGHT * shares @ tables.vectors[first] / shares.sum())
-        return self._best(bm25, words, likely, query, k)
+        if chosen is not None:
+            likely = _highest(bm25, matched[chosen[matched]], 4 * k)
+        return self._best(bm25, words, likely, query, k, chosen)
 
     def _best(
         self,
@@ -153,7 +204,7 @@ class _Searcher:
         likely: np.ndarray,
         query: np.ndarray,
         k: int,
-        must_match: bool = False,
+        allowed: np.ndarray | None,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Exactly the best `k`, mostly without reading many vectors.
 
@@ -172,25 +223,33 @@ class _Searcher:
 
         floor = _kth(scored(likely)[1], k)
         is_hopeful = words >= floor - (1 + _NOISE - mean) * scale - _NOISE
-        rows, scores = scored(np.flatnonzero(is_hopeful & (bm25 > 0) if must_match else is_hopeful))
+        rows, scores = scored(
+            np.flatnonzero(is_hopeful if allowed is None else is_hopeful & allowed)
+        )
         kept = np.flatnonzero(scores >= _kth(scores, k))
         kept = kept[np.argsort(-scores[kept], kind="stable")[:k]]
         return rows[kept], scores[kept]
 
-    def passage(self, number: int, asked: _Asked) -> str:
+    def passage(self, number: int, asked: _Asked) -> Passage:
         if (site := self._site(number, asked)) is None:
-            return ""
-        left, word, right = Passages(self._corpus).around(*site, 1)
-        left = left if len(left) <= _BEFORE else "…" + _PART_WORD.sub("", left[-_BEFORE:])
-        rest = word + right
-        return left + (rest if len(rest) <= _AFTER else _END_PART.sub("", rest[:_AFTER]) + "…")
+            return Passage()
+        (chunk, sentence, offset), tokens = site, self._corpus.tokens
+        text, spans = self._passages.spanned(chunk, sentence)
+        lemmas = self._corpus.lexicon.word_lemmas[tokens.sentence(chunk, sentence)]
+        marked = [term in asked.terms for term in self._tables.lemma_terms[lemmas].tolist()]
+        first = int(tokens.sentence_starts(chunk, np.array(sentence))[0])
+        for places, _, size, _ in asked.names:
+            for place in places[slice(*places.searchsorted([first, first + len(spans)]))].tolist():
+                marked[place - first : place - first + size] = [True] * size
+        return _clipped(text, spans[offset][0], list(compress(spans, marked)))
 
     def _site(self, number: int, asked: _Asked) -> tuple[int, int, int] | None:
         """A name; or else in the document's sentence that has most of the query, or its first."""
         terms = asked.terms
-        for places, documents in asked.names:
-            for index, lines, offsets in self._corpus.tokens.sites(places[documents == number]):
-                return index, int(lines[0]), int(offsets[0])
+        for name in asked.names:
+            own = name.places[name.documents == number][:1]
+            for index, line, offset, _ in self._corpus.tokens.located(own).tolist():
+                return index, line, offset
         corpus, tables, most, best = self._corpus, self._tables, -1.0, None
         for index, sentences in corpus.tokens.sentences_of(number):
             chunk = corpus.tokens.read(index, sentences)
@@ -219,12 +278,29 @@ def _searcher(corpus: Corpus) -> _Searcher:
     return _Searcher(corpus)
 
 
+def _clipped(text: str, at: int, marks: list[Span]) -> Passage:
+    """A line of the text, around one of its characters."""
+    left, rest = text[:at].lstrip(), text[at:].rstrip()
+    left = left if len(left) <= _BEFORE else "…" + _PART_WORD.sub("", left[-_BEFORE:])
+    rest = rest if len(rest) <= _AFTER else _END_PART.sub("", rest[:_AFTER]) + "…"
+    passage, shift = Passage(left + rest), len(left) - at
+    moved = dict.fromkeys((start + shift, stop + shift) for start, stop in marks)
+    passage.marks = tuple(
+        (a, b) for a, b in moved if a >= 0 and passage[a:b] == text[a - shift : b - shift]
+    )
+    return passage
+
+
+def _highest(scores: np.ndarray, rows: np.ndarray, count: int) -> np.ndarray:
+    return rows if len(rows) <= count else rows[np.argpartition(-scores[rows], count - 1)[:count]]
+
+
 def _dots(vectors: np.ndarray, rows: np.ndarray, query: np.ndarray) -> np.ndarray:
     """Not by BLAS, which rounds a row by its place, and so would part equal documents."""
     if 3 * len(rows) > len(vectors):
         return np.einsum("ij,j->i", vectors, query)[rows]
     blocks = (vectors.take(rows[at : at + BLOCK], 0) for at in range(0, len(rows), BLOCK))
-    return np.concatenate([np.einsum("ij,j->i", block, query) for block in blocks])
+    return np.concatenate([query[:0], *(np.einsum("ij,j->i", block, query) for block in blocks)])
 
 
 def _kth(scores: np.ndarray, k: int) -> float:

@@ -1,9 +1,17 @@
 """Which documents meet a condition."""
 
+from collections.abc import Callable
+from functools import lru_cache, partial
+
 import numpy as np
 
-from corpora.search.conditions import Test
+from corpora.derived import derived
+from corpora.errors import InputError
+from corpora.search.conditions import Condition, Test, meeting, parse_condition
 from corpora.store.documents import Documents
+from corpora.text.packed import read_only
+
+_EXAMPLES = 8
 
 
 def passing(documents: Documents, test: Test) -> np.ndarray:
@@ -14,3 +22,39 @@ def passing(documents: Documents, test: Test) -> np.ndarray:
     holds = test.predicate(documents.field_types[field])
     columns = documents.column(field)
     return np.concatenate([np.array([*map(holds, own)], bool)[at] for at, own in columns])
+
+
+def chosen_by(documents: Documents, where: str) -> np.ndarray:
+    """Whether each document meets the condition."""
+    if not isinstance(where, str):
+        raise InputError(f'Expected a condition such as "year > 1900", not {where!r:.60}.')
+    return _remembered(documents)(where)
+
+
+def none_meets(documents: Documents, where: str) -> str:
+    """What to say when no document meets it."""
+
+    def fields_of(condition: Condition) -> list[str]:
+        if isinstance(condition, Test):
+            return [documents.require_field(condition.field)]
+        return [field for part in condition.parts for field in fields_of(part)]
+
+    seen = []
+    for field in dict.fromkeys(fields_of(parse_condition(where))):
+        values = next(filter(None, (each.values[:-1] for each in documents.column(field))), [])
+        listed = ", ".join(f"{value!r:.40}" for value in values[:_EXAMPLES])
+        seen.append(f"Among the values of {field} are {listed}.")
+    return f"No document meets --where {where[:200]!r}. {' '.join(seen)}"
+
+
+@derived
+def _remembered(documents: Documents) -> Callable[[str], np.ndarray]:
+    @lru_cache(16)
+    def chosen(where: str) -> np.ndarray:
+        try:
+            condition = parse_condition(where)
+        except ValueError as error:
+            raise InputError(f"--where {where[:200]!r} cannot be read: {error}.") from None
+        return read_only(meeting(condition, partial(passing, documents)))
+
+    return chosen

@@ -108,7 +108,8 @@ class LazyArray:
 
     def __init__(self, array: np.ndarray, path: Path, sums: bytes = b"") -> None:
         self._array, self._path, self._sums = array, path, sums
-        self._unchecked = np.ones(len(sums) // 8, bool)
+        self._unchecked, self._left = np.ones(len(sums) // 8, bool), bool(sums)
+        self._stride = array.strides[0]
         if sums:
             self._file = np.asarray(np.memmap(path, np.uint8, "r"))
             self._start = len(self._file) - array.nbytes
@@ -121,24 +122,26 @@ class LazyArray:
         return len(self._array)
 
     def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
-        if self._unchecked.any():
-            if isinstance(rows, slice):
-                first, last = self._block_of(np.array(rows.indices(len(self))[:2]))
-                self._check(np.arange(first, last + 1))
-            else:  # no row is longer than a block
-                self._check(self._block_of(np.append(rows, rows + 1)))
+        if self._left and isinstance(rows, slice):
+            start, stop, _ = rows.indices(len(self))
+            first, last = ((self._start + at * self._stride) // BLOCK_BYTES for at in (start, stop))
+            if self._unchecked[first : last + 1].any():
+                self._check(np.arange(first, min(last + 1, len(self._unchecked))))
+        elif self._left and isinstance(rows, np.ndarray):  # no row is longer than a block
+            self._check(self._block_of(np.append(rows, rows + 1)))
         return self._array[rows]
 
     def _block_of(self, rows: np.ndarray) -> np.ndarray:
-        starts = self._start + rows.astype(np.int64) * self._array.strides[0]
+        starts = self._start + rows.astype(np.int64) * self._stride
         return np.minimum(starts // BLOCK_BYTES, len(self._unchecked) - 1)
 
     def _check(self, blocks: np.ndarray) -> None:
-        for block in set(blocks[self._unchecked[blocks]].tolist()):
+        for block in np.flatnonzero(np.bincount(blocks[self._unchecked[blocks]])).tolist():
             data = self._file[block * BLOCK_BYTES : (block + 1) * BLOCK_BYTES].data
             if xxh3_64_digest(data) != self._sums[8 * block : 8 * block + 8]:
                 raise DamagedError(self._path, "it does not match its checksum")
             self._unchecked[block] = False
+        self._left = bool(self._unchecked.any())
 
 
 class StageFiles:

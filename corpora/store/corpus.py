@@ -16,6 +16,8 @@ from corpora.store.records import CorpusStatistics, gone
 from corpora.store.tokens import INDEX_STEP, STREAM_STEP, Chunk, TokenIndex, Tokens
 from corpora.text.analyser import Analyser
 
+_PLACES = 1 << 18  # at a time
+
 
 class Corpus:
     """What the `tokenise` stage wrote. Each part is opened when first needed.
@@ -68,11 +70,14 @@ class Corpus:
 
     def matches(self, lemmas: Sequence[int]) -> Iterator[np.ndarray]:
         """The places at which these lemma ids follow one another, in order, some at a time."""
-        return self.matches_of_any([[lemma] for lemma in lemmas])
+        return self.places_of({at: np.array([lemma]) for at, lemma in enumerate(lemmas)})
 
-    def matches_of_any(self, lemmas: Sequence[Sequence[int]]) -> Iterator[np.ndarray]:
-        """The same, with a choice of lemmas for each word."""
-        return self._postings.matches(lemmas)
+    def places_of(self, lemmas: Mapping[int, np.ndarray]) -> Iterator[np.ndarray]:
+        """The same, with a choice of lemmas at each distance from 0 on. With none, all places."""
+        if lemmas:
+            return self._postings.matches(lemmas)
+        end = self.index.places[-1]
+        return (np.arange(at, min(at + _PLACES, end)) for at in range(0, end, _PLACES))
 
     @property
     def has_tokens(self) -> bool:

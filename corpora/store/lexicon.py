@@ -12,7 +12,7 @@ from msgspec import Struct
 from corpora.store.arrays import StageFiles, are_below, save_arrays
 from corpora.store.strings import StringTable, checked_packed, save_packed, write_strings
 from corpora.text import TextRules
-from corpora.text.packed import PackedStrings
+from corpora.text.packed import PackedStrings, ranges
 
 if TYPE_CHECKING:
     from corpora.text.lexicon import WordTables
@@ -116,10 +116,10 @@ class Lexicon:
         entries = zip(own, self.form_counts[kept].tolist(), strict=True)
         return zip(self.forms.packed.take(kept).tolist(), entries, strict=True)
 
-    def words_of(self, form: int) -> dict[int, int]:
-        """The form's word ids, one for each of its lemmas, with their counts."""
-        ids = range(*self.word_forms.searchsorted(np.array([form, form + 1], np.int32)))
-        return {id: int(self.word_counts[id]) for id in ids}
+    def words_of(self, forms: np.ndarray) -> np.ndarray:
+        """The forms' word ids: one for each lemma that a form has."""
+        forms = forms.astype(self.word_forms.dtype)
+        return ranges(*(self.word_forms.searchsorted(forms, side) for side in ("left", "right")))
 
     def lemma_frequency(self, lemma: str) -> int:
         return 0 if (id := self.lemmas.find(lemma)) is None else int(self.lemma_counts[id])

@@ -4,7 +4,7 @@ A token's `place` counts the tokens and the sentence ends before it, so no run o
 sentence. Chunks are grouped into segments, each of which lists its places by lemma.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -49,12 +49,12 @@ class Postings:
         self._firsts = [chunk_places[chunk] for chunk in segment_bounds(chunk_places)]
         self._segment = lru_cache(128)(self._map)
 
-    def matches(self, lemmas: Sequence[Sequence[int]]) -> Iterator[np.ndarray]:
-        """The first place of each run that has one of each of these lemma ids, a few at a time."""
+    def matches(self, lemmas: Mapping[int, np.ndarray]) -> Iterator[np.ndarray]:
+        """The places from which one of the lemma ids stands at each distance, a few at a time."""
         block = _FIRST_BLOCK
         for segment, (first, end) in enumerate(pairwise(self._firsts)):
-            lists = [self._merged(segment, choices) for choices in lemmas]
-            rarest, *others = sorted(range(len(lists)), key=lambda word: len(lists[word]))
+            lists = {at: self._places(segment, choices) for at, choices in lemmas.items()}
+            rarest, *others = sorted(lists, key=lambda word: len(lists[word]))
             start = 0
             while start < len(lists[rarest]):
                 # All stay in 32 bits, or numpy would convert the lists that it searches.
@@ -70,15 +70,13 @@ class Postings:
                     raise self._files.damage(unit_name(POSTINGS_STEP, segment), "places")
                 yield found.astype(np.int64) + first
 
-    def _merged(self, segment: int, lemmas: Sequence[int]) -> np.ndarray:
-        lists = [self._places(segment, lemma) for lemma in lemmas]
-        return lists[0] if len(lists) == 1 else np.sort(np.concatenate(lists), kind="stable")
-
-    def _places(self, segment: int, lemma: int) -> np.ndarray:
+    def _places(self, segment: int, wanted: np.ndarray) -> np.ndarray:
         places, (lemmas, starts) = self._segment(segment)
-        at = int(lemmas.searchsorted(np.uint32(lemma)))
-        is_there = at + 1 < len(lemmas) and lemmas[at] == lemma
-        return places[starts[at] : starts[at + 1]] if is_there else places[:0]
+        at = lemmas[:-1].searchsorted(wanted.astype(np.uint32))
+        at = at[(at + 1 < len(lemmas)) & (lemmas[at] == wanted)]
+        spans = zip(starts[at].tolist(), starts[at + 1].tolist(), strict=True)
+        lists = [places[start:stop] for start, stop in spans] or [places[:0]]
+        return lists[0] if len(lists) == 1 else np.sort(np.concatenate(lists))
 
     def _map(self, segment: int) -> tuple[LazyArray, np.ndarray]:
         unit = unit_name(POSTINGS_STEP, segment)

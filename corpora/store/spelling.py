@@ -8,7 +8,6 @@ from itertools import chain, islice
 import numpy as np
 
 from corpora.store.corpus import Corpus
-from corpora.store.tokens import Sites
 from corpora.text import MAX_SENTENCE_TOKENS
 from corpora.text.rules import joined
 from corpora.text.written import Span, aligned_spans, find_spans, plain_spans
@@ -20,26 +19,32 @@ _SAMPLED = 5000  # occurrences whose forms are compared
 class Passages:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
-        self._form = lru_cache(1 << 14)(corpus.lexicon.forms.__getitem__)
+        forms, word_forms = corpus.lexicon.forms, corpus.lexicon.word_forms
+        self._form = lru_cache(1 << 14)(lambda word: forms[int(word_forms[word])])
         self._parts = lru_cache(4)(self._align)
 
     def around(self, chunk: int, sentence: int, offset: int, size: int) -> tuple[str, str, str]:
         """The text before, of and after `size` tokens. Of a sentence that was cut, their part."""
+        text, spans = self.spanned(chunk, sentence)
+        start, stop = spans[min(offset, len(spans) - 1)][0], spans[: offset + size][-1][1]
+        return text[:start].lstrip(), text[start:stop], text[stop:].rstrip()
+
+    def spanned(self, chunk: int, sentence: int) -> tuple[str, list[Span]]:
+        """The text, and where each token stands in it."""
         parts = self._corpus.tokens.parts_of(chunk, sentence)
         text, spans = self._parts(chunk, parts)
         own = spans[sentence - parts.start]
-        is_cut = len(parts) > 1 or len(own) == MAX_SENTENCE_TOKENS
-        first, last = (own[0][0], own[-1][1]) if is_cut else (0, len(text))
-        start, stop = own[min(offset, len(own) - 1)][0], own[: offset + size][-1][1]
-        return text[first:start].lstrip(), text[start:stop], text[stop:last].rstrip()
+        if len(parts) == 1 and len(own) < MAX_SENTENCE_TOKENS:
+            return text, own
+        first = own[0][0]
+        return text[first : own[-1][1]], [(start - first, stop - first) for start, stop in own]
 
     def _align(self, chunk: int, parts: range) -> tuple[str, list[list[Span]]]:
         corpus = self._corpus
         text = corpus.tokens.written(chunk, parts.start)
-        firsts = Sites(chunk, np.array(parts), np.zeros(len(parts), np.int64))
-        sizes = corpus.tokens.sentence_sizes(firsts).tolist()
-        ids = corpus.tokens.forms_at(firsts, max(sizes)).tolist()
-        stored = [list(map(self._form, row[:n])) for row, n in zip(ids, sizes, strict=True)]
+        words = (corpus.tokens.sentence(chunk, part) for part in parts)
+        stored = [list(map(self._form, own.tolist())) for own in words]
+        sizes = list(map(len, stored))
         if len(parts) == 1 and (plain := plain_spans(text, stored[0])):
             return text, [plain]
         if corpus.lexicon.rules.splitter:
@@ -73,23 +78,32 @@ def word_spelling(corpus: Corpus, lemma: int) -> str:
     )
 
 
+def named_lemmas(corpus: Corpus, ids: np.ndarray) -> dict[str, list[str]]:
+    """The columns `key` and `label`. Under --pos a label keeps its tag, or two would look alike."""
+    lexicon, tagging = corpus.lexicon, corpus.analyser.tagging
+    keys = lexicon.lemmas.packed.take(ids).tolist()
+    labels = lexicon.forms.packed.take(lexicon.lemma_forms[ids]).tolist()
+    if tagging:
+        tags = (key.removeprefix(tagging.plain(key)) for key in keys)
+        labels = list(map(str.__add__, labels, tags))
+    return {"key": keys, "label": labels}
+
+
 def phrase_spelling(corpus: Corpus, lemmas: Sequence[int]) -> str | None:
     """Its commonest forms, with the usual marks between them. None if it never occurs."""
     places = np.concatenate([np.zeros(0, np.int64), *corpus.matches(lemmas)])
     if not len(places):
         return None
-    found = list(corpus.tokens.sites(places[:: -(-len(places) // _SAMPLED)]))
-    forms = np.concatenate([corpus.tokens.forms_at(sites, len(lemmas)) for sites in found])
+    places = places[:: -(-len(places) // _SAMPLED)]
+    forms = corpus.lexicon.word_forms[corpus.tokens.words_around(places, range(len(lemmas)))]
     kinds, counts = np.unique(forms, axis=0, return_counts=True)
     commonest = kinds[counts.argmax()]
     spaced = joined((corpus.lexicon.forms[id] for id in commonest), corpus.lexicon.rules)
     if not corpus.documents.has_text:
         return spaced
-    where = np.concatenate(
-        [np.column_stack(np.broadcast_arrays(*sites)) for sites in found]  # chunk, sentence, offset
-    )[(forms == commonest).all(axis=1)]
-    passages, voters = Passages(corpus), where[:: -(-len(where) // _VOTES)].tolist()
-    found_at = (passages.around(chunk, line, at, len(lemmas)) for chunk, line, at in voters)
+    places = places[(forms == commonest).all(axis=1)]
+    passages, voters = Passages(corpus), corpus.tokens.located(places[:: -(-len(places) // _VOTES)])
+    found_at = (passages.around(chunk, at, n, len(lemmas)) for chunk, at, n, _ in voters.tolist())
     votes = Counter(" ".join(text.split()) for _, text, _ in found_at)
     written, count = votes.most_common(1)[0]
     # A mark that opens or closes something would stand alone.

@@ -137,17 +137,20 @@ class Tokens:
 
     def _annotations(self, chunk: int, at: np.ndarray | slice) -> dict[str, np.ndarray]:
         """A head is tested against its sentence's bounds where it is used."""
-        shape, found = (int(self._sentences(chunk).starts[-1]),), {}
-        for kind, names in (("tags", self._lexicon.tags), ("relations", self._lexicon.relations)):
-            if len(names) > 1:
-                numbers = self._files.lazy(*self._name(chunk, kind), shape)[at]
-                if not are_below(numbers, len(names)):
-                    raise self._files.damage(*self._name(chunk, kind))
-                found[kind] = numbers.astype(np.uint16)
+        shape, lexicon = (int(self._sentences(chunk).starts[-1]),), self._lexicon
+        kinds = (kind for kind in ("tags", "relations") if len(getattr(lexicon, kind)) > 1)
+        found = {kind: self._column(chunk, kind, at) for kind in kinds}
         if "relations" in found:
             heads = self._files.lazy(*self._name(chunk, "heads"), shape, np.int16)
             found["heads"] = heads[at].copy()
         return found
+
+    def _column(self, chunk: int, kind: str, at: np.ndarray | slice) -> np.ndarray:
+        shape = (int(self._sentences(chunk).starts[-1]),)
+        numbers = self._files.lazy(*self._name(chunk, kind), shape)[at]
+        if not are_below(numbers, len(getattr(self._lexicon, kind))):
+            raise self._files.damage(*self._name(chunk, kind))
+        return numbers.astype(np.uint16)
 
     def sites(self, places: np.ndarray) -> Iterator[Sites]:
         """Of rising places."""
@@ -184,15 +187,53 @@ class Tokens:
         starts = self._sentences(sites.chunk).starts
         return starts[sites.sentences + 1] - starts[sites.sentences]
 
-    def words_at(self, sites: Sites, length: int) -> np.ndarray:
-        """The word ids of so many tokens from each site on."""
-        firsts = self._sentences(sites.chunk).starts[sites.sentences] + sites.offsets
-        stored = self._tokens(sites.chunk)
-        at = (firsts[:, None] + np.arange(length)).clip(0, len(stored) - 1)
-        return self._as_words(sites.chunk, stored[at])
+    def located(self, places: np.ndarray) -> np.ndarray:
+        """For places in any order, rows of a chunk, a sentence, an offset and a document."""
+        order, found = places.argsort(), np.zeros((len(places), 4), np.int64)
+        listed = (
+            np.broadcast_arrays(*each, self.sentence_documents(each.chunk, each.sentences))
+            for each in self.sites(places[order])
+        )
+        found[order] = np.hstack([found[:0].T, *listed]).T
+        return found
 
-    def forms_at(self, sites: Sites, length: int) -> np.ndarray:
-        return self._lexicon.word_forms[self.words_at(sites, length)]
+    def sentence(self, chunk: int, sentence: int) -> np.ndarray:
+        """Its word ids."""
+        start, stop = self._sentences(chunk).starts[sentence : sentence + 2].tolist()
+        return self._as_words(chunk, self._tokens(chunk)[start:stop])
+
+    def words_around(self, places: np.ndarray, steps: Sequence[int]) -> np.ndarray:
+        """The word ids so many steps from each of the rising places; -1 outside its sentence."""
+        found = [np.zeros((0, len(steps)), np.int32)]
+        for chunk, at, inside in self._stepped(places, steps):
+            found.append(np.where(inside, self._as_words(chunk, self._tokens(chunk)[at]), -1))
+        return np.concatenate(found, dtype=np.int32)
+
+    def tags_around(self, places: np.ndarray, steps: Sequence[int]) -> np.ndarray:
+        """Their tags, which mean nothing outside the sentence."""
+        found = (self._column(chunk, "tags", at) for chunk, at, _ in self._stepped(places, steps))
+        return np.concatenate([np.zeros((0, len(steps)), np.uint16), *found])
+
+    def _stepped(
+        self, places: np.ndarray, steps: Sequence[int]
+    ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+        for chunk, sentences, offsets in self.sites(places):
+            starts = self._sentences(chunk).starts
+            first, last = starts[sentences, None], starts[sentences + 1, None] - 1
+            wanted = first + offsets[:, None].astype(np.int32) + np.array(steps, np.int32)
+            at = wanted.clip(first, last)
+            yield chunk, at, at == wanted
+
+    def words(self, chunk: int) -> np.ndarray:
+        return self._as_words(chunk, self._tokens(chunk)[:])
+
+    def sentence_starts(self, chunk: int, only: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The place of each of these sentences, and the number of tokens before it."""
+        starts, places, _ = self._sentences(chunk)
+        return (
+            places[only].astype(np.int64) + self.index.places[chunk],
+            starts[only].astype(np.int64) + self.index.chunks[chunk][2],
+        )
 
     def parts_of(self, chunk: int, sentence: int) -> range:
         """The stored sentences that were one with this, before it was cut for its length."""

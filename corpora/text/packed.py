@@ -17,6 +17,13 @@ def offsets_of(lengths: np.ndarray | list[int]) -> np.ndarray:
     return offsets
 
 
+def ranges(starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+    """The numbers from each start up to its stop, end to end."""
+    sizes = stops - starts
+    offsets = offsets_of(sizes)
+    return np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])
+
+
 def read_only(array: np.ndarray) -> np.ndarray:
     """A view like a mapped array: numba would compile a kernel again for a writable one."""
     view = array.view()

@@ -8,7 +8,6 @@ from textwrap import indent
 from corpora.printable import aligned, one_line
 from phrasespace.commands import Command
 from phrasespace.output import Row, add_output, require_output, write
-from pipeline.console import say
 from vectors.explore.labels import shown_keys
 from vectors.space import Space
 
@@ -45,8 +44,6 @@ def _compare(arguments: Namespace) -> None:
     each = partial(_side_by_side, spaces)
     for_people = (lambda rows: "\n\n".join(map(each, rows))) if arguments.words else None
     write(arguments, found, _COLUMNS, for_people=for_people)
-    if arguments.plot:
-        say(f"Drew {arguments.plot}.")
 
 
 def _side_by_side(spaces: tuple[Space, Space], entry: Row) -> str:

@@ -1,86 +1,99 @@
-"""The commands that look into a space's corpus: `concordance` and `occurrences`."""
+"""`concordance`: a query's hits in their sentences, in a list or grouped by use."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
-from corpora.printable import aligned, clipped, one_line
+from corpora.errors import InputError
+from corpora.printable import clipped, one_line, padded
+from corpora.search.concordance import Hit
 from phrasespace.commands import Command
-from phrasespace.output import Row, add_output, in_columns, require_output, write
+from phrasespace.commands.shared import add_query, add_top, top
+from phrasespace.output import document_name, hit_table, require_output, write, write_file
 from pipeline.console import say, show
 from vectors.space import Space
+from vectors.study.asking import hits_of
 
-_SIDE = 40  # characters
-_NAME = 30
-
-
-def _add_phrase(parser: ArgumentParser) -> None:
-    parser.add_argument("space", metavar="SPACE", help="a built directory")
-    parser.add_argument("text", metavar="PHRASE", nargs="+", help="any word or phrase")
-    add_output(parser)
+_SIDE, _NAME = 40, 36  # columns of the terminal
+_HITS, _TYPICAL_HITS = 20, 5
+_MEASURED_HITS = 1000  # which settle the widths
 
 
-def _concordance_arguments(parser: ArgumentParser) -> None:
-    _add_phrase(parser)
+def _arguments(parser: ArgumentParser) -> None:
+    add_query(parser, by=False)
     add = parser.add_argument
-    add("--with", dest="context", metavar="WORD", help="only where this is one of its contexts")
-    add("-k", "--top", type=int, default=20, metavar="N", help="hits (default: 20; 0 for all)")
+    add("--with", dest="context", metavar="QUERY", help="only where this is one of its contexts")
+    add_top(parser, _HITS)
+    add("--sort", metavar="BY", help="left, right, match or a field (default: the corpus's order)")
+    add("--sample", type=int, metavar="N", help="draw so many hits at random")
+    add("--seed", type=int, default=0, metavar="N", help="for --sample (default: 0)")
+    add("--groups", type=int, metavar="N", help="sort the hits into so many uses")
     add("--whole", action="store_true", help="show whole sentences, not columns")
 
 
 def _concordance(arguments: Namespace) -> None:
     require_output(arguments)
-    text, most, space = " ".join(arguments.text), arguments.top, Space.load(arguments.space)
-    hits = space.concordance(
-        text, most + 1 if most > 0 else most or None, context=arguments.context
-    )
-    fields = space.parts.require_corpus("A concordance").documents.field_types
-    rows = (hit._asdict() | (hit.document if arguments.out else {}) for hit in hits[: most or None])
-    columns = dict.fromkeys(["left", "match", "right", *fields])
-    write(arguments, rows, columns, for_people=_whole if arguments.whole else _in_columns)
-    if not hits:
-        beside = f" with {arguments.context!r}" if arguments.context else ""
-        say(f"{text!r} never occurs{beside} in {arguments.space}.")
-    elif 0 < most < len(hits):
+    text, space = " ".join(arguments.text), Space.load(arguments.space)
+    if arguments.groups is not None:
+        _uses(arguments, space, text)
+        return
+    most = top(arguments, None if arguments.sample else _HITS)
+    how = {name: getattr(arguments, name) for name in ("where", "sort", "sample", "seed")}
+    k = most + 1 if most and most > 0 else most
+    found = hits_of(space.parts, text, k, arguments.context, arguments.exact, **how)
+    first = list(islice(found, 1))
+    hits = islice(chain(first, found), most)
+    if arguments.out:
+        write_file(arguments, hit_table(space, (({}, hit) for hit in hits)))
+    elif arguments.json:
+        write(arguments, map(Hit._asdict, hits), {})
+    else:
+        for line in _lines(hits, arguments.whole):
+            show(line)
+    if not first:
+        _say_none(arguments, text)
+    elif any(found):
         say(f"These are the first {most:,}. -k 0 shows all.")
 
 
-def _name(hit: Row) -> str:
-    number, title, *fields = hit["document"].values()
-    about = str(title) or ", ".join(str(value)[:_NAME] for value in fields[:2])
-    return f"#{number} {about[:_NAME]}".rstrip()
+def _uses(arguments: Namespace, space: Space, text: str) -> None:
+    if arguments.sort or arguments.sample or arguments.context:
+        raise InputError("--groups orders all hits itself. Leave out --sort, --sample and --with.")
+    k = top(arguments, _TYPICAL_HITS)
+    uses = space.uses(text, arguments.groups, k, exact=arguments.exact, where=arguments.where)
+    if arguments.out:
+        about = [{"use": at, "words": ", ".join(it["words"])} for at, it in enumerate(uses, 1)]
+        pairs = ((own, hit) for own, use in zip(about, uses, strict=True) for hit in use["hits"])
+        write_file(arguments, hit_table(space, pairs, ["use", "words"]))
+    elif arguments.json:
+        write(arguments, uses, {})
+    else:
+        for use in uses:
+            title = one_line(
+                f"{use['size']:,} hit{'s' * (use['size'] > 1)}: {', '.join(use['words'])}"
+            )
+            show("\n  ".join([title, *_lines(use["hits"], arguments.whole)]) + "\n")
+    if not uses:
+        _say_none(arguments, text)
 
 
-def _whole(hits: list[Row]) -> str:
-    return "\n".join(
-        one_line(f"{_name(it)}: {it['left']}{it['match']}{it['right']}") for it in hits
-    )
+def _say_none(arguments: Namespace, text: str) -> None:
+    beside = f" with {arguments.context!r}" if arguments.context else ""
+    place = "those documents" if arguments.where else arguments.space
+    say(f"{text!r} never occurs{beside} in {place}.")
 
 
-def _in_columns(hits: list[Row]) -> str:
-    def cells(hit: Row) -> list[str]:
-        left, right = clipped(hit["left"][::-1], _SIDE)[::-1], clipped(hit["right"], _SIDE)
-        return [" ".join(cell.split()) for cell in (_name(hit), left, hit["match"], right)]
+def _lines(hits: Iterable[Hit], whole: bool) -> Iterator[str]:
+    def name(hit: Hit) -> str:
+        return clipped(one_line(" ".join(document_name(hit.document).split())), _NAME)
 
-    return aligned(map(cells, hits), right=[1])
+    def cells(hit: Hit) -> list[str]:
+        left, match, right = (one_line(" ".join(part.split())) for part in hit[:3])
+        return [name(hit), clipped(left[::-1], _SIDE)[::-1], match, clipped(right, _SIDE)]
 
-
-def _occurrences_arguments(parser: ArgumentParser) -> None:
-    _add_phrase(parser)
-    parser.add_argument("--by", metavar="FIELD", help="count for each value of a documents' field")
-
-
-def _occurrences(arguments: Namespace) -> None:
-    require_output(arguments)
-    found = Space.load(arguments.space).occurrences(" ".join(arguments.text), by=arguments.by)
-    if isinstance(found, int) and not arguments.out:
-        show(str(found))
-        return
-    counts = {None: found} if isinstance(found, int) else found
-    rows = ({"value": value, "occurrences": count} for value, count in counts.items())
-    columns = {"value": "", "occurrences": ","}
-    write(arguments, rows, columns, for_people=lambda rows: in_columns(rows, columns, header=False))
+    if whole:
+        return (one_line(f"{name(hit)}: {''.join(hit[:3])}") for hit in hits)
+    return padded(map(cells, hits), _MEASURED_HITS, right=1)
 
 
-COMMANDS = {
-    "concordance": Command(_concordance_arguments, _concordance),
-    "occurrences": Command(_occurrences_arguments, _occurrences),
-}
+COMMANDS = {"concordance": Command(_arguments, _concordance)}

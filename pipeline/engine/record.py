@@ -83,9 +83,7 @@ class BuildRecord:
         if stage.reads_inputs:
             sources = [self.versions, *(file.checksum for file in self.inputs)]
             sources += [file.is_metadata for file in self.inputs[-1:]]
-            files = [file for file in self.inputs if not file.is_metadata]
-            if len(files) > 1:  # Their names become fields.
-                sources += [(file.folder, os.path.basename(file.path)) for file in files]
+            sources += [self.naming]
         rows = [(0, {}), *self.by_size.items()]
         by_size = {
             below: [getattr(replace(self.settings, **row), name) for name in stage.settings]
@@ -93,6 +91,13 @@ class BuildRecord:
         }
         differing = {below: own for below, own in by_size.items() if own != by_size[0]}
         return f"{stage.name}-{fingerprint([stage.version, by_size[0], differing, sources])}"
+
+    @property
+    def naming(self) -> str:
+        """A fingerprint of the files' names, which become fields where there are several."""
+        files = [file for file in self.inputs if not file.is_metadata]
+        names = [(file.folder, os.path.basename(file.path)) for file in files]
+        return files[0].naming or fingerprint(names) if len(files) > 1 else ""
 
     def placed(self, folders: Mapping[str, str]) -> "BuildRecord":
         """With these folders for its stages, and fresh ones for any others."""

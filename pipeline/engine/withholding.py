@@ -52,8 +52,10 @@ def withhold(root: Path, record: BuildRecord) -> BuildRecord:
         return record
     # A file's name may say as much as a field does.
     keeps_paths = not record.holding.sealed and len(record.inputs) == 1
+    naming = record.naming
     inputs = tuple(
-        structs.replace(file, path=file.path * keeps_paths, folder="") for file in record.inputs
+        structs.replace(file, path=file.path * keeps_paths, folder="", naming=naming)
+        for file in record.inputs
     )
     named = record.named if keeps_paths or all(map(os.path.isdir, record.named)) else ()
     where = veiled_like(record.given.get("where") or "", record.holding.where)

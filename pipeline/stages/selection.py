@@ -12,8 +12,7 @@ import msgspec
 import numpy as np
 
 from corpora.errors import InputError
-from corpora.search.conditions import Test, meeting, parse_condition
-from corpora.search.selection import passing
+from corpora.search.selection import chosen_by, none_meets
 from corpora.store.arrays import StageFiles, map_array, save_arrays
 from corpora.store.corpus import Corpus
 from corpora.store.documents import TEXT_FILES, TEXT_STEP, DocumentWriter
@@ -25,8 +24,6 @@ from pipeline.stages.base import MB, Job, Result, Step
 from pipeline.stages.tokenise.storing import POSTINGS
 from vectors.store.migrate import open_corpus
 
-_EXAMPLES = 8
-
 
 def _whole(job: Job) -> Corpus:
     return open_corpus(StageFiles(job.folder("tokenise")))
@@ -37,20 +34,9 @@ def _match(job: Job, _: int, out: Path) -> Result:
     corpus, condition = _whole(job), job.settings.where or ""
     corpus.require_documents("--where")
     documents = corpus.documents
-    fields: dict[str, None] = {}
-
-    def noted(test: Test) -> np.ndarray:
-        fields[documents.require_field(test.field)] = None
-        return passing(documents, test)
-
-    chosen = documents.numbers[meeting(parse_condition(condition), noted)]
+    chosen = documents.numbers[chosen_by(documents, condition)]
     if not len(chosen):
-        seen = []
-        for field in fields:
-            values = next(filter(None, (each.values[:-1] for each in documents.column(field))), [])
-            listed = ", ".join(f"{value!r:.40}" for value in values[:_EXAMPLES])
-            seen.append(f"Among the values of {field} are {listed}.")
-        raise InputError(f"No document meets --where {condition[:200]!r}. {' '.join(seen)}")
+        raise InputError(none_meets(documents, condition))
     save_arrays(out, numbers=chosen)
     starts = np.searchsorted(
         corpus.index.documents, documents.numbers.searchsorted(chosen), "right"

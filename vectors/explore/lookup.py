@@ -17,6 +17,7 @@ from vectors.parts import Parts, Text
 
 _SUGGESTIONS = 5
 _LONGEST_SPELT = 60
+_MOST_WORDS_CHECKED = 12
 _MOST_PHRASES_TRIED = 1000
 _MOST_WORDS_SEARCHED = 500_000
 
@@ -127,3 +128,17 @@ def _near_words(word: str, vocabulary: list[str]) -> list[str]:
         word, vocabulary, scorer=OSA.distance, processor=str.lower, score_cutoff=slips, limit=30
     )
     return [spelling for spelling, _, _ in found]
+
+
+def suggestions(space: Parts, text: str) -> dict[str, list[str]]:
+    """Near spellings, for each of the text's first few words that the corpus lacks."""
+    plain = " ".join(piece for piece in text.split() if set(piece).isdisjoint("*\\_"))
+    words = dict.fromkeys(space.analyse([plain.replace("|", " ")])[0][:_MOST_WORDS_CHECKED])
+    unknown = (word for word in words if word.isalpha() and not space.keys.frequency(word))
+    content = (word for word in unknown if word not in space.analyser.stop_words)
+    return {word: near for word in content if (near := near_spellings(space, [word]))}
+
+
+def suggest(space: Parts, text: str) -> None:
+    for word, near in suggestions(space, text).items():
+        log.warning(f"The corpus lacks {word!r}. Did you mean {' or '.join(map(repr, near[:3]))}?")

@@ -30,6 +30,7 @@ class InputFile(Struct, frozen=True, omit_defaults=True):
     origin: Annotated[str, Meta(pattern=r"(?a)\A(wikipedia:[a-z0-9-]{2,31}@[\d-]{10})?\Z")] = ""
     is_metadata: bool = False
     folder: str = ""  # as its documents' field
+    naming: str = ""  # a fingerprint of all the inputs' names, once those are withheld
 
 
 class Holding(Struct, frozen=True, omit_defaults=True):

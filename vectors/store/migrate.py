@@ -1,7 +1,7 @@
 """Spaces of formats 1 and 2, read as today's. No other module knows how they differ."""
 
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cached_property, reduce
 from operator import add
 from pathlib import Path
@@ -95,7 +95,10 @@ class _Untyped(Corpus):
 
 
 class _Lemmas(Lexicon):
-    """Format 1 stored a token as its lemma, and no documents. So each lemma is one word."""
+    """Format 1 stored a token as its lemma, and no documents.
+
+    So the first words are the lemmas. The forms follow, which no token names.
+    """
 
     tags = relations = [""]
 
@@ -104,24 +107,27 @@ class _Lemmas(Lexicon):
 
     @cached_property
     def word_lemmas(self) -> np.ndarray:
-        return np.arange(len(self.lemmas), dtype=np.int32)
+        return np.append(np.arange(len(self.lemmas)), self.form_lemmas).astype(np.int32)
 
     @cached_property
     def word_counts(self) -> np.ndarray:
-        return self.lemma_counts[: len(self.lemmas)]
+        return np.append(self.lemma_counts[: len(self.lemmas)], self.form_counts)
 
     @cached_property
     def word_forms(self) -> np.ndarray:
-        forms, rising = np.zeros_like(self.word_lemmas), self.form_counts.argsort(kind="stable")
-        forms[self.form_lemmas[rising]] = rising
-        return forms
+        return np.append(self.lemma_forms, np.arange(len(self.forms))).astype(np.int32)
 
     @cached_property
     def lemma_forms(self) -> np.ndarray:
-        return self.word_forms
+        forms, rising = (
+            np.zeros(len(self.lemmas), np.int32),
+            self.form_counts.argsort(kind="stable"),
+        )
+        forms[self.form_lemmas[rising]] = rising
+        return forms
 
-    def words_of(self, form: int) -> dict[int, int]:
-        return {int(self.form_lemmas[form]): int(self.form_counts[form])}
+    def words_of(self, forms: np.ndarray) -> np.ndarray:
+        return forms + len(self.lemmas)
 
 
 class _Mask(Struct):
@@ -210,8 +216,8 @@ class _Masked(_Untyped):
         kept = self.documents.kept[self.tokens.sentence_documents(stored)]
         return self.tokens.read(stored, np.flatnonzero(kept), as_words)
 
-    def matches_of_any(self, lemmas: Sequence[Sequence[int]]) -> Iterator[np.ndarray]:
-        stored = [self._own.lemmas_in_whole[list(choices)].tolist() for choices in lemmas]
-        for places in super().matches_of_any(stored):
+    def places_of(self, lemmas: Mapping[int, np.ndarray]) -> Iterator[np.ndarray]:
+        stored = {at: self._own.lemmas_in_whole[choices] for at, choices in lemmas.items()}
+        for places in super().places_of(stored):
             if len(kept := places[self.documents.kept[self.tokens.documents_at(places)]]):
                 yield kept

@@ -78,7 +78,8 @@ def norms(
     similarities(space, [], method, **options)
     items = Items.gather(space, chain(*keys.values()))
     texts = dict.fromkeys(chain(*columns.values()))
-    queries = {text: Query(text, space.corpus) for text in texts} if space.corpus else {}
+    corpus = space.corpus
+    queries = {text: Query(text, corpus, plain=True) for text in texts} if corpus else {}
     added: list[tuple[str, Column]] = []
     for name in columns:
         for title, cells in _item_columns(items, columns[name], keys[name], queries).items():

@@ -2,16 +2,17 @@
 
 import math
 from collections import ChainMap, Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from corpora.errors import DamagedError, InputError
+from corpora.errors import DamagedError
 from corpora.given import checked_texts, require_count
 from corpora.log import log
+from corpora.search.association import ASSOCIATIONS, Counts, chosen_sort
 from vectors.built import Built
 from vectors.explore.labels import labels
 from vectors.parts import Parts, Text
@@ -22,39 +23,6 @@ _CELLS_AT_ONCE = 1 << 21
 # Of the words' vectors that are kept between blocks of phrases.
 _CELLS_KEPT = 1 << 25
 
-Counts = np.ndarray
-
-
-def _logdice(both: Counts, left: Counts, right: Counts, tokens: int) -> np.ndarray:
-    """14 + log₂(2 f(xy) / (f(x) + f(y)))."""
-    return 14 + np.log2(2 * both / (left + right))
-
-
-def _pmi(both: Counts, left: Counts, right: Counts, tokens: int) -> np.ndarray:
-    """log₂(N f(xy) / (f(x) f(y)))."""
-    return np.log2(tokens * both / (left * right))
-
-
-def _log_likelihood(both: Counts, left: Counts, right: Counts, tokens: int) -> np.ndarray:
-    """Dunning's G² = 2 Σ O ln(O / E), over the table of x or not, by y or not."""
-    total = np.zeros(len(both))
-    for observed, row, column in (
-        (both, left, right),
-        (left - both, left, tokens - right),
-        (right - both, tokens - left, right),
-        (tokens - left - right + both, tokens - left, tokens - right),
-    ):
-        expected = row * column / tokens
-        filled = (observed > 0) & (expected > 0)
-        total[filled] += observed[filled] * np.log(observed[filled] / expected[filled])
-    return np.maximum(2 * total, 0)
-
-
-ASSOCIATIONS: dict[str, Callable[[Counts, Counts, Counts, int], np.ndarray]] = {
-    "logdice": _logdice,
-    "pmi": _pmi,
-    "log_likelihood": _log_likelihood,
-}
 COLUMNS = ("phrase", "key", "frequency", *ASSOCIATIONS, "compositionality")
 SORTS = ("logdice", "pmi", "log-likelihood", "frequency", "compositionality")
 
@@ -67,11 +35,10 @@ def ranked_phrases(
     All n-grams get the score that sorts them. Only those that are listed get the rest.
     """
     built = space.require_built("Ranking phrases")
-    if str(sort).lower().replace("_", "-") not in SORTS:
-        raise InputError(f"Cannot sort by {sort!r:.60}. Choose from {', '.join(SORTS)}.")
+    sort = chosen_sort(sort, SORTS)
     if k is not None:
         require_count("k", k)
-    return _ranked(space, built, sort.lower().replace("-", "_"), k, all_ngrams)
+    return _ranked(space, built, sort, k, all_ngrams)
 
 
 def _ranked(

@@ -121,7 +121,12 @@ def test_several_queries_give_what_each_gives_alone(path):
     assert found == [space.retrieve(query, 4) for query in queries]
     assert found[-2:] == [[], []] and space.retrieve([]) == []
     assert list(pd.DataFrame(found[0])) == ["score", "document", "passage"]
-    assert found[4][0].document == {"number": 4, "title": RECORDS[4]["title"], "group": 1}
+    assert found[4][0].document == {
+        "number": 4,
+        "title": RECORDS[4]["title"],
+        "group": 1,
+        "file": "a.jsonl",
+    }
 
 
 def test_meaning_finds_documents_without_the_word(path):
@@ -240,5 +245,33 @@ def test_the_command(tmp_path, capsys):
     dogs, blank, unseen = map(json.loads, out.splitlines())
     assert dogs["hits"][0]["document"] == {"number": 1, "title": "", "year": 1900}
     assert blank == {"query": "", "hits": []}
-    assert unseen == {"query": "the unseen", "hits": []} and "none of its words" in error
+    assert unseen == {"query": "the unseen", "hits": []} and "Nothing matches" in error
     run(*command, status=1)
+
+
+def test_where_and_quotes_choose_among_the_same_scores(seeded):
+    corpus, space = seeded
+    every = space.retrieve("cold war", 1000)
+    whigs = [hit for hit in every if hit.document["party"] == "Whig"]
+    assert space.retrieve("cold war", 7, where="party = Whig") == whigs[:7] != every[:7]
+    assert space.retrieve("cold war", where="year > 3000") == []
+    for query, needed in {'"cold war" crisis': "cold war", "“a * of”": "a * of"}.items():
+        found = {hit.document["number"] for hit in space.retrieve(query, 1000)}
+        assert found == {hit[0] for hit in corpus.hits(needed)} != set()
+    assert space.retrieve('"war unseen"') == []
+
+
+def test_a_passage_marks_what_matched(seeded):
+    space = seeded[1]
+    for query, forms in {
+        "crises": {"crisis", "crises"},
+        "econom*": {"economy", "Economic", "economies"},
+        "saws|war": {"saw", "saws", "war"},
+    }.items():
+        for _, _, passage in space.retrieve(query, 3, passages=True):
+            marked = [passage[start:stop] for start, stop in passage.marks]
+            assert marked and set(marked) <= forms
+    outcome = run("retrieve", space.parts.name, "war", "crissis", "--where", "year > 1910")
+    assert "[war]" in outcome.out and "Did you mean 'crisis'" in outcome.err
+    table = run("retrieve", space.parts.name, "war", "-o", "-").out.splitlines()
+    assert table[0].startswith("query,score,passage,number") and len(table) == 11

@@ -74,7 +74,8 @@ def chinese(tmp_path_factory):
 @pytest.mark.parametrize("language", CLAUSES)
 def test_every_hit_stands_in_its_document_and_none_is_missed(language, tmp_path):
     texts, word = corpus_of(language), CLAUSES[language][0]
-    space = build(texts=texts, out=tmp_path / "space", **SMALL)
+    # Or else lines of like length would be joined, as wrapped ones.
+    space = build(texts=texts, out=tmp_path / "space", verbatim=True, **SMALL)
     assert space.settings["language"] == language and stop_words(language)
     spellings = {word, "圖書館"}
     assert space.occurrences(word) == sum("".join(texts).count(it) for it in spellings) > 0

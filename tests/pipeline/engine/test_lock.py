@@ -41,6 +41,7 @@ def test_a_running_build_keeps_out_builds_tasks_and_clean(tmp_path, divisible, t
         assert (found["state"], found["tokenise"]["running"]) == ("running", 1)
         assert_one_message(*run("build", *tiny.arguments(tmp_path)), "locked", build.pid)
         assert_one_message(*run("clean", tmp_path), "locked")
+        capsys.readouterr()
         code = launch("tokenise", ["-o", str(tmp_path), "--merge"])
         assert_one_message(code, capsys.readouterr().err, "locked")
     finally:

@@ -52,5 +52,5 @@ def test_parquet_agrees(tmp_path, expected):
 
 def test_a_declared_language_that_cannot_be_used_says_where_it_came_from(tmp_path):
     (tmp_path / "a.html").write_text("<html lang=fo><p>Hús.</p>", encoding="utf-8")
-    with pytest.raises(ValueError, match="a.html declares .* 'fo'.*--language.*--lemmatiser none"):
-        build(tmp_path / "a.html", tmp_path / "space", jobs=1, quiet=True)
+    with pytest.raises(ValueError, match="a.html declares .* 'fo'.*--language"):
+        build(tmp_path / "a.html", tmp_path / "space", lemmatiser="snowball", jobs=1, quiet=True)

@@ -190,8 +190,6 @@ def test_the_italian_dump_sets_its_own_language(shared_data, tmp_path):
 @pytest.mark.parametrize(
     ("text", "flags", "remedies"),
     [
-        ("Hús.", ["--language", "fo"], ["--lemmatiser none", "--stopwords none"]),
-        ("猫が寝た。", ["--language", "ja"], ["without spaces", "--pretokenised"]),
         ("Qapla.", ["--language", "klingon"], ["ISO 639"]),
         ("... !", [], ["text: the text holds no word"]),
     ],
@@ -202,7 +200,7 @@ def test_text_that_cannot_be_used_gets_a_remedy(tmp_path, text, flags, remedies)
     assert all(remedy in message for remedy in remedies)
 
 
-def test_the_remedies_work(tokenise):
-    faroese = tokenise("Hús.", language="fo", lemmatiser="none", stopwords="none")
+def test_a_language_needs_no_lemmatiser_and_words_may_come_split(tokenise):
+    faroese = tokenise("Hús.", language="fo")
     japanese = tokenise("猫 が 寝た", language="ja", pretokenised=True)
     assert sentences_of(faroese) + sentences_of(japanese) == ["hús", "猫 が 寝た"]
