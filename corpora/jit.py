@@ -30,6 +30,11 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         return numba.njit(**options)(function)
 
 
+def threads() -> int:
+    """How many should share the kernels of one question."""
+    return min(numba.config.NUMBA_NUM_THREADS, 4)  # type: ignore[attr-defined]
+
+
 def awaits_compiling(function: Any) -> bool:
     """Whether no process has yet left this kernel in the cache, though one could."""
     folder = function.stats.cache_path

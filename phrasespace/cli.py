@@ -31,7 +31,8 @@ HEADINGS = {
         "contexts": ("explore", "list the strongest contexts of a word or n-gram"),
         "analogy": ("explore", "solve A is to B as C is to what"),
         "map": ("explore", "draw chosen words in two dimensions"),
-        "compare": ("compare", "find the words whose use differs between two spaces"),
+        "axis": ("compare", "place words between two poles, with intervals"),
+        "compare": ("compare", "find the words whose use differs between groups, or two spaces"),
     },
     "Use it on your own texts": {
         "similarity": ("compose", "compare two texts"),

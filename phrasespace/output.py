@@ -21,6 +21,7 @@ from vectors.study.norms import distinct_names
 Row = Mapping[str, Any]
 
 _NAMED = {"key": None, "label": ""}
+_BOUNDED = {"low": ".3f", "high": ".3f"}
 _TESTED = {"p": ".2g", "q": ".2g"}
 # Each result's columns in a file, with their formats for people, or None if they are not shown.
 COLUMNS: dict[str, dict[str, str | None]] = {
@@ -32,6 +33,10 @@ COLUMNS: dict[str, dict[str, str | None]] = {
     "keywords": _NAMED
     | {"frequency": ",", "other_frequency": ",", "log_ratio": ".2f", "log_likelihood": ",.1f"}
     | _TESTED,
+    "compare": _NAMED | {"change": ".3f", **_TESTED, "frequency": ","},
+    "estimate": {"a": None, "b": None, "similarity": ".3f", **_BOUNDED}
+    | {"a_frequency": ",", "b_frequency": ",", "note": ""},
+    "axis": _NAMED | {"score": ".3f", **_BOUNDED, "frequency": ",", "note": ""},
 }
 
 
@@ -127,7 +132,9 @@ def document_name(document: Row) -> str:
 
 def in_columns(rows: Iterable[Row], columns: Mapping[str, str | None], header: bool = True) -> str:
     """A column with a format holds numbers, and is aligned on the right."""
+    rows = list(rows)
     shown = {name: spec for name, spec in columns.items() if spec is not None}
+    shown = {name: spec for name, spec in shown.items() if any(row[name] != "" for row in rows)}
     lines = [
         ["-" if row[name] is None else format(row[name], spec) for name, spec in shown.items()]
         for row in rows

@@ -14,7 +14,7 @@ from corpora.given import checked_texts
 from corpora.search.collocates import collocates
 from corpora.search.concordance import Hit
 from corpora.search.frequencies import frequencies, word_list
-from corpora.search.groups import grouped
+from corpora.search.groups import Groups, grouped
 from corpora.search.keywords import keywords
 from corpora.search.occurrences import frequency_of, occurrences
 from corpora.search.overview import field_overview
@@ -35,7 +35,10 @@ from vectors.formats.selection import RowOptions
 from vectors.parts import Parts, Text, open_built
 from vectors.study.asking import asked, hits_of, near_in
 from vectors.study.change import compare
+from vectors.study.estimates import axis, estimates
+from vectors.study.group_change import compare_groups
 from vectors.study.norms import with_norms
+from vectors.study.paragraph import methods_paragraph
 from vectors.study.phrases import compositionality, ranked_phrases
 from vectors.study.trends import drawing
 from vectors.study.uses import uses
@@ -157,6 +160,13 @@ class Space:
         # A copy, in plain types, which the caller may change.
         return msgspec.to_builtins({**facts, "methods": parts.methods})
 
+    def methods_paragraph(self) -> str:
+        """The corpus, the settings, the versions and what to cite, in words for a paper.
+
+        >>> print(space.methods_paragraph())
+        """
+        return methods_paragraph(self.parts, self.info())
+
     def frequency(self, key: str) -> int:
         """How many tokens lie behind a `key`'s row. Any other word is counted as by `occurrences`.
 
@@ -257,7 +267,7 @@ class Space:
         >>> space.frequencies(["dog", "cat"], by="number:100")
         """
         draw = drawing(self.parts, plot, force, itemgetter("label"), "per_million", by)
-        groups = grouped(self.parts.require_corpus("Counting"), where, by)
+        groups = self._grouped(where, by)
         if queries is None:
             return draw(word_list(groups, k))
         texts = [queries] if isinstance(queries, str) else _several(queries)
@@ -282,7 +292,7 @@ class Space:
         >>> [each["label"] for each in space.collocates("dog", window=3)]
         """
         query = asked(self.parts, text, exact)
-        return list(collocates(query, grouped(query.corpus, where, by), window, k, sort))
+        return list(collocates(query, self._grouped(where, by), window, k, sort))
 
     def keywords(
         self,
@@ -468,27 +478,74 @@ class Space:
 
     def compare(
         self,
-        other: "Space | AnyPath",
+        other: "Space | AnyPath | None" = None,
         k: int | None = 20,
         *,
+        by: str | None = None,
+        where: str | None = None,
         words: Iterable[str] | None = None,
         plot: AnyPath | None = None,
         force: bool = False,
     ) -> list[dict[str, Any]]:
-        """The `k` words whose use differs most in the `other` space, most changed first.
+        """The `k` words whose use differs most: `by` a field's groups, or in an `other` space.
 
-        Each is a dict of key, label, change, distance, frequency and other_frequency. `distance`
-        is 1 - cosine, and `change` how far it lies above that of words of like frequency.
+        Each is a dict of key, label, change, p, q, note and frequency, most changed first. Two
+        spaces add distance and other_frequency, and give p and q only if both have documents.
 
         Args:
-            k: None gives every shared word.
-            words: Only these, in this order, each with `k` neighbours and other_neighbours.
+            k: None gives every word.
+            where: Only the documents that meet this condition.
+            words: Only these, in this order, with `k` neighbours in each space or group.
             plot: Also draw the result in this .png, .svg, .pdf or .jpg file.
             force: Replace that file if it exists.
 
-        >>> [(each["key"], each["change"]) for each in space.compare(Space.load("wiki"), k=5)]
+        >>> [(each["key"], each["change"], each["q"]) for each in space.compare(by="number:100")]
         """
-        return compare(self.parts, parts_of(other), k, words, plot, force)
+        if (other is None) == (by is None):
+            raise InputError("Compare either two spaces, or the groups of one, as by --by party.")
+        if other is not None:
+            return compare(self.parts, parts_of(other), k, words, plot, force, where)
+        return compare_groups(self.parts, self._grouped(where, by), k, words, plot, force)
+
+    def estimate(
+        self,
+        pairs: Iterable[tuple[str, str]],
+        by: str | None = None,
+        *,
+        where: str | None = None,
+        plot: AnyPath | None = None,
+        force: bool = False,
+    ) -> list[dict[str, Any]]:
+        """For `pairs` of words or phrases, the cosine of their own vectors with a 95% interval.
+
+        Each is a dict of a, b, group, similarity, low, high, a_frequency and b_frequency. Where a
+        word is too rare the figures are None, and a note says why. Groups of any size can be
+        compared. `by`, `where`, `plot` and `force` are as in `compare`.
+
+        >>> space.estimate([("dog", "cat")], by="number:100")
+        """
+        draw = drawing(self.parts, plot, force, "{a} and {b}".format_map, "similarity", by)
+        return draw(estimates(self.parts, pairs, self._grouped(where, by)))
+
+    def axis(
+        self,
+        words: Iterable[str],
+        poles: Sequence[Iterable[str]],
+        by: str | None = None,
+        *,
+        where: str | None = None,
+        plot: AnyPath | None = None,
+        force: bool = False,
+    ) -> list[dict[str, Any]]:
+        """Where `words` lie between two `poles`: above 0 towards the first, with a 95% interval.
+
+        Each is a dict of key, label, group, score, low, high, note and frequency.
+        `by`, `where`, `plot` and `force` are as in `estimate`.
+
+        >>> space.axis(["barn"], poles=(["dog", "cat"], ["piano"]))
+        """
+        draw = drawing(self.parts, plot, force, itemgetter("label"), "score", by)
+        return draw(axis(self.parts, words, poles, self._grouped(where, by)))
 
     def align(self, other: "Space | AnyPath") -> "Space":
         """This space in the coordinates of `other`, so that vectors of the two can be compared.
@@ -609,17 +666,20 @@ class Space:
         table: _Columns,
         columns: Sequence[str],
         method: str | None = None,
+        *,
+        intervals: bool = False,
         **options: Unpack[MethodOptions],
     ) -> _Columns:
         """A copy of `table`, with frequencies and similarities for its `columns` of texts.
 
         Then come form frequency, contextual diversity, density, rank, and what made the table.
-        A pandas DataFrame gives a DataFrame, and a dict of columns a dict.
+        A pandas DataFrame gives a DataFrame, and a dict of columns a dict. `intervals` adds what
+        `estimate` gives for each two columns.
         The `method` and its `options` are as in `similarity`.
 
         >>> space.norms({"prime": ["dog"], "target": ["old barn"]}, ["prime", "target"])
         """
-        return with_norms(self.parts, table, columns, method, **options)
+        return with_norms(self.parts, table, columns, method, intervals, **options)
 
     def export(
         self,
@@ -662,6 +722,9 @@ class Space:
         >>> space.to_gensim().most_similar("piano")
         """
         return formats.to_gensim(self.parts, **rows)
+
+    def _grouped(self, where: str | None, by: str | None) -> Groups:
+        return grouped(self.parts.require_corpus("This question"), where, by)
 
     def _rows(self, keys: Iterable[str]) -> np.ndarray:
         keys = _several(keys)

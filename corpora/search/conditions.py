@@ -53,7 +53,8 @@ class Test(NamedTuple):
     def predicate(self, field_type: FieldType) -> Callable[[Any], bool]:
         """A test of what `field_type.read` gives. It raises if its answer hangs on a doubt."""
         if self.sign == "~":
-            return lambda value: _contains(value, self.values[0].casefold(), field_type)
+            part = self.values[0].casefold()
+            return lambda value: _contains(value, part, field_type)
         literals: dict[str, list[list[Span]]] = {}
         points = set[tuple[str, Span]]()  # so that a long list costs no more than a short one
         for literal in self.values:

@@ -1,7 +1,6 @@
 """The words that are more frequent in some documents than in others."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -38,11 +37,7 @@ def keywords(
         return _against(groups, grouped(against), k)
     if by is None:
         sides = Groups(corpus, ["those chosen", "the rest"], (groups.codes < 0).astype(np.int32))
-        with ThreadPoolExecutor(2) as pool:
-            units = sides.units
-            one, rest = pool.map(
-                lambda it: Rates.of_lemmas(corpus, units, units.codes == it), (0, 1)
-            )
+        one, rest = (Rates.of_lemmas(corpus, sides.units, sides.units.codes == it) for it in (0, 1))
         return iter(_ranked(one, rest, None, k, corpus))
     return _each_group(groups, k)
 
@@ -86,7 +81,8 @@ def _ranked(
     if len(ids) < len(one.counts):
         one, other = one.picked(ids), other.picked(ids)
     t, p = difference(one, other)
-    best = np.argsort(-t, kind="stable")[:k]
+    best = np.flatnonzero(t >= np.sort(t)[-min(k or len(t), len(t))])
+    best = best[np.argsort(-t[best], kind="stable")][:k]
     ours, theirs, ids = one.counts[best], other.counts[best], ids[best]
     tokens, other_tokens = float(one.tokens), float(other.tokens)
     is_own = ids < len(corpus.lexicon.lemmas)
@@ -104,6 +100,6 @@ def _ranked(
         "log_ratio": np.log2(ours.clip(0.5) / tokens / (theirs.clip(0.5) / other_tokens)),
         "log_likelihood": np.sign(t[best]) * log_likelihood(*table),
         "p": p[best],
-        "q": q_values(p)[best],
+        "q": q_values(p, p[best]),
     }
     return as_rows(named | columns)

@@ -101,8 +101,8 @@ def difference(one: Rates, other: Rates) -> tuple[np.ndarray, np.ndarray]:
     return t, 2 * stdtr(freedom, -sizes)[inverse]
 
 
-def q_values(p: np.ndarray) -> np.ndarray:
-    """Benjamini and Hochberg's (1995)."""
-    falling, q = np.argsort(-p), np.empty(len(p))
-    q[falling] = np.minimum.accumulate(p[falling] * len(p) / np.arange(len(p), 0, -1))
-    return q
+def q_values(p: np.ndarray, some: np.ndarray) -> np.ndarray:
+    """Benjamini and Hochberg's (1995), for `some` of all the p."""
+    rising = np.sort(p)
+    q = np.minimum.accumulate((rising * len(p) / np.arange(1, len(p) + 1))[::-1])[::-1]
+    return q[rising.searchsorted(some)]

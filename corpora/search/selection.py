@@ -1,7 +1,9 @@
 """Which documents meet a condition."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -19,9 +21,25 @@ def passing(documents: Documents, test: Test) -> np.ndarray:
     field = documents.require_field(test.field)
     if field == "year" and documents.dated_by and test.sign != "~":
         field = documents.dated_by  # a date says so where its year is in doubt
-    holds = test.predicate(documents.field_types[field])
+    kind = documents.field_types[field]
+    holds, numbers = test.predicate(kind), [kind.number(value) for value in test.values]
+    if kind.kind == "number" and test.sign != "~" and None not in numbers:
+        holds = _by_stretch(holds, sorted(number or 0 for number in numbers))
     columns = documents.column(field)
     return np.concatenate([np.array([*map(holds, own)], bool)[at] for at, own in columns])
+
+
+def _by_stretch(holds: Callable[[Any], bool], cuts: list[float]) -> Callable[[Any], bool]:
+    """Numbers between the same two of a test's own all get one answer, which is found once."""
+    answers: dict[int, bool] = {}
+
+    def quickly(value: Any) -> bool:
+        if type(value) not in (int, float):
+            return holds(value)
+        stretch = bisect_left(cuts, value) + bisect_right(cuts, value)
+        return answers[stretch] if stretch in answers else answers.setdefault(stretch, holds(value))
+
+    return quickly
 
 
 def chosen_by(documents: Documents, where: str) -> np.ndarray:

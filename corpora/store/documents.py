@@ -28,6 +28,8 @@ FIELD_FILES, TEXT_FILES = "document_", "frame"
 _FRAME_CHARACTERS = 1 << 15
 _LARGEST_FRAME = 1 << 29  # bytes, which is more than any document that a reader yields
 _SHARDS_HELD = 256
+# JSON has no NaN, which is written as null.
+_decode = msgspec.json.Decoder(Value | None).decode
 
 
 class DocumentWriter:
@@ -212,7 +214,7 @@ class Documents:
         at = np.flatnonzero(fields.value_fields[fields.entries] == wanted)
         holders = fields.entry_starts.searchsorted(at, "right") - 1
         ids, codes[holders] = np.unique(fields.entries[at], return_inverse=True)
-        return codes, [self._value(shard, id) for id in ids.tolist()]
+        return codes, self._values(shard, ids)
 
     @property
     def has_text(self) -> bool:
@@ -238,18 +240,20 @@ class Documents:
 
     def _written(self, shard: int, place: int) -> dict[str, Value]:
         fields = self._fields(shard)
-        ids = fields.entries[slice(*fields.entry_starts[place : place + 2])].tolist()
-        return {fields.names[fields.value_fields[id]]: self._value(shard, id) for id in ids}
+        ids = fields.entries[slice(*fields.entry_starts[place : place + 2])]
+        names = map(fields.names.__getitem__, fields.value_fields[ids].tolist())
+        return dict(zip(names, self._values(shard, ids), strict=True))
 
-    def _value(self, shard: int, id: int) -> Value:
+    def _values(self, shard: int, ids: np.ndarray) -> list[Value]:
         values = self._fields(shard).values
-        encoded = values.data[values.offsets[id] : values.offsets[id + 1]].tobytes()
+        spans = map(slice, values.offsets[ids].tolist(), values.offsets[ids + 1].tolist())
         try:
-            # JSON has no NaN, which is written as null.
-            value = msgspec.json.decode(encoded, type=Value | None)
+            return [
+                "" if it is None else it
+                for it in map(_decode, map(values.data.data.__getitem__, spans))
+            ]
         except (msgspec.DecodeError, UnicodeDecodeError):
             raise self._files.damage(unit_name(self._step, shard), "document_values_text") from None
-        return "" if value is None else value
 
     def names(self, shard: int) -> list[str]:
         return checked_packed(self._files, unit_name(self._step, shard), "document_fields").tolist()

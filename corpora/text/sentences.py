@@ -7,6 +7,7 @@ import sentencex
 
 # sentencex takes quadratic time over unclosed quotation marks, so it sees this much at once.
 _WINDOW = 8000
+_LONGEST = 3000  # characters, of a sentence that may be taken for one
 _TAIL = 32  # characters before a stop that tell whether the sentence goes on
 
 # Abbreviations that go on where a small letter or a digit follows.
@@ -72,6 +73,7 @@ _QUOTATION = re.compile(
     re.VERBOSE,
 )
 _QUOTATION_MARK = re.compile("[\"'“„«»]")
+_ENCLOSING = re.compile(r"""["“”„«»‘()\[\]]|(?<!\w)'|'(?!\w)""")
 # Languages in which a full stop marks an ordinal number: im 19. Jahrhundert.
 _DOTTED_ORDINALS = frozenset(
     {"bs", "cs", "da", "de", "et", "fi", "fo", "hr", "hu", "is", "lv", "no", "sk", "sl", "sr", "tr"}
@@ -86,6 +88,8 @@ def split_sentences(paragraph: str, language: str) -> list[str]:
         parts = sentencex.segment(language, paragraph)
     if _QUOTATION_MARK.search(paragraph):
         parts = [each for part in parts for each in _unglued(part, language)]
+    if len(paragraph) > _LONGEST:
+        parts = [each for part in parts for each in _reopened(part, language)]
     starts, tail = [], ""
     for i, (part, following) in enumerate(pairwise(parts), 1):
         tail = (tail + part[-_TAIL:])[-_TAIL:]
@@ -106,6 +110,14 @@ def _unglued(part: str, language: str) -> list[str]:
         return [part]
     ends = accumulate(map(len, sentencex.segment(language, masked)[:-1]), initial=0)
     return [part[a:b] for a, b in pairwise([*ends, None])]
+
+
+def _reopened(part: str, language: str) -> list[str]:
+    """So long a sentence is pages of text, which a bracket or a quotation mark holds together."""
+    if len(part) <= _LONGEST:
+        return [part]
+    parts = _segment_in_windows(_ENCLOSING.sub("*", part), language)
+    return [part[a:b] for a, b in pairwise(accumulate(map(len, parts), initial=0))]
 
 
 def _segment_in_windows(paragraph: str, language: str) -> list[str]:

@@ -20,7 +20,8 @@ from corpora.printable import aligned
 from corpora.stimuli import has_columns, has_text_header, numbered_texts, query_rows, read_stimuli
 from corpora.store.layout import require_harmless
 from phrasespace.commands import Command
-from phrasespace.output import write_rows
+from phrasespace.commands.shared import add_choice, add_plot, with_group
+from phrasespace.output import COLUMNS, add_output, require_output, write, write_rows
 from pipeline.console import say, show
 from vectors.composition.explanation import Segment
 from vectors.composition.methods import METHODS, default_method, default_vector_method
@@ -40,10 +41,30 @@ def _similarity_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="list the segments: their frequencies, and what was skipped, inferred or spelt alike",
     )
-    parser.add_argument("--json", action="store_true", help="print the score and segments as JSON")
+    parser.add_argument(
+        "--interval", action="store_true", help="for words or phrases, with a 95%% interval"
+    )
+    add_choice(parser)
+    add_plot(parser)
+    add_output(parser)
+
+
+def _estimate(arguments: Namespace) -> None:
+    if arguments.explain or any(getattr(arguments, it) for it in ("method", *OPTION_DEFAULTS)):
+        raise InputError(
+            "An interval is for the texts' own vectors, not for composed ones. Leave out "
+            "--explain, --method and its options."
+        )
+    require_output(arguments)
+    how = {name: getattr(arguments, name) for name in ("by", "where", "plot", "force")}
+    rows = Space.load(arguments.space).estimate([arguments.texts], **how)
+    write(arguments, rows, with_group(arguments, COLUMNS["estimate"]))
 
 
 def _similarity(arguments: Namespace) -> None:
+    if any(getattr(arguments, name) for name in ("interval", "by", "where", "plot", "out")):
+        _estimate(arguments)
+        return
     space, method, options = _open(arguments, "scores")
     left, right = arguments.texts
     score = space.similarity(left, right, method, **options)
@@ -231,6 +252,7 @@ def _norms_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a table with commas, semicolons or tabs")
     _add_table(parser, "the columns of words, phrases or sentences", required=True)
     parser.add_argument("-o", "--out", help=".csv, .tsv or .xlsx; by default standard output")
+    parser.add_argument("--intervals", action="store_true", help="add each pair's 95%% interval")
     parser.add_argument(
         "--decimal-comma",
         action="store_true",
@@ -254,7 +276,9 @@ def _norms(arguments: Namespace) -> None:
     columns = dict(zip(names, map(table.column, table.places), strict=True))
     space, _, options = _open(arguments, "scores")
     # Only a method that the user names forces a composed score for single words.
-    extended = space.norms(columns, names, arguments.method, **options)
+    extended = space.norms(
+        columns, names, arguments.method, intervals=arguments.intervals, **options
+    )
     added = {name: cells for name, cells in extended.items() if name not in columns}
     to_workbook = is_xlsx(out)
     own = table.with_numbers() if to_workbook else table.rows

@@ -25,10 +25,16 @@ from vectors.space import Space
 def _info_arguments(parser: ArgumentParser) -> None:
     _add_space(parser)
     parser.add_argument("--json", action="store_true", help="for programs")
+    parser.add_argument("--methods", action="store_true", help="print a paragraph for a paper")
 
 
 def _info(arguments: Namespace) -> None:
-    facts = Space.load(arguments.space).info()
+    space = Space.load(arguments.space)
+    if arguments.methods:
+        paragraph = space.methods_paragraph()
+        show(json.dumps(paragraph, ensure_ascii=False) if arguments.json else paragraph)
+        return
+    facts = space.info()
     if arguments.json:
         show(json.dumps(facts, indent=2, ensure_ascii=False))
         return

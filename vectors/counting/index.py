@@ -39,7 +39,12 @@ class ChunkIndex(NamedTuple):
 
 def index_chunk(chunk: Chunk, targets: Targets, columns: Columns) -> Iterator[ChunkIndex]:
     """One index for each block of contexts."""
-    by_length = list(locate(targets, chunk.tokens, chunk.sentences))
+    return index_occurrences(chunk, list(locate(targets, chunk.tokens, chunk.sentences)), columns)
+
+
+def index_occurrences(
+    chunk: Chunk, by_length: list[Occurrences], columns: Columns
+) -> Iterator[ChunkIndex]:
     for kind in columns.kinds:
         stream = kind.stream(chunk)
         assert stream.end[-1:].sum() <= _LONGEST_STREAM

@@ -17,8 +17,8 @@ from corpora.store.tokens import Chunk
 from corpora.text.packed import read_only
 from vectors.counting import ContextBlock
 from vectors.counting.contexts import COLUMN_BITS, Bins, Columns
-from vectors.counting.index import ChunkIndex, index_chunk
-from vectors.counting.occurrences import count_candidates, frequent_in_share
+from vectors.counting.index import ChunkIndex, index_chunk, index_occurrences
+from vectors.counting.occurrences import Occurrences, count_candidates, frequent_in_share
 from vectors.counting.targets import Ngrams, Targets, Words
 from vectors.store.matrices import CountRows
 
@@ -125,16 +125,38 @@ def _lemma_ids(phrase: Sequence[str], columns: Columns) -> list[int]:
     return ids if len(ids) == len(phrase) else []
 
 
+def count_apart(
+    lemmas: Sequence[int], places: np.ndarray, rows: np.ndarray, size: int, columns: Columns
+) -> "csr_array":
+    """The counts of one word or phrase, where the occurrence at each place has its own row."""
+    from scipy.sparse import csr_array
+
+    tokens, done = columns.corpus.tokens, 0
+    counts = csr_array((size, columns.edges[-1]), dtype=np.int64)
+    for number, sentences, offsets in tokens.sites(places):
+        only, inverse = np.unique(sentences, return_inverse=True)
+        chunk = tokens.read(number, only)
+        starting_at = np.full(len(chunk.tokens), -1, np.int32)
+        starting_at[chunk.sentences[inverse] + offsets] = rows[done : (done := done + len(offsets))]
+        indexes = index_occurrences(chunk, [Occurrences(starting_at, len(lemmas), size)], columns)
+        counts += _added_up(list(indexes), np.tile(lemmas, (size, 1)), columns)[1]
+    return counts
+
+
 def _count_chunk(chunk: Chunk, targets: Targets, columns: Columns) -> _Counted:
-    indexes = list(index_chunk(chunk, targets, columns))
-    loads, frequencies = np.zeros((2, len(targets)), np.int64)
+    spelt = targets.spell(np.arange(len(targets)))
+    return _added_up(list(index_chunk(chunk, targets, columns)), spelt, columns)
+
+
+def _added_up(indexes: list[ChunkIndex], spelt: np.ndarray, columns: Columns) -> _Counted:
+    loads, frequencies = np.zeros((2, len(spelt)), np.int64)
     for index in indexes:
         loads[index.rows] += index.loads
         frequencies[index.rows] = np.diff(index.starts)
     tally = Tally(columns, 0, loads)
     for number, index in enumerate(indexes):
         tally.add(number, index)
-    rows = tally.finish(targets.spell(np.arange(len(targets))))
+    rows = tally.finish(spelt)
     return frequencies, rows.as_scipy(columns.edges[-1]).astype(np.int64)
 
 

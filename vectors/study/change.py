@@ -1,14 +1,14 @@
 """Which words are used differently in two spaces, allowing for their frequency."""
 
-import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from corpora.errors import InputError
+from corpora.errors import AnyPath, InputError
 from corpora.given import distinct_keys, require_count
 from corpora.log import log
+from corpora.search.groups import grouped
 from vectors.explore.aligned import (
     corpus_size,
     joint_frequency,
@@ -22,6 +22,17 @@ from vectors.explore.maps import as_asked
 from vectors.explore.nearest import neighbours
 from vectors.parts import Parts, Text
 from vectors.rows import unit
+from vectors.study.contrasts import (
+    MOST_CONTEXTS,
+    STOP_WORD_WEIGHT,
+    Contrast,
+    Reader,
+    Side,
+    context_table,
+    evenly_weighted,
+    main_directions,
+)
+from vectors.study.portions import lemmas_of
 
 # Rarer contexts add more noise than meaning.
 _CONTEXTS = 1000
@@ -32,14 +43,9 @@ _FEWEST_DIMENSIONS = 10
 _PEERS = 101
 # Below this frequency, sampling noise governs a word's distance, and grows as 1/√f.
 _WELL_ATTESTED = 1000
-# Stop words follow the style of a corpus more than they change their meaning.
-_STOP_WORD_WEIGHT = 0.5
 _BLOCK_ROWS = 2048
 _MOST_PLOTTED_WORDS = 12
 _MOST_PLOTTED = 100
-
-# From row numbers to their vectors, in coordinates that both spaces share.
-_Reader = Callable[[np.ndarray], np.ndarray]
 
 
 def compare(
@@ -47,59 +53,79 @@ def compare(
     second: Parts,
     k: int | None = 20,
     words: Iterable[str] | None = None,
-    plot: str | os.PathLike[str] | None = None,
+    plot: AnyPath | None = None,
     force: bool = False,
+    where: str | None = None,
 ) -> list[dict[str, Any]]:
     """The k most changed words; or the given `words`, each with k neighbours in both spaces."""
     if k is not None or words is not None:
         require_count("k", k)
-    texts = [] if words is None else distinct_keys(words)
-    asked = None if words is None else [_rows_of(first, second, text) for text in texts]
+    texts = None if words is None else distinct_keys(words)
+    asked = [_rows_of(first, second, text) for text in texts or ()]
+    require_drawable(plot, [first, second], k, texts)
+    changes = Changes(first, second, where)
+    if texts is None:
+        every = changes.of_shared()
+        found = sorted(every, key=lambda row: -row["change"])[:k]
+        for row, label in zip(found, changes.labels([row["key"] for row in found]), strict=True):
+            row["label"] = label
+    else:
+        found = changes.of_words(texts, asked, k or 0)
     if plot is not None:
-        from vectors.explore import pictures
         from vectors.study import change_plots
 
-        pictures.require_picture_path(plot, [first.name, second.name])
-        _require_drawable(k, asked)
-    changes = Changes(first, second)
-    if asked is None:
-        best = np.argsort(-changes.changes, kind="stable")[:k]
-        found = changes.of_shared(best)
-    else:
-        found = [changes.of_word(*word, k or 0) for word in zip(texts, asked, strict=True)]
-    if plot is not None:
-        if asked is None:
-            curves = changes.frequencies, changes.distances, changes.usual
-            picture = change_plots.overview(first, second, *curves, best, found)
+        if texts is None:
+            change_plots.overview(first, every, found).write(plot, force)
         else:
-            picture = change_plots.side_by_side(first, second, found)
-        picture.write(plot, force)
+            change_plots.side_by_side(first, second, found).write(plot, force)
     return found
 
 
 class Changes:
-    """Every shared word's distance, and what is usual at its frequency. Most frequent first."""
+    """Every shared word's distance, most frequent first.
 
-    def __init__(self, first: Parts, second: Parts) -> None:
+    Where both spaces have their documents, those give the change and its test. Otherwise the change
+    is how far the distance lies above what is usual at the word's frequency.
+    """
+
+    def __init__(self, first: Parts, second: Parts, where: str | None) -> None:
         from scipy.ndimage import median_filter
 
         self.spaces = first, second
         self.space, self.frequencies = shared_words(first, second)
-        self._readers = _by_contexts(first, second) or _by_rotation(first, second, self.space)
+        self._columns = _columns_alike(first, second)
+        self._readers = (
+            _by_rotation(first, second, self.space)
+            if self._columns is None
+            else list(map(_by_contexts, self.spaces, self._columns))
+        )
         starts = range(0, len(self.frequencies), _BLOCK_ROWS)
         self.distances = np.concatenate(
             [self._distances(self.space[:, start : start + _BLOCK_ROWS]) for start in starts]
         )
         self.usual = median_filter(self.distances, min(_PEERS, len(self.distances)))
-        self._keys = list(map(first.keys.key, self.space[0].tolist()))
-        self.changes = self._excess(self._keys, self.distances, self.frequencies)
+        self._contrast = self._contrast_of(where)
 
-    def of_shared(self, places: np.ndarray) -> list[dict[str, Any]]:
-        keys = [self._keys[place] for place in places.tolist()]
-        scores = self.changes[places].tolist(), self.distances[places].tolist()
-        return list(map(self._entry, keys, self._labels(keys), *scores))
+    def of_shared(self) -> list[dict[str, Any]]:
+        keys = list(map(self.spaces[0].keys.key, self.space[0].tolist()))
+        changes = self._excess(keys, self.distances, self.frequencies).tolist()
+        entries = list(map(self._entry, keys, keys, changes, self.distances.tolist()))
+        return self._tested(entries, [[[one], [other]] for one, other in self.space.T.tolist()])
 
-    def of_word(self, text: str, rows: tuple[int | None, int | None], k: int) -> dict[str, Any]:
+    def of_words(
+        self, texts: list[str], rows: list[tuple[int | None, int | None]], k: int
+    ) -> list[dict[str, Any]]:
+        entries = [self._of_word(*word, k) for word in zip(texts, rows, strict=True)]
+        items = [
+            [
+                () if row is None or not self._contrast else lemmas_of(it, it.keys.key(row))
+                for it, row in zip(self.spaces, own, strict=True)
+            ]
+            for own in rows
+        ]
+        return self._tested(entries, items)
+
+    def _of_word(self, text: str, rows: tuple[int | None, int | None], k: int) -> dict[str, Any]:
         """A word or n-gram. One that a space lacks has no change, and no neighbours there."""
         sides = list(zip(self.spaces, rows, strict=True))
         keys = [None if row is None else space.keys.key(row) for space, row in sides]
@@ -109,11 +135,48 @@ class Changes:
             distances = self._distances(np.array(rows)[:, None])
             frequency = joint_frequency(*(_occurrences(space, row or 0) for space, row in sides))
             change, distance = self._excess([key], distances, frequency).item(), distances.item()
-        entry = self._entry(key, as_asked(text, key, self._labels([key])[0]), change, distance)
+        entry = self._entry(key, as_asked(text, key, self.labels([key])[0]), change, distance)
         for side, space, own in zip(("", "other_"), self.spaces, keys, strict=True):
             entry[f"{side}frequency"] = space.keys.frequency(own or key)
             entry[f"{side}neighbours"] = [] if own is None else neighbours(space, own, k)
         return entry
+
+    def _tested(self, entries: list[dict[str, Any]], items: list[Any]) -> list[dict[str, Any]]:
+        """A word of both spaces that is too rare to judge shows no change."""
+        keys = [entry["key"] for entry in entries]
+        tested = self._contrast.tested(keys, items) if self._contrast else []
+        for entry, figures in zip(entries, tested, strict=False):
+            is_shared = entry["distance"] is not None
+            entry |= {**figures, "change": figures["change"] or (0.0 if is_shared else None)}
+        return entries
+
+    def _contrast_of(self, where: str | None) -> Contrast | None:
+        """The contexts' vectors are from both spaces, or one's own text would fit them better."""
+        try:
+            corpora = [space.require_corpus("Testing the changes") for space in self.spaces]
+        except InputError as why:
+            if where:
+                raise
+            log.warning(f"There is no p or q, so this may rank mere noise. {why}")
+            return None
+        shared, sides = self.space[:, :MOST_CONTEXTS], []
+        for code, (corpus, lemmas) in enumerate(zip(corpora, shared, strict=True)):
+            rows = np.full(len(corpus.lexicon.lemma_counts), -1, np.int32)
+            rows[lemmas] = np.arange(len(lemmas))
+            units = grouped(corpus, where).units
+            sides.append(Side(corpus, units._replace(codes=np.where(units.codes, -1, code)), rows))
+        tokens = np.array([corpus.statistics.tokens for corpus in corpora])
+
+        readers = self._readers
+        if self._columns is not None:
+            built = (space.require_built("Comparing") for space in self.spaces)
+            readers = list(map(evenly_weighted, built, self._columns))
+
+        def joint(ranks: np.ndarray) -> np.ndarray:
+            each = zip(readers, shared, (tokens / tokens.sum()).tolist(), strict=True)
+            return np.add(*(share * unit(read(rows[ranks])) for read, rows, share in each))
+
+        return Contrast(sides, context_table(joint, self.frequencies))
 
     def _excess(
         self, keys: list[str], distances: np.ndarray, frequencies: np.ndarray
@@ -121,7 +184,7 @@ class Changes:
         """How far distances lie above the usual, discounted for rare words and stop words."""
         usual = np.interp(frequencies, self.frequencies[::-1], self.usual[::-1])
         stop_words = self.spaces[0].analyser.stop_words | self.spaces[1].analyser.stop_words
-        weights = [_STOP_WORD_WEIGHT if key in stop_words else 1.0 for key in keys]
+        weights = [STOP_WORD_WEIGHT if key in stop_words else 1.0 for key in keys]
         return (distances - usual) * np.sqrt(np.minimum(frequencies / _WELL_ATTESTED, 1)) * weights
 
     def _distances(self, rows: np.ndarray) -> np.ndarray:
@@ -129,7 +192,7 @@ class Changes:
         # Rounded, so that equal rows have no change, and ties keep the order of frequency.
         return (1 - np.vecdot(one, other).astype(np.float64)).round(5).clip(0, 2) + 0.0
 
-    def _labels(self, keys: list[str]) -> list[str]:
+    def labels(self, keys: list[str]) -> list[str]:
         """As the first space that has them spells them."""
         first, second = self.spaces
         return [
@@ -144,13 +207,16 @@ class Changes:
             "key": key,
             "label": label,
             "change": change,
+            "p": None,
+            "q": None,
+            "note": "",
             "distance": distance,
             "frequency": self.spaces[0].keys.frequency(key),
             "other_frequency": self.spaces[1].keys.frequency(key),
         }
 
 
-def _by_contexts(first: Parts, second: Parts) -> tuple[_Reader, _Reader] | None:
+def _columns_alike(first: Parts, second: Parts) -> np.ndarray | None:
     """Spaces that are counted and weighted alike are aligned already, by their contexts' names."""
     if not (first.built and second.built):
         return None
@@ -161,26 +227,27 @@ def _by_contexts(first: Parts, second: Parts) -> tuple[_Reader, _Reader] | None:
     # Two corpora's documents are not the same contexts, whatever they are called.
     if any(block.kind == "document" for block in one.blocks):
         return None
+    if first.path is None or second.path is None:  # an aligned space has another's columns
+        return None
     columns = shared_contexts(first.vectors, second.vectors)
     if columns.shape[1] < min(one.width, other.width, _CONTEXTS) / 2:
         return None
     totals = np.minimum(one.context_totals[columns[0]], other.context_totals[columns[1]])
-    columns = columns[:, np.argsort(-totals, kind="stable")[:_CONTEXTS]]
-
-    def reader(space: Parts, chosen: np.ndarray) -> _Reader:
-        def read(rows: np.ndarray) -> np.ndarray:
-            counts = space.vectors.sparse(rows)
-            counts.sort_indices()
-            whole = space.require_built("Comparing").weighter.weigh(counts)
-            cells, terms = whole.cells[:, chosen], whole.column_terms[:, chosen]
-            return whole._replace(cells=cells, column_terms=terms).dense()
-
-        return read
-
-    return reader(first, columns[0]), reader(second, columns[1])
+    return columns[:, np.argsort(-totals, kind="stable")[:_CONTEXTS]]
 
 
-def _by_rotation(first: Parts, second: Parts, shared: np.ndarray) -> tuple[_Reader, _Reader]:
+def _by_contexts(space: Parts, chosen: np.ndarray) -> Reader:
+    def read(rows: np.ndarray) -> np.ndarray:
+        counts = space.vectors.sparse(rows)
+        counts.sort_indices()
+        whole = space.require_built("Comparing").weighter.weigh(counts)
+        cells, terms = whole.cells[:, chosen], whole.column_terms[:, chosen]
+        return whole._replace(cells=cells, column_terms=terms).dense()
+
+    return read
+
+
+def _by_rotation(first: Parts, second: Parts, shared: np.ndarray) -> tuple[Reader, Reader]:
     anchors = shared[:, :_ANCHORS]
     one, other = _reduced(first, anchors[0]), _reduced(second, anchors[1])
     turn = rotation(unit(one(anchors[0])), unit(other(anchors[1])))
@@ -190,23 +257,10 @@ def _by_rotation(first: Parts, second: Parts, shared: np.ndarray) -> tuple[_Read
     return lambda rows: one(rows) @ turn, other
 
 
-def _reduced(space: Parts, anchors: np.ndarray) -> _Reader:
-    """Unit vectors, centred on the anchors, along as many main directions as those can fix."""
-    table = unit(space.vectors.matrix(anchors, "projected"))
-    mean, directions = table.mean(axis=0), None
+def _reduced(space: Parts, anchors: np.ndarray) -> Reader:
+    """Along as many main directions as the anchors can fix."""
     most = max(len(anchors) // _ANCHORS_A_DIMENSION, _FEWEST_DIMENSIONS)
-    if table.shape[1] > most:
-        table -= mean
-        is_wide = table.shape[1] > len(table)
-        variances, axes = np.linalg.eigh(table @ table.T if is_wide else table.T @ table)
-        kept = axes[:, variances >= 1e-5 * variances[-1]][:, -most:]
-        directions = unit(kept.T @ table).T if is_wide else kept
-
-    def read(rows: np.ndarray) -> np.ndarray:
-        vectors = unit(space.vectors.matrix(rows, "projected")) - mean
-        return vectors if directions is None else vectors @ directions
-
-    return read
+    return main_directions(lambda rows: space.vectors.matrix(rows, "projected"), anchors, most)
 
 
 def _occurrences(space: Parts, row: int) -> np.ndarray:
@@ -232,7 +286,14 @@ def _rows_of(first: Parts, second: Parts, word: str) -> tuple[int | None, int | 
     return one, other
 
 
-def _require_drawable(k: int | None, asked: list[Any] | None) -> None:
+def require_drawable(
+    plot: AnyPath | None, spaces: list[Parts], k: int | None, asked: list[str] | None
+) -> None:
+    if plot is None:
+        return
+    from vectors.explore.pictures import require_picture_path
+
+    require_picture_path(plot, [space.name for space in spaces])
     if k is None or k > _MOST_PLOTTED:
         raise InputError(f"A picture has room for a k of up to {_MOST_PLOTTED}. Give a lower one.")
     if asked is not None and not 1 <= len(asked) <= _MOST_PLOTTED_WORDS:

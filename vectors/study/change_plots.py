@@ -1,10 +1,11 @@
-"""Pictures of a comparison: distance by frequency, and chosen words' neighbours."""
+"""Pictures of a comparison: change by frequency, and chosen words' neighbours and paths."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from corpora.search.rates import LEVEL
 from vectors.explore.labels import shown_keys
 from vectors.explore.pictures import BLUE, ORANGE, Picture, label_points, short
 from vectors.parts import Parts
@@ -12,28 +13,52 @@ from vectors.parts import Parts
 _Entries = Sequence[dict[str, Any]]
 
 
-def overview(
-    first: Parts,
-    second: Parts,
-    frequencies: np.ndarray,
-    distances: np.ndarray,
-    usual: np.ndarray,
-    marked: np.ndarray,
-    entries: _Entries,
-) -> Picture:
-    """All shared words, with the `marked` ones named by their `entries`."""
+def overview(space: Parts, every: _Entries, marked: _Entries) -> Picture:
+    """All words by their change, of which the `marked` ones are named."""
+
+    def places(entries: _Entries) -> np.ndarray:
+        """Another tool's file has no frequencies, but lists its words by them."""
+        return np.array(
+            [
+                (it["frequency"] or 1 + (space.keys.find(it["key"]) or 0), it["change"])
+                for it in entries
+            ]
+        ).reshape(-1, 2)
+
     picture = Picture.of_size(9, 6)
-    axes = picture.add_subplot(xscale="log", ylabel="distance: 1 − cosine")
-    counted = first.keys.token_count and second.keys.token_count
-    axes.set_xlabel(f"frequency ({'harmonic mean' if counted else 'estimated from the rank'})")
-    axes.set_title(f"{_name(first)} and {_name(second)}", parse_math=False)
-    axes.scatter(frequencies, distances, s=4, color="0.75", linewidths=0, rasterized=True)
-    axes.plot(frequencies, usual, color=BLUE, lw=1.2, label="usual at this frequency")
-    places = np.column_stack([frequencies, distances])[marked]
-    axes.scatter(places[:, 0], places[:, 1], s=18, color=ORANGE, label="most changed")
-    axes.legend(loc="lower left", frameon=False)
+    axes = picture.add_subplot(xscale="log", ylabel="change")
+    along = "frequency" if space.keys.token_count else "rank"
+    axes.set_xlabel(f"{along} in {_name(space)}", parse_math=False)
+    axes.scatter(*places(every).T, s=4, color="0.75", linewidths=0, rasterized=True)
+    if passing := [it for it in every if it["q"] is not None and it["q"] < LEVEL]:
+        style = {"s": 5, "color": BLUE, "linewidths": 0, "rasterized": True}
+        axes.scatter(*places(passing).T, label="q < .05", **style)
+    axes.scatter(*places(marked).T, s=30, color="none", edgecolors=ORANGE, label="most changed")
+    axes.legend(loc="lower right", frameon=False)
     axes.margins(0.08)
-    label_points(axes, [entry["label"] for entry in entries], places)
+    label_points(axes, [entry["label"] for entry in marked], places(marked))
+    return picture
+
+
+def paths(space: Parts, _: _Entries, entries: _Entries) -> Picture:
+    """For each word, a map of its groups, with their nearest words. A line joins periods."""
+    picture = Picture.of_size(9, 6 * len(entries))
+    for axes, entry in zip(
+        picture.subplots(len(entries), squeeze=False).flat, entries, strict=True
+    ):
+        groups = [it for it in entry["groups"] if it["x"] is not None and it["neighbours"]]
+        places = np.array([(it["x"], it["y"]) for it in groups]).reshape(-1, 2)
+        axes.set(xticks=[], yticks=[], xlabel="the two main directions in which the uses differ")
+        axes.set_title(short(entry["label"]), loc="left", parse_math=False)
+        if all(str(it["group"])[:1].isdecimal() for it in groups):
+            axes.plot(*places.T, color="0.8", lw=1, zorder=0)
+        axes.scatter(*places.T, c=np.arange(len(groups)), cmap="viridis", s=36)
+        axes.margins(0.2)
+        near = (shown_keys(space, [key for key, _ in it["neighbours"][:2]]) for it in groups)
+        labels = [
+            f"{it['group']}: {', '.join(keys)}" for it, keys in zip(groups, near, strict=True)
+        ]
+        label_points(axes, labels, places)
     return picture
 
 

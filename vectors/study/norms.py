@@ -12,6 +12,7 @@ from corpora.errors import InputError
 from corpora.given import checked_texts
 from corpora.log import log
 from corpora.printable import one_line
+from corpora.search.groups import grouped
 from corpora.search.occurrences import documents_holding, frequency_of, written_frequency
 from corpora.search.queries import Query
 from corpora.store.corpus import Corpus
@@ -21,18 +22,25 @@ from vectors.composition.explanation import explain
 from vectors.composition.methods import default_method
 from vectors.composition.terms import OPTION_DEFAULTS
 from vectors.parts import Parts
+from vectors.study.estimates import estimates
 from vectors.study.items import Items
 from vectors.study.neighbourhoods import Neighbourhoods
 
 # Every two columns get their own columns of similarities.
 _MOST_COLUMNS = 50
 _PAIRS_AT_ONCE = 1000
+_ESTIMATED = {"similarity": "estimate", "low": "low", "high": "high", "note": "interval_note"}
 
 Column = list[str | int | float | None]
 
 
 def with_norms(
-    space: Parts, table: Any, columns: Sequence[str], method: str | None = None, **options: Any
+    space: Parts,
+    table: Any,
+    columns: Sequence[str],
+    method: str | None,
+    intervals: bool,
+    **options: Any,
 ) -> Any:
     """A copy of a pandas DataFrame or of a dict of columns, with `norms` added on the right."""
     if not isinstance(table, Mapping) and not hasattr(table, "assign"):
@@ -48,9 +56,18 @@ def with_norms(
     texts = {name: _texts(table[name]) for name in names}
     if len(set(map(len, texts.values()))) > 1:
         raise InputError("The columns differ in length. Fill the shorter ones with ''.")
-    added = norms(space, texts, method, **options)
+    estimated = dict(_estimated(space, texts)) if intervals else {}
+    added = norms(space, texts, method, **options) | estimated
     added = dict(zip(distinct_names(added, header), added.values(), strict=True))
     return {**table, **added} if isinstance(table, Mapping) else table.assign(**added)
+
+
+def _estimated(space: Parts, texts: Mapping[str, list[str]]) -> Iterator[tuple[str, Column]]:
+    groups = grouped(space.require_corpus("An interval"))
+    for first, second in combinations(texts, 2):
+        rows = list(estimates(space, zip(texts[first], texts[second], strict=True), groups))
+        for name, title in _ESTIMATED.items():
+            yield f"{first}_{second}_{title}", [row[name] for row in rows]
 
 
 def _texts(column: Any) -> list[str]:

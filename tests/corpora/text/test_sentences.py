@@ -40,3 +40,12 @@ def test_any_normalised_text_is_split_without_loss():
         text = "".join(rng.choices(alphabet, k=rng.choice([3, 30] * 200 + [20_000])))
         text = normalise(text, TextRules()).strip()
         assert "".join(split_sentences(text, rng.choice(["en", "de", "it", "fo"]))) == text
+
+
+@pytest.mark.parametrize("opening", ["(3) A list", "(Open", '"Quoted', "“Quoted"])
+def test_no_mark_holds_pages_together(opening):
+    text = (
+        f"{opening} begins. " + "This is one more sentence. " * 200 + 'It (4) ends.”" Done) here.'
+    )
+    sentences = split_sentences(text, "en")
+    assert "".join(sentences) == text and len(sentences) > 200
