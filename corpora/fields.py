@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, timedelta
 from typing import Literal
 
@@ -158,3 +158,10 @@ def _signs(value: Value) -> Iterator[str]:
             yield "eight digits"
     if not (numbers or dates):
         yield "code" if _CODE.fullmatch(text) else "text"
+
+
+def field_types(shards: Iterable[Mapping[str, Evidence]]) -> dict[str, FieldType]:
+    found: dict[str, Evidence] = {}
+    for own in shards:
+        found |= {name: found[name] + it if name in found else it for name, it in own.items()}
+    return {name: evidence.field_type(name) for name, evidence in found.items()}

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from corpora.version import __version__
     from phrasespace.extraction import extract
     from pipeline.maintenance import clean, status, verify
+    from pipeline.revisions import add, remove
     from pipeline.run import build
     from vectors.evaluation.baselines import baseline
     from vectors.evaluation.report import reproduce
@@ -22,12 +23,14 @@ __all__ = [
     "SentenceVectors",
     "Space",
     "__version__",
+    "add",
     "baseline",
     "build",
     "clean",
     "evaluate",
     "extract",
     "fetch_data",
+    "remove",
     "reproduce",
     "status",
     "verify",
@@ -41,6 +44,7 @@ _NAMES_IN = {
     "corpora.version": ["__version__"],
     "phrasespace.extraction": ["extract"],
     "pipeline.maintenance": ["clean", "status", "verify"],
+    "pipeline.revisions": ["add", "remove"],
     "pipeline.run": ["build"],
     "vectors.evaluation.baselines": ["baseline"],
     "vectors.evaluation.scoring": ["evaluate", "fetch_data"],

@@ -11,6 +11,8 @@ from corpora.version import __version__
 HEADINGS = {
     "Build a space": {
         "build": ("build", "build a space from a corpus"),
+        "add": ("build", "add documents, or another space, and keep the coordinates"),
+        "remove": ("build", "erase documents from a space"),
         "extract": ("extract", "write a corpus's clean prose as JSON lines"),
         "info": ("explore", "describe a space"),
         "status": ("upkeep", "show how far a build has come"),

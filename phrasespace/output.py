@@ -125,11 +125,6 @@ def plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def document_name(document: Row) -> str:
-    number, title, *fields = document.values()
-    return f"#{number} {title or ', '.join(str(value)[:100] for value in fields[:2])}".rstrip()
-
-
 def in_columns(rows: Iterable[Row], columns: Mapping[str, str | None], header: bool = True) -> str:
     """A column with a format holds numbers, and is aligned on the right."""
     rows = list(rows)

@@ -213,7 +213,7 @@ def clean(
 def _stale(root: Path, unfinished: BuildRecord | None) -> list[Path]:
     """All but the finished space, and the work that the `unfinished` build would go on from."""
     wanted = set(_published_folders(root).values())
-    wanted.update(unfinished.folders.values() if unfinished else ())
+    wanted.update(unfinished.needed_folders if unfinished else ())
     paths = stale_paths(root, wanted)
     tokenised = (
         not unfinished

@@ -27,6 +27,20 @@ MOST_CHARACTERS = 10_000_000
 _PLACES = {"input": "inputs", "inputs": "inputs", "out": "out", "output": "out"}
 _PATHS = ("stopwords", "lemmas", "templates", "metadata", "source", "export")
 
+# What `add` and `remove` take: how to run, and for `add` how to read.
+RUNNING = ("jobs", "memory", "executor", "dry_run", "quiet", *_NEEDS_EXECUTOR, "tasks")
+READING = (
+    "format",
+    "text_fields",
+    "metadata",
+    "name_fields",
+    "lines",
+    "encoding",
+    "on_error",
+    "verbatim",
+    "templates",
+)
+
 _WINDOW_SHAPE = ("distance_weights", "directional", "subsample")
 
 

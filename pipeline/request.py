@@ -18,7 +18,8 @@ DEFAULT_OUT = "space"
 class Request:
     """`given` holds the settings that were named, and `setting_files` the files that held some.
 
-    `stage` is None for a whole build.
+    `stage` is None for a whole build. One that `revises` its space adds the inputs and the `joined`
+    spaces to it, and takes out the documents that meet `removed`.
     """
 
     inputs: tuple[str, ...]
@@ -28,6 +29,9 @@ class Request:
     options: RunOptions
     stage: str | None
     setting_files: tuple[str, ...]
+    revises: bool = False
+    joined: tuple[Path, ...] = ()
+    removed: str = ""
 
     @classmethod
     def of(cls, arguments: dict[str, Any], stage: str | None = None) -> "Request":

@@ -1,5 +1,6 @@
 """A space as its three parts, and a user's text as they read it."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -41,9 +42,15 @@ class Parts:
     built: Built | None = None
     manifest: Manifest | None = None
     training: Mapping[str, Any] = field(default_factory=dict)
+    stamp: tuple[int, int] | None = None  # of the manifest that was read
 
     def __reduce__(self) -> tuple[Callable[..., "Parts"], tuple[Any, ...]]:
         return self.recipe
+
+    @property
+    def is_replaced(self) -> bool:
+        """Whether its directory holds a newer space."""
+        return bool(self.path and self.stamp) and _stamp(self.path) not in (self.stamp, None)
 
     @cached_property
     def keys(self) -> Keys:
@@ -142,19 +149,27 @@ class Text:
         return self._space.analyser.forms([self.typed])[0]
 
 
-def open_built(root: Path) -> Parts:
+def open_built(root: Path, name: str = "") -> Parts:
     while True:
-        manifest = read_manifest(root)
+        stamp, manifest = _stamp(root), read_manifest(root)
         try:
-            return _opened(root, manifest)
-        except InputError:
+            return replace(_opened(root, name or str(root), manifest), stamp=stamp)
+        except (InputError, OSError):
             # A build that published just now has removed the files that were listed.
             if read_manifest(root) == manifest:
                 raise
 
 
-def _opened(root: Path, manifest: Manifest) -> Parts:
-    name, root, settings = str(root), root.absolute(), manifest.settings
+def _stamp(root: Path | None) -> tuple[int, int] | None:
+    try:
+        stat = os.stat(f"{root}/{MANIFEST}")
+    except OSError:
+        return None
+    return stat.st_ino, stat.st_mtime_ns
+
+
+def _opened(root: Path, name: str, manifest: Manifest) -> Parts:
+    root, settings = root.absolute(), manifest.settings
     if fault := next(size_faults(root, manifest.files), None):
         raise DamagedError(name, fault)
     blocks = typed(manifest.blocks, list[ContextBlock], root / MANIFEST)

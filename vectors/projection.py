@@ -4,10 +4,11 @@ For the SVD, W is only ever read in runs of rows, and each few basis vectors are
 their own.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from xxhash import xxh3_128_intdigest
 
 from vectors.weighting import Weighted
 
@@ -102,12 +103,16 @@ def _dense_product(cells: "csr_array", matrix: np.ndarray) -> np.ndarray:
     return product
 
 
-def random_matrix(width: int, dim: int, seed: int) -> np.ndarray:
+def random_matrix(contexts: Sequence[str], dim: int, seed: int) -> np.ndarray:
     """Entries from N(0, 1/dim), so that a projected row keeps its length on average.
 
-    It is stored, as the permutation is, since NumPy does not promise stable streams.
+    A context's row follows from its name, so any two builds have the same coordinates. The matrix
+    is stored, as the permutation is, since NumPy does not promise stable streams.
     """
-    matrix = np.random.default_rng([seed, 0]).standard_normal((width, dim), np.float32)
+    matrix = np.empty((len(contexts), dim), np.float32)
+    for row, name in zip(matrix, contexts, strict=True):
+        drawn = np.random.default_rng([seed, 0, xxh3_128_intdigest(name.encode())])
+        drawn.standard_normal(dtype=np.float32, out=row)
     matrix *= dim**-0.5
     return matrix
 

@@ -33,14 +33,14 @@ _Folders = Callable[[str], Path]  # gives the place for a unit's new arrays
 _Results = dict[str, dict[str, Any]]
 
 
-class Revision(NamedTuple):
+class Rewriting(NamedTuple):
     """Which of a stage's files stay; and a call that writes new ones, and gives new results."""
 
     keeps: Callable[[str], bool] = lambda name: True
     write: Callable[[_Folders], _Results | None] = lambda folders: None
 
 
-def revisions(built: Built, least: int) -> dict[str, Revision]:
+def rewritings(built: Built, least: int) -> dict[str, Rewriting]:
     """By stage, for a space in which a word needs `least` occurrences to keep its name."""
     rows = built.vocabulary.word_count
     words = min(rows, count_frequent(built.corpus.lexicon.lemma_counts, least))
@@ -66,16 +66,16 @@ def revisions(built: Built, least: int) -> dict[str, Revision]:
 
     norms_gone = range(0) if built.by_svd else gone
     return {
-        "tokenise": Revision(listings.__contains__, partial(_write_corpus, built, named, least)),
-        "vocabulary": Revision(
+        "tokenise": Rewriting(listings.__contains__, partial(_write_corpus, built, named, least)),
+        "vocabulary": Rewriting(
             lambda name: name.partition("/")[0] not in (LEXICON_STEP, "match"),
             lambda folders: {CHOOSE_STEP: chosen},
         ),
-        "count": Revision(write=partial(_revise_counts, built.word_counts, gone, pooling)),
-        "reweight": Revision(write=write_totals),
-        "project": Revision(write=write_project),
-        "ngrams": Revision(write=partial(_revise_counts, built.ngram_counts, range(0), pooling)),
-        "export": Revision(write=partial(_drop_vectors, built.search_table, norms_gone, False)),
+        "count": Rewriting(write=partial(_revise_counts, built.word_counts, gone, pooling)),
+        "reweight": Rewriting(write=write_totals),
+        "project": Rewriting(write=write_project),
+        "ngrams": Rewriting(write=partial(_revise_counts, built.ngram_counts, range(0), pooling)),
+        "export": Rewriting(write=partial(_drop_vectors, built.search_table, norms_gone, False)),
     }
 
 

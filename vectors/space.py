@@ -31,6 +31,7 @@ from vectors.composition.terms import MethodOptions
 from vectors.explore import lookup, maps, nearest
 from vectors.explore.aligned import aligned
 from vectors.explore.labels import labels
+from vectors.following import Follower, in_one_state
 from vectors.formats.selection import RowOptions
 from vectors.parts import Parts, Text, open_built
 from vectors.study.asking import asked, hits_of, near_in
@@ -65,17 +66,15 @@ def parts_of(space: "Space | AnyPath") -> Parts:
     return formats.load_vectors(path)
 
 
-class Space:
-    """Vectors for words and n-grams. `build` and `Space.load` give one.
+@in_one_state
+class Space(Follower):
+    """Vectors for words and n-grams. `build` and `Space.load` give one. It follows its directory.
 
     A key is tried as it is, then as the corpus was normalised, so "New York" and "houses" work.
     A `view` is "counts", "weighted" or "projected". `among` is "words", "ngrams" or "all".
     A query may have econom*, a * of, crisis|crash, ~crisis and work_NOUN. `where` is a condition,
     such as "year > 1900". `by` is a field, or its bins: "party", "year:10" or "date:month".
     """
-
-    def __init__(self, parts: Parts) -> None:
-        self.parts = parts
 
     @classmethod
     def load(
@@ -264,7 +263,7 @@ class Space:
         and the group's tokens. `by`, `exact` and `where` are as in `occurrences`, and `plot` and
         `force` as in `compare`.
 
-        >>> space.frequencies(["dog", "cat"], by="number:100")
+        >>> space.frequencies(["dog", "cat"], by="number:20")
         """
         draw = drawing(self.parts, plot, force, itemgetter("label"), "per_million", by)
         groups = self._grouped(where, by)
@@ -308,7 +307,7 @@ class Space:
         Each is a dict of key, label, group, frequency, other_frequency, log_ratio, log_likelihood,
         p and q. With k=None the list ends with the words that those documents avoid.
 
-        >>> [each["label"] for each in space.keywords("number < 100")]
+        >>> [each["label"] for each in space.keywords("number < 20")]
         """
         other = None if against is None else parts_of(against).require_corpus("Finding keywords")
         return list(keywords(self.parts.require_corpus("Finding keywords"), where, by, other, k))
@@ -499,7 +498,7 @@ class Space:
             plot: Also draw the result in this .png, .svg, .pdf or .jpg file.
             force: Replace that file if it exists.
 
-        >>> [(each["key"], each["change"], each["q"]) for each in space.compare(by="number:100")]
+        >>> [(each["key"], each["change"], each["q"]) for each in space.compare(by="number:20")]
         """
         if (other is None) == (by is None):
             raise InputError("Compare either two spaces, or the groups of one, as by --by party.")
@@ -522,7 +521,7 @@ class Space:
         word is too rare the figures are None, and a note says why. Groups of any size can be
         compared. `by`, `where`, `plot` and `force` are as in `compare`.
 
-        >>> space.estimate([("dog", "cat")], by="number:100")
+        >>> space.estimate([("dog", "cat")], by="number:20")
         """
         draw = drawing(self.parts, plot, force, "{a} and {b}".format_map, "similarity", by)
         return draw(estimates(self.parts, pairs, self._grouped(where, by)))

@@ -5,6 +5,7 @@ import io
 import math
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -76,6 +77,15 @@ def new_file(path: AnyPath, force: bool = False, binary: bool = False) -> Iterat
         if not binary:
             stream = stack.enter_context(io.TextIOWrapper(stream, encoding="utf-8", newline=""))
         yield stream
+
+
+def link(source: Path, target: Path) -> None:
+    """A file that never changes, by a hard link where the disk allows."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copyfile(source, target)
 
 
 def zstd_writer(target: IO[bytes] | str, level: int, threaded: bool = False) -> IO[bytes]:

@@ -51,11 +51,12 @@ def plan_shards(
     scratch: Path,
     jobs: int | None = None,
     folders: Sequence[str] = (),
+    among_others: bool = False,
 ) -> ShardPlan:
     """Plan the shards. Large files that cannot be read in part are copied into `scratch`.
 
     `jobs` says how many files are copied at a time, and does not change the plan. `folders` are
-    the files' fields of that name.
+    the files' fields of that name. A file `among_others` is read as one of several, even alone.
     """
     paths = [os.path.abspath(path) for path in paths]
     estimates = [
@@ -69,7 +70,8 @@ def plan_shards(
     abandoned = threading.Event()
 
     def unopened(index: int) -> Span:
-        folder = None if len(paths) == 1 else folders[index] if folders else ""
+        is_alone = len(paths) == 1 and not among_others
+        folder = None if is_alone else folders[index] if folders else ""
         return Span(file=paths[index], size=estimates[index], folder=folder)
 
     def split(index: int) -> list[Split]:

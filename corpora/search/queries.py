@@ -127,7 +127,7 @@ class Query:
     def _fit(self, places: np.ndarray, positions: list[int]) -> np.ndarray:
         tokens = self.corpus.tokens
         words = tokens.words_around(places, range(len(self)))
-        fits = (words >= 0).all(axis=1)
+        fits = words.min(axis=1) >= 0
         for at in positions:
             own, meets = words[:, at], np.zeros(len(places), bool)
             for choice in self._terms[at]:

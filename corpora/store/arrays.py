@@ -190,6 +190,19 @@ class StageFiles:
         self._verify(name)
         return typed(read_record(self.folder / name, UnitRecord).result, kind, self.folder / name)
 
+    def has(self, name: str) -> bool:
+        """It is an error if the whole stage has gone, as it does when a space is replaced."""
+        if not (is_there := (self.folder / name).exists()) and not self.folder.exists():
+            raise gone(self.folder)
+        return is_there
+
+    def sound_files(self, unit: str, prefix: str) -> list[Path]:
+        """The unit's arrays whose names start so, held to their checksums."""
+        names = [name for name in self.listed or () if name.startswith(f"{unit}/{prefix}")]
+        for name in names:
+            self._verify(name)
+        return [self.folder / name for name in names]
+
     def damage(self, unit: str, name: str, cause: str = "a value is out of range") -> DamagedError:
         return DamagedError(self.folder / unit / f"{name}.npy", cause)
 

@@ -12,7 +12,7 @@ from corpora.store.arrays import StageFiles
 from corpora.store.documents import Documents
 from corpora.store.lexicon import Lexicon
 from corpora.store.postings import POSTINGS_STEP, Postings
-from corpora.store.records import CorpusStatistics, gone
+from corpora.store.records import CorpusStatistics
 from corpora.store.tokens import INDEX_STEP, STREAM_STEP, Chunk, TokenIndex, Tokens
 from corpora.text.analyser import Analyser
 
@@ -81,12 +81,12 @@ class Corpus:
 
     @property
     def has_tokens(self) -> bool:
-        """False only in a sealed space: one that is gone is an error when it is read."""
-        return (self.files.folder / STREAM_STEP).exists() or not self.files.folder.exists()
+        """False only in a sealed space."""
+        return self.files.has(STREAM_STEP)
 
     @property
     def has_index(self) -> bool:
-        return (self.files.folder / POSTINGS_STEP).exists()
+        return self.files.has(POSTINGS_STEP)
 
     def require_documents(self, job: str) -> "Corpus":
         if not self.index.documents:
@@ -98,8 +98,6 @@ class Corpus:
         return self
 
     def _require_tokens(self) -> None:
-        if not self.files.folder.exists():
-            raise gone(self.files.folder)
         if not self.has_tokens:
             raise InputError(
                 f"The tokens in {self.name} were removed with its text, and this job needs them. "

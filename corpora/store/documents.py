@@ -7,11 +7,13 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
+from itertools import pairwise, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
 from corpora.errors import InputError
 from corpora.fields import Evidence, FieldType, Value
@@ -48,6 +50,10 @@ class DocumentWriter:
 
     def __len__(self) -> int:
         return len(self._origins) - 1
+
+    @property
+    def sentence_count(self) -> int:
+        return self._origins[-1]
 
     def add(self, fields: Mapping[str, Value], sentences: list[str]) -> None:
         values = self._values
@@ -105,6 +111,14 @@ def _encodable(value: Any) -> Any:
     return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
+def document_name(document: Mapping[str, Value]) -> str:
+    """Its number, with its title or else its first fields."""
+    number, title, *_ = document.values()
+    fields = [value for name, value in document.items() if name not in ("file", "folder")][2:4]
+    about = title or ", ".join(str(it)[:100] for it in fields) or document.get("file", "")
+    return f"#{number} {about}".rstrip()
+
+
 class Column(NamedTuple):
     """One field of some documents. Each has `values[code]`, where the last, at -1, is None."""
 
@@ -149,7 +163,7 @@ class Documents:
     def __getitem__(self, number: int) -> dict[str, Value]:
         at = int(self.numbers.searchsorted(number))
         shard = bisect_right(self._starts, at) - 1
-        written = self._written(shard, at - self._starts[shard])
+        written = self.written(shard, at - self._starts[shard])
         read = {name: self._type(name).read(value) for name, value in written.items()}
         if self.dated_by in written:
             read["year"] = self._type(self.dated_by).year(written[self.dated_by])
@@ -218,7 +232,7 @@ class Documents:
 
     @property
     def has_text(self) -> bool:
-        return (self._files.folder / TEXT_STEP).exists()
+        return self._files.has(TEXT_STEP)
 
     def sentence(self, shard: int, origin: int) -> str:
         frame = int(self._frames(shard)[1][1].searchsorted(origin, "right")) - 1
@@ -226,19 +240,35 @@ class Documents:
         start, stop = breaks[origin - first : origin - first + 2]
         return text[start + 1 : stop].decode(errors="replace")
 
+    def text_hashes(self, shard: int) -> np.ndarray:
+        """Of each document's sentences, as they were written."""
+        frames = range(self._frames(shard)[1].shape[1] - 1)
+        text = b"\n".join([*(self._unpack(shard, frame)[1] for frame in frames), b""])
+        starts = np.append(0, np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1)
+        spans = starmap(slice, pairwise(starts[self._origins(shard)].tolist()))
+        return np.fromiter(
+            map(xxh3_64_intdigest, map(memoryview(text).__getitem__, spans)), np.uint64
+        )
+
+    def evidence(self, shard: int) -> dict[str, Evidence]:
+        """What a stored shard shows of each field's type."""
+        return {
+            name: Evidence.of(self.written_column(shard, name)[1]) for name in self.names(shard)
+        }
+
     def copy(self, shard: int, kept: np.ndarray, writer: DocumentWriter) -> np.ndarray:
         """Add the shard's documents that are `kept`. Returns each origin's new number."""
-        starts, has_text = self._origins(shard), self.has_text
+        starts, has_text, first = self._origins(shard), self.has_text, writer.sentence_count
         for place in np.flatnonzero(kept).tolist():
             origins = range(*starts[place : place + 2])
             sentences = [self.sentence(shard, origin) if has_text else "" for origin in origins]
-            writer.add(self._written(shard, place), sentences)
-        return np.repeat(kept, np.diff(starts)).cumsum(dtype=np.int32) - 1
+            writer.add(self.written(shard, place), sentences)
+        return np.repeat(kept, np.diff(starts)).cumsum(dtype=np.int32) + np.int32(first - 1)
 
     def _type(self, name: str) -> FieldType:
         return self.types.get(name) or FieldType()
 
-    def _written(self, shard: int, place: int) -> dict[str, Value]:
+    def written(self, shard: int, place: int) -> dict[str, Value]:
         fields = self._fields(shard)
         ids = fields.entries[slice(*fields.entry_starts[place : place + 2])]
         names = map(fields.names.__getitem__, fields.value_fields[ids].tolist())

@@ -34,7 +34,7 @@ class _Recorded(Struct):
 
 
 class Lexicon:
-    """A word is a form with one of its lemmas. Each file is opened when first needed."""
+    """A word is a form with one of its lemmas and cases. Each file is opened when first needed."""
 
     def __init__(self, files: StageFiles, rules: TextRules) -> None:
         self._files = self._tables = files
@@ -96,6 +96,16 @@ class Lexicon:
     def word_lemmas(self) -> np.ndarray:
         return self._tables.array(LEXICON_STEP, "word_lemmas", (None,), np.int32, self._are_lemmas)
 
+    @cached_property
+    def word_cases(self) -> np.ndarray:
+        """A corpus that kept none has lemmas that are settled for good."""
+        shape = self.word_lemmas.shape
+        if not self._tables.has(f"{LEXICON_STEP}/word_cases.npy"):
+            return np.zeros(shape, np.uint8)
+        return self._tables.array(
+            LEXICON_STEP, "word_cases", shape, np.uint8, lambda a: are_below(a, 8)
+        )
+
     @property
     def tags(self) -> list[str]:
         return self._names.tags
@@ -117,7 +127,7 @@ class Lexicon:
         return zip(self.forms.packed.take(kept).tolist(), entries, strict=True)
 
     def words_of(self, forms: np.ndarray) -> np.ndarray:
-        """The forms' word ids: one for each lemma that a form has."""
+        """The forms' word ids."""
         forms = forms.astype(self.word_forms.dtype)
         return ranges(*(self.word_forms.searchsorted(forms, side) for side in ("left", "right")))
 

@@ -156,5 +156,5 @@ def checksum(path: Path) -> str:
 
 def gone(path: Path) -> MissingFileError:
     return MissingFileError(
-        f"{path} is gone. If the space was rebuilt or moved since it was loaded, load it again."
+        f"{path} is gone. If the space was changed or moved meanwhile, ask again, or load it again."
     )

@@ -69,7 +69,8 @@ class TokenIndex(Struct):
     """A chunk is its shard, its number there, and the place of its first token in the corpus.
 
     `places` are each chunk's first and `documents` each shard's first, with the ends of both.
-    The documents are `numbered` by an array if their numbers have gaps.
+    The documents are `numbered` by an array if their numbers have gaps. No number is given twice,
+    so `numbers_given` outlasts the last documents.
     """
 
     rules: TextRules
@@ -79,6 +80,7 @@ class TokenIndex(Struct):
     documents: list[Annotated[int, Meta(ge=0, lt=1 << 40)]] = []
     fields: dict[str, FieldType] = {}
     numbered: bool = False
+    numbers_given: Annotated[int, Meta(ge=0, lt=1 << 40)] = 0
 
     def __post_init__(self) -> None:
         if (self.places or self.documents) and not (

@@ -13,6 +13,20 @@ from corpora.text.spilled import Room
 # would fit into the size at which a common word is sure to be met.
 _HEAD_START = 0.25
 _TELLING_TOKENS = 1e6
+_LEMMA_BITS, _CASE_BITS = 30, 3
+
+
+def case_of(is_inside: bool, doubted_at: int | None) -> int:
+    """What must be kept of a word, to settle its lemma again when the corpus has changed.
+
+    That is whether nothing but the word explains its capitals; and, if it has a `Doubt`, its cue.
+    """
+    return (not is_inside) | (0 if doubted_at is None else doubted_at + 1) << 1
+
+
+def cues_of_doubts(cases: np.ndarray) -> np.ndarray:
+    """-1 for a word that has no doubt."""
+    return (cases >> 1).astype(np.int8) - 1
 
 
 class Analysis(NamedTuple):
@@ -21,7 +35,7 @@ class Analysis(NamedTuple):
     forms: PackedStrings  # n, then the doubts' two witnesses each
     lemmas: PackedStrings  # n, then the doubts' own
     counts: np.ndarray  # (n,)
-    is_inside: np.ndarray  # (n,) whether nothing but the word explains its capitals
+    cases: np.ndarray  # (n,) as `case_of` gives them
     doubted: np.ndarray  # (d,) which words
     weights: np.ndarray  # (d,)
     presumed: np.ndarray  # (d,)
@@ -36,13 +50,14 @@ class Strings(NamedTuple):
 
 
 class WordTables(NamedTuple):
-    """A word is a form with one of its lemmas. A token is stored as the number of its word."""
+    """A word is a form with one of its lemmas and cases. A token is stored as its number."""
 
     forms: Strings  # by code point
     lemmas: Strings  # by falling frequency, ties by code point
     word_forms: np.ndarray
     word_lemmas: np.ndarray
     word_counts: np.ndarray
+    word_cases: np.ndarray
     form_lemmas: np.ndarray  # each form's commonest; of equals, the lower id
     lemma_forms: np.ndarray  # likewise
     analysed_words: np.ndarray  # the number of each of the analyses' words, end to end
@@ -56,7 +71,7 @@ def merge_analyses(parts: Sequence[Analysis], room: Room) -> WordTables:
     lemma_ids = [ids[: len(part.counts)] for ids, part in zip(part_lemmas, parts, strict=True)]
     for part, ids in zip(parts, form_ids, strict=True):
         np.add.at(totals, ids, part.counts)
-        np.add.at(inside, ids, part.counts * part.is_inside)
+        np.add.at(inside, ids, part.counts * (part.cases & 1 == 0))
 
     head_start = _HEAD_START + _TELLING_TOKENS / max(totals.sum(), 1)
     for part, own_forms, own_lemmas in zip(parts, part_forms, part_lemmas, strict=True):
@@ -66,25 +81,12 @@ def merge_analyses(parts: Sequence[Analysis], room: Room) -> WordTables:
         wins = wins[witnessed[wins].argsort(kind="stable")]  # of a word's doubts, the last stays
         own_lemmas[part.doubted[wins]] = rivals[wins]
     del totals, inside
-    counts = room.joined([part.counts for part in parts])
-    return _numbered_words(
-        forms, room.joined(form_ids), lemmas, room.joined(lemma_ids), counts, room
+    counts, cases = (
+        room.joined([getattr(part, it) for part in parts]) for it in ("counts", "cases")
     )
-
-
-def number_words(
-    forms: PackedStrings,
-    form_ids: np.ndarray,
-    lemmas: PackedStrings,
-    lemma_ids: np.ndarray,
-    counts: np.ndarray,
-    room: Room,
-) -> WordTables:
-    """The form `form_ids[i]` has the lemma `lemma_ids[i]`, `counts[i]` times."""
-    forms, (form_ranks,) = room.distinct([forms])
-    lemmas, (lemma_ranks,) = room.distinct([lemmas])
-    form_ids, lemma_ids = room.picked(form_ranks, form_ids), room.picked(lemma_ranks, lemma_ids)
-    return _numbered_words(forms, form_ids, lemmas, lemma_ids, counts, room)
+    return _numbered_words(
+        forms, room.joined(form_ids), lemmas, room.joined(lemma_ids), counts, cases, room
+    )
 
 
 def _numbered_words(
@@ -93,9 +95,13 @@ def _numbered_words(
     lemmas: PackedStrings,
     lemma_ids: np.ndarray,
     counts: np.ndarray,
+    cases: np.ndarray,
     room: Room,
 ) -> WordTables:
-    """As `number_words`, for strings that are in order of code points."""
+    """The form `form_ids[i]` has the lemma `lemma_ids[i]`, `counts[i]` times.
+
+    The strings are in order of code points.
+    """
     form_table, form_ids = _numbered(forms, form_ids, counts, room, by_frequency=False)
     lemma_table, lemma_ids = _numbered(lemmas, lemma_ids, counts, room, by_frequency=True)
     word_forms, word_lemmas, analysed = (room.zeros(len(counts), np.int32) for _ in range(3))
@@ -103,26 +109,24 @@ def _numbered_words(
     lemma_forms = room.zeros(len(lemma_table.counts), np.int32)
     word_counts, most = room.zeros(len(counts), np.int64), room.zeros(len(lemma_forms), np.int64)
     by_form, starts = room.order(len(counts), lambda span: form_ids[span] // room.share)
-    words = slice(0, 0)
+    words, word_cases = slice(0, 0), room.zeros(len(counts), np.uint8)
     for items in (by_form[start:stop] for start, stop in pairwise(starts)):
-        codes = form_ids[items].astype(np.int64) << 32 | lemma_ids[items]
-        pairs, own = np.unique(codes, return_inverse=True)
-        words = slice(words.stop, words.stop + len(pairs))
-        analysed[items] = words.start + own
-        word_forms[words], word_lemmas[words] = pairs >> 32, pairs.astype(np.int32)
-        own_forms, own_lemmas, own_counts = (
-            word_forms[words],
-            word_lemmas[words],
-            word_counts[words],
-        )
-        np.add.at(own_counts, own, counts[items])
+        codes = (form_ids[items].astype(np.int64) << _LEMMA_BITS | lemma_ids[items]) << _CASE_BITS
+        codes, own = np.unique(codes | cases[items], return_inverse=True)
+        pairs, words = codes >> _CASE_BITS, slice(words.stop, words.stop + len(codes))
+        analysed[items], word_cases[words] = words.start + own, codes % (1 << _CASE_BITS)
+        word_forms[words], word_lemmas[words] = np.divmod(pairs, 1 << _LEMMA_BITS)
+        np.add.at(word_counts[words], own, counts[items])
+        firsts = np.flatnonzero(np.diff(pairs, prepend=-1))
+        own_forms, own_lemmas = np.divmod(pairs[firsts], 1 << _LEMMA_BITS)
+        own_counts = np.add.reduceat(word_counts[words], firsts)
         best = _commonest(own_forms, own_counts)
         form_lemmas[own_forms[best]] = own_lemmas[best]
         best = _commonest(own_lemmas, own_counts)
         best = best[own_counts[best] > most[own_lemmas[best]]]
         lemma_forms[own_lemmas[best]], most[own_lemmas[best]] = own_forms[best], own_counts[best]
     used = slice(words.stop)
-    word_tables = word_forms[used], word_lemmas[used], word_counts[used]
+    word_tables = word_forms[used], word_lemmas[used], word_counts[used], word_cases[used]
     return WordTables(form_table, lemma_table, *word_tables, form_lemmas, lemma_forms, analysed)
 
 

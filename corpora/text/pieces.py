@@ -19,7 +19,7 @@ from corpora.jit import awaits_compiling, kernel
 from corpora.text.annotations import annotated_piece, piece_fields
 from corpora.text.interner import Interner, hash_strings
 from corpora.text.lemmas import CaseCue, Doubt, accent_doubts, read_word
-from corpora.text.lexicon import Analysis
+from corpora.text.lexicon import Analysis, case_of
 from corpora.text.packed import PackedStrings
 from corpora.text.rules import BEFORE_MINUS, BEFORE_TAG, TextRules, find_words, fold_case, normalise
 from corpora.text.sentences import split_sentences
@@ -138,34 +138,48 @@ def analyse_pieces(
 ) -> tuple[list[int], Analysis]:
     """How many words each piece holds, and those words. A piece that never occurs holds none."""
     sizes: list[int] = []
+
+    def words() -> Iterator[tuple[str, CaseCue, str, str]]:
+        for piece, count in zip(pieces, counts.tolist(), strict=True):
+            place = _PLACES.get(piece[:1], CaseCue.INSIDE)
+            text, given, tag = piece_fields(piece[place is not CaseCue.INSIDE :])
+            forms = [] if not count else [text] if given else find_words(text, rules)
+            if forms and place is CaseCue.INSIDE and not text[0].isalnum():  # “Who, ¿Quién
+                place = CaseCue.OPENING
+            sizes.append(len(forms))
+            for form in forms:
+                yield form, place, given, tag
+                place = CaseCue.INSIDE if place is CaseCue.OPENING else place
+
+    analysis = analyse_words(words(), counts[:0], rules)
+    return sizes, analysis._replace(counts=np.repeat(counts, sizes))
+
+
+def analyse_words(
+    words: Iterable[tuple[str, CaseCue, str, str]], counts: np.ndarray, rules: TextRules
+) -> Analysis:
+    """Each is a form, its cue, the lemma that its source gave it, and its key's ending."""
     forms: list[str] = []
     lemmas: list[str] = []
-    inside: list[bool] = []
+    cases: list[int] = []
     doubted: list[int] = []
     doubts: list[Doubt] = []
     is_greek = rules.language == "el"
-    for piece, count in zip(pieces, counts.tolist(), strict=True):
-        place = _PLACES.get(piece[:1], CaseCue.INSIDE)
-        text, given, tag = piece_fields(piece[place is not CaseCue.INSIDE :])
-        words = [] if not count else [text] if given else find_words(text, rules)
-        if words and place is CaseCue.INSIDE and not text[0].isalnum():  # “Who, ¿Quién
-            place = CaseCue.OPENING
-        sizes.append(len(words))
-        for form in words:
-            lemma, doubt = read_word(form, place, rules, given)
-            accents = is_greek and not given and accent_doubts(form, rules)
-            for each in accents or ([doubt] if doubt else ()):
-                doubted.append(len(forms))
-                doubts.append(each._replace(lemma=each.lemma + tag) if tag else each)
-            forms.append(form)
-            lemmas.append(lemma + tag)
-            inside.append(place is CaseCue.INSIDE or form.islower())
-            place = CaseCue.INSIDE if place is CaseCue.OPENING else place
-    return sizes, Analysis(
+    for form, place, given, tag in words:
+        lemma, doubt = read_word(form, place, rules, given)
+        accents = is_greek and not given and accent_doubts(form, rules)
+        for each in accents or ([doubt] if doubt else ()):
+            doubted.append(len(forms))
+            doubts.append(each._replace(lemma=each.lemma + tag) if tag else each)
+        forms.append(form)
+        lemmas.append(lemma + tag)
+        is_inside = place is CaseCue.INSIDE or form.islower()
+        cases.append(case_of(is_inside, place if accents or doubt else None))
+    return Analysis(
         PackedStrings.of([*forms, *(form for each in doubts for form in each.witnesses)]),
         PackedStrings.of([*lemmas, *(doubt.lemma for doubt in doubts)]),
-        np.repeat(counts, sizes),
-        np.array(inside, bool),
+        counts,
+        np.array(cases, np.uint8),
         np.array(doubted, np.int64),
         np.array([doubt.weight for doubt in doubts], float),
         np.array([doubt.presumed for doubt in doubts], bool),

@@ -52,7 +52,9 @@ def _compare(arguments: Namespace) -> None:
     how = {name: getattr(arguments, name) for name in ("by", "where", "plot", "force")}
     rows = found = space.compare(other, k, words=words or None, **how)
     columns = COLUMNS["compare"] | (_OF_SPACES if path else _OF_GROUPS if words else {})
-    each = partial(_side_by_side, (space, other)) if path else partial(_by_group, space)
+    each = (
+        partial(_side_by_side, (space, other)) if other is not None else partial(_by_group, space)
+    )
     if words and arguments.out and not path:
         rows = [_flat(space, entry, group) for entry in found for group in entry["groups"]]
     for_people = (lambda rows: "\n\n".join(map(each, rows))) if words else None

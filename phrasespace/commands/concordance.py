@@ -7,9 +7,10 @@ from itertools import chain, islice
 from corpora.errors import InputError
 from corpora.printable import clipped, one_line, padded
 from corpora.search.concordance import Hit
+from corpora.store.documents import document_name
 from phrasespace.commands import Command
 from phrasespace.commands.shared import add_query, add_top, top
-from phrasespace.output import document_name, hit_table, require_output, write, write_file
+from phrasespace.output import hit_table, require_output, write, write_file
 from pipeline.console import say, show
 from vectors.space import Space
 from vectors.study.asking import hits_of

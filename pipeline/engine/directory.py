@@ -11,6 +11,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from corpora.errors import DamagedError, InputError
+from corpora.files.write import link
 from corpora.store.layout import (
     BUILD_RECORD,
     MANIFEST,
@@ -172,14 +173,6 @@ def adopt(source: Path, target: Path) -> None:
         staging.rename(target)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
-
-
-def link(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        os.link(source, target)
-    except OSError:
-        shutil.copyfile(source, target)
 
 
 def file_stats(path: Path) -> Iterator[os.stat_result]:

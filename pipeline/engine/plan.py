@@ -31,6 +31,7 @@ from pipeline.engine.record import (
     saved_record,
     unfinished_record,
 )
+from pipeline.engine.revising import revisable, revising_record
 from pipeline.engine.sample import find_sample
 from pipeline.options import overruled, resolve_settings
 from pipeline.request import Request
@@ -54,7 +55,7 @@ def with_current_inputs(request: Request) -> Request:
     A space may be a stranger's, so its paths are followed only where it was built.
     """
     options, root = request.options, request.root
-    goes_on = not (request.has_corpus or options.source or options.by_hand)
+    goes_on = not (request.has_corpus or request.revises or options.source or options.by_hand)
     last = last_record(root) if goes_on and request.stages[0].reads_inputs else None
     if last is None or not last.named:
         return request
@@ -97,12 +98,16 @@ def settle(request: Request, spool_root: Path) -> BuildRecord:
     on from the directory's last build; with --from, from that space's.
     """
     root, source = request.root, request.options.source
+    local = [each for each in request.inputs if not names_wikipedia(each)]
+    paths = find_inputs(local, exclude=root)
+    if request.revises:
+        revisable(request.out)  # before any download
+        inputs = _gathered(request, paths, spool_root, None) if request.has_corpus else ()
+        return revising_record(request, inputs)
     last = last_record(root)
     stands_alone = request.has_corpus and request.stages[0].reads_inputs
     base = _source_record(Path(source)) if source else None if stands_alone else last
     given = overruled(base.given if base else {}, request.given)
-    local = [each for each in request.inputs if not names_wikipedia(each)]
-    paths = find_inputs(local, exclude=root)
     if base is None and not request.stages[0].reads_inputs:
         raise _too_early(request, PIPELINE[0])
     if base is None and not request.has_corpus:
@@ -116,19 +121,15 @@ def settle(request: Request, spool_root: Path) -> BuildRecord:
         wikis = (Name.parse(each).code for each in request.inputs if each not in local)
         if language := settings.language or next(wikis, None):
             text_rules(settings, language)
-    downloaded: list[InputFile] = []
-    if len(local) < len(request.inputs):
-        paths, downloaded = _download(request, base)
     # A thousand tasks must not each read the whole corpus, merely to know it again.
     trusted = last.inputs if last and request.options.by_hand else ()
-    inputs = gather_inputs(paths, request.texts, spool_root, trusted, downloaded)
-    folders = folders_within(local, [file.path for file in inputs])
-    inputs = tuple(
-        structs.replace(file, folder=folder) for file, folder in zip(inputs, folders, strict=True)
-    )
-    inputs = with_metadata(inputs, request.options.metadata, base.inputs if base else ())
+    inputs = _gathered(request, paths, spool_root, base, trusted)
     record = BuildRecord(given, inputs, base.versions if base else installed_versions(settings))
-    if local and not downloaded and all(os.path.isabs(file.path) for file in inputs):
+    if (
+        local
+        and len(local) == len(request.inputs)
+        and all(os.path.isabs(file.path) for file in inputs)
+    ):
         named = tuple(os.path.abspath(os.path.expanduser(each)) for each in local)
         record = replace(record, named=named, home=root.stat().st_ino if root.exists() else 0)
     if base and [file.checksum for file in base.inputs] == [file.checksum for file in inputs]:
@@ -137,6 +138,26 @@ def settle(request: Request, spool_root: Path) -> BuildRecord:
     # A task that repeats an unfinished build's inputs need not repeat its settings.
     unfinished = request.options.by_hand and not request.given and unfinished_record(root)
     return unfinished if unfinished and unfinished.files == record.files else record
+
+
+def _gathered(
+    request: Request,
+    paths: list[str],
+    spool_root: Path,
+    base: BuildRecord | None,
+    trusted: tuple[InputFile, ...] = (),
+) -> tuple[InputFile, ...]:
+    """The files at the `paths`, with what must be downloaded or spooled, and the metadata."""
+    local = [each for each in request.inputs if not names_wikipedia(each)]
+    downloaded: list[InputFile] = []
+    if len(local) < len(request.inputs):
+        paths, downloaded = _download(request, base)
+    inputs = gather_inputs(paths, request.texts, spool_root, trusted, downloaded)
+    folders = folders_within(local, [file.path for file in inputs])
+    inputs = tuple(
+        structs.replace(file, folder=folder) for file, folder in zip(inputs, folders, strict=True)
+    )
+    return with_metadata(inputs, request.options.metadata, base.inputs if base else ())
 
 
 def _going_on(request: Request, record: BuildRecord, earlier: BuildRecord | None) -> BuildRecord:
@@ -280,6 +301,9 @@ def make_plan(request: Request, record: BuildRecord) -> Plan:
         if stage not in request.stages and stage not in usable:
             raise _too_early(request, stage)
     adopted = [found[stage][0] for stage in usable if found[stage][0].parent != root]
+    joining = record.revision.corpora[1:] if record.revision else ()
+    for place, pair in zip(request.joined, joining, strict=False):
+        adopted += [place / name for name in pair if not (root / name).exists()]
     closed = (stage for stage in pending if found[stage][1] is not State.OPEN)
     reopened = [root / record.folders[stage.name] for stage in closed]
     jobs = [record.job(root, stage.name) for stage in pending]

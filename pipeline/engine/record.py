@@ -27,7 +27,7 @@ from pipeline.settings import BySize, Settings
 from pipeline.stages import PIPELINE, STAGES
 from pipeline.stages.base import Job, Stage
 from pipeline.stages.sources import installed_versions
-from vectors.store.manifest import Holding, InputFile, Manifest, StoredRequest
+from vectors.store.manifest import Holding, InputFile, Manifest, Revision, StoredRequest
 from vectors.store.migrate import current_request
 
 
@@ -53,6 +53,7 @@ class BuildRecord:
     home: int = 0
     holding: Holding = Holding()
     reused: dict[str, str] = field(default_factory=dict)
+    revision: Revision | None = None
 
     @cached_property
     def settings(self) -> Settings:
@@ -84,6 +85,8 @@ class BuildRecord:
             sources = [self.versions, *(file.checksum for file in self.inputs)]
             sources += [file.is_metadata for file in self.inputs[-1:]]
             sources += [self.naming]
+        if self.revision and stage in PIPELINE[:2]:
+            sources.append(structs.astuple(self.revision))
         rows = [(0, {}), *self.by_size.items()]
         by_size = {
             below: [getattr(replace(self.settings, **row), name) for name in stage.settings]
@@ -119,6 +122,11 @@ class BuildRecord:
         return [(file.path, file.checksum) for file in self.inputs]
 
     @property
+    def needed_folders(self) -> list[str]:
+        corpora = self.revision.corpora if self.revision else ()
+        return [*self.folders.values(), *(name for pair in corpora for name in pair)]
+
+    @property
     def key(self) -> str:
         """The same for all tasks of one build."""
         return fingerprint([self.folders, self.files])
@@ -127,7 +135,17 @@ class BuildRecord:
         paths = (file.path and str(root / file.path) for file in self.inputs)
         inputs = _with_paths(self.inputs, paths)
         by_size = {} if STAGES[stage].reads_inputs else self.by_size
-        return Job(root, self.settings, inputs, self.versions, self.folders, stage, by_size=by_size)
+        return Job(
+            root,
+            self.settings,
+            inputs,
+            self.versions,
+            self.folders,
+            stage,
+            1,
+            by_size,
+            self.revision,
+        )
 
     def stored(self, root: Path) -> StoredRequest:
         home = os.path.realpath(root)
@@ -141,6 +159,7 @@ class BuildRecord:
             release=__version__,
             folders=self.folders,
             holding=self.holding,
+            revision=self.revision,
         )
 
     def save(self, root: Path) -> None:
@@ -164,7 +183,7 @@ class BuildRecord:
         record = cls(
             stored.given, inputs, stored.versions, stored.sized, named, stored.home, stored.holding
         )
-        return record.placed(stored.folders)
+        return replace(record, revision=stored.revision).placed(stored.folders)
 
 
 def _with_paths(files: Iterable[InputFile], paths: Iterable[str]) -> tuple[InputFile, ...]:

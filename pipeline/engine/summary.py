@@ -90,7 +90,12 @@ def _summary(request: Request, plan: Plan) -> Iterator[str]:
     job, finished = plan.record.job(request.root, last.name), PIPELINE[: PIPELINE.index(last) + 1]
     built = job.built()
     tallies = (stage.tally(built) for stage in finished)
-    yield f"Built {request.out}" if request.publishes else f"Finished {last.name} in {request.out}"
+    done_to = "Changed" if request.revises else "Built"
+    yield (
+        f"{done_to} {request.out}"
+        if request.publishes
+        else f"Finished {last.name} in {request.out}"
+    )
     yield ", ".join(f"{count:,} {name}" for tally in tallies for name, count in tally.items())
     if chosen := row_for(job.by_size, built.corpus.statistics.tokens):
         flags = (f"{flag_of(OPTIONS[name])} {value:g}" for name, value in chosen.items())
@@ -109,7 +114,7 @@ def _summary(request: Request, plan: Plan) -> Iterator[str]:
     yield f"{readable_size(sum(stat.st_size for stat in file_stats(request.root)))} on disk"
     if request.publishes and request.options.export:
         yield f"word vectors written to {request.options.export}"
-    if request.publishes and "preset" not in plan.record.given:
+    if request.publishes and not request.revises and "preset" not in plan.record.given:
         yield "These are the paper's vectors. --preset best gives better and smaller ones."
 
 

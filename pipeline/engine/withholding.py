@@ -12,6 +12,7 @@ from pathlib import Path
 
 from msgspec import structs
 
+from corpora.files.write import link
 from corpora.search.conditions import Test
 from corpora.search.selection import passing
 from corpora.search.veiling import veiled, veiled_like
@@ -27,9 +28,10 @@ from corpora.store.records import (
 )
 from pipeline.engine import directory
 from pipeline.engine.record import BuildRecord, fingerprint
-from pipeline.stages import PIPELINE, selection
+from pipeline.engine.revising import revised_record
+from pipeline.stages import PIPELINE, assembly
 from pipeline.stages.base import Job
-from vectors.sealing import FEWEST_OCCURRENCES, Revision, revisions
+from vectors.sealing import FEWEST_OCCURRENCES, Rewriting, rewritings
 from vectors.store.manifest import Holding
 from vectors.store.migrate import hides_documents
 
@@ -43,6 +45,8 @@ WITHOUT_TEXT = (
 def withhold(root: Path, record: BuildRecord) -> BuildRecord:
     """The record of the space as it is to be published."""
     is_masked = hides_documents(root / record.folders["vocabulary"])
+    if record.revision:
+        return revised_record(root, record, _moved_corpus(record.job(root, PIPELINE[-1].name)))
     if record.settings.where and not is_masked:
         record = _selected(record.job(root, PIPELINE[-1].name), record)
     has_tokens = record.job(root, PIPELINE[-1].name).built().corpus.has_tokens
@@ -64,12 +68,21 @@ def withhold(root: Path, record: BuildRecord) -> BuildRecord:
     return changed.placed(record.folders)
 
 
-def _selected(job: Job, record: BuildRecord) -> BuildRecord:
-    """The chosen documents move from the vocabulary's folder into the corpus's place."""
-    steps, documents = {step.name for step in selection.STEPS}, job.built().corpus.documents
+def _moved_corpus(job: Job) -> dict[str, str]:
+    """A corpus that was put together moves from the vocabulary's folder into the corpus's place."""
+    steps, source = {step.name for step in assembly.STEPS}, job.folder("vocabulary")
 
     def is_corpus(name: str) -> bool:
         return name.partition("/")[0] in steps
+
+    return {
+        "tokenise": _rewrite(source, "tokenise", Rewriting(is_corpus)),
+        "vocabulary": _rewrite(source, "vocabulary", Rewriting(lambda name: not is_corpus(name))),
+    }
+
+
+def _selected(job: Job, record: BuildRecord) -> BuildRecord:
+    documents = job.built().corpus.documents
 
     def is_harmless(test: Test) -> bool:
         """A value that no chosen document has may be that of one which is left out."""
@@ -77,13 +90,8 @@ def _selected(job: Job, record: BuildRecord) -> BuildRecord:
         is_known = any(name.casefold() == test.field.casefold() for name in documents.field_types)
         return test.sign[0] in "<>" or (is_known and bool(passing(documents, asking).any()))
 
-    source = job.folder("vocabulary")
-    folders = {
-        "tokenise": _revise(source, "tokenise", Revision(is_corpus)),
-        "vocabulary": _revise(source, "vocabulary", Revision(lambda name: not is_corpus(name))),
-    }
     holding = Holding(veiled(record.settings.where or "", is_harmless))
-    return replace(record, holding=holding).placed(record.folders | folders)
+    return replace(record, holding=holding).placed(record.folders | _moved_corpus(job))
 
 
 def _sealed(job: Job, record: BuildRecord) -> BuildRecord:
@@ -93,8 +101,8 @@ def _sealed(job: Job, record: BuildRecord) -> BuildRecord:
         least = min(FEWEST_OCCURRENCES, settings.ngram_threshold)
         given |= {"min_count": least, "ngram_min_count": settings.ngram_threshold}
     folders = {
-        stage: _revise(job.folder(stage), stage, revision)
-        for stage, revision in revisions(job.built(), least).items()
+        stage: _rewrite(job.folder(stage), stage, rewriting)
+        for stage, rewriting in rewritings(job.built(), least).items()
     }
     if where := given.get("where"):
         given["where"] = where = veiled(where, lambda test: False)
@@ -102,22 +110,22 @@ def _sealed(job: Job, record: BuildRecord) -> BuildRecord:
     return sealed.placed(record.folders | folders)
 
 
-def _revise(source: Path, stage: str, revision: Revision) -> str:
+def _rewrite(source: Path, stage: str, rewriting: Rewriting) -> str:
     """The name of the revised copy, which is that of the source if nothing differs."""
     record = read_record(source / STAGE_RECORD, StageRecord)
     staging = temporary_name(source)
     try:
-        results = revision.write(lambda unit: _made(staging / unit)) or {}
+        results = rewriting.write(lambda unit: _made(staging / unit)) or {}
         files = {
             path.relative_to(staging).as_posix(): FileFacts.of(path)
             for path in sorted(staging.rglob("*.npy"))
         }
-        kept = {name: facts for name, facts in record.files.items() if revision.keeps(name)}
+        kept = {name: facts for name, facts in record.files.items() if rewriting.keeps(name)}
         if not (files or results) and kept == record.files:
             return source.name
         for name in kept.keys() - files.keys():
             if not name.endswith(UNIT_RECORD):
-                directory.link(source / name, staging / name)
+                link(source / name, staging / name)
         files = dict(sorted({**kept, **files}.items()))
         for name in [name for name in files if name.endswith(UNIT_RECORD)]:
             files[name] = _list_unit(source, staging, name.rpartition("/")[0], files, results)

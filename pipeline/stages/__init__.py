@@ -21,7 +21,8 @@ STAGES = {stage.name: stage for stage in PIPELINE}
 
 
 def steps_of(job: Job) -> list[Step]:
-    return STAGES[job.stage].steps(_sized(job))
+    stage = STAGES[job.stage]
+    return [*stage.first_steps(job), *stage.steps(_sized(job))]
 
 
 def _sized(job: Job) -> Settings:

@@ -11,11 +11,12 @@ import numpy as np
 
 from corpora.errors import PhrasespaceError
 from corpora.store.arrays import StageFiles, map_array, save_arrays
+from corpora.store.corpus import Corpus
 from corpora.store.layout import UNIT_RECORD, unit_name
 from corpora.store.records import UnitRecord, gone, read_record
 from pipeline.settings import BySize, Settings, row_for
 from vectors.built import Built
-from vectors.store.manifest import InputFile
+from vectors.store.manifest import InputFile, Revision
 from vectors.store.matrices import split_rows
 from vectors.store.migrate import is_selected, open_corpus
 
@@ -39,6 +40,7 @@ class Job:
     stage: str
     cores: int = 1  # how many a unit may use; it must not change what the unit writes
     by_size: BySize = field(default_factory=dict)
+    revision: Revision | None = None
 
     @property
     def settings(self) -> Settings:
@@ -53,9 +55,26 @@ class Job:
             return self.planned
         whole, chosen = StageFiles(self.folder("tokenise")), StageFiles(self.folder("vocabulary"))
         corpus = open_corpus(whole, chosen)
-        if self.planned.where and not is_selected(chosen.folder):
+        if self.assembles and not is_selected(chosen.folder):
             raise gone(chosen.folder)
         return replace(self.planned, **row_for(self.by_size, corpus.statistics.tokens))
+
+    @property
+    def assembles(self) -> bool:
+        """Whether its corpus is put together from stored ones, and is not that of `tokenise`."""
+        return bool(self.planned.where or self.revision)
+
+    def sources(self) -> list[Corpus]:
+        """The corpora that it is put together from."""
+        pairs = [*self.revision.corpora] if self.revision else []
+        found = [open_corpus(*(StageFiles(self.root / it) for it in pair)) for pair in pairs]
+        is_read = self.revision is None or self.revision.reads_inputs
+        return found + [open_corpus(StageFiles(self.folder("tokenise")))] if is_read else found
+
+    def revised_corpus(self) -> Corpus | None:
+        """That of the space which is being changed."""
+        pair = self.revision.corpora[0] if self.revision else ()
+        return open_corpus(*(StageFiles(self.root / it) for it in pair)) if pair else None
 
     def built(self) -> Built:
         """The finished stages' outputs."""
@@ -124,6 +143,7 @@ class Stage:
     settings: tuple[str, ...]
     needs: tuple[str, ...]
     steps: Callable[[Settings], list[Step]]
+    first_steps: Callable[[Job], list[Step]] = lambda job: []  # that are not for every build
     reads_inputs: bool = False
     reads_tokens: bool = False  # which a sealed space lacks
     # As a step's. They are made along with those of the first step that has any.

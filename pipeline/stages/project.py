@@ -24,6 +24,8 @@ from pipeline.stages.base import (
 )
 from pipeline.stages.count import count_disk
 from vectors.built import MATRIX_STEP, Built
+from vectors.continuity import keep_coordinates
+from vectors.parts import open_built
 from vectors.projection import (
     EXACT_SIZE,
     SplitRows,
@@ -141,19 +143,23 @@ def _plan(job: Job, _: int, out: Path) -> Result:
     return plan_vectors(job.built().word_counts, job.settings.dim, out)
 
 
-def _matrix(job: Job, _: int, out: Path) -> None:
+def _matrix(job: Job, _: int, out: Path) -> Result:
     settings, built = job.settings, job.built()
     if settings.projection == "svd":
         matrix, singular_values = _decomposition(job)
         save_arrays(out, singular_values=singular_values)
     else:
-        matrix = random_matrix(built.width, settings.dim, settings.seed)
+        matrix = random_matrix(built.context_names(), settings.dim, settings.seed)
+    result = {}
+    if job.revision:  # the space that it changes is still the published one
+        result["kept"] = keep_coordinates(matrix, built, open_built(job.root).require_built("This"))
     save_arrays(
         out,
         matrix=matrix,
         offsets=built.weighter.column_terms.astype(np.float32) @ matrix,
         permutation=random_permutation(settings.dim, settings.seed),
     )
+    return result
 
 
 def _rows(job: Job, index: int, out: Path) -> None:
@@ -163,7 +169,7 @@ def _rows(job: Job, index: int, out: Path) -> None:
 
 def _steps(settings: Settings) -> list[Step]:
     by_svd = settings.projection == "svd"
-    random_memory = 64 * MB + 4 * settings.most_columns * settings.dim
+    random_memory = 160 * MB + 4 * settings.most_columns * settings.dim
     return [
         Step("plan", _plan, keep=True),
         *(_decomposing_steps(settings) if by_svd else []),
@@ -184,12 +190,18 @@ def _disk(job: Job) -> Disk:
     return Disk(4 * settings.dim * built.vocabulary.word_count + matrix, built.by_svd * scratch)
 
 
+def _movement(built: Built) -> Iterator[str]:
+    if kept := built.stages["project"].result(MATRIX_STEP, dict[str, float | None]).get("kept"):
+        yield f"The frequent words' vectors have a mean cosine of {kept:.3f} with their old ones."
+
+
 STAGE = Stage(
     name="project",
-    version=1,
+    version=2,
     settings=("svd_rule", "dim", "seed"),
     needs=("reweight",),
     steps=_steps,
     disk=_disk,
+    remarks=_movement,
     compilations=compilations,
 )

@@ -7,7 +7,7 @@ from corpora.errors import InputError
 from corpora.store.arrays import save_arrays
 from corpora.text import stop_words
 from pipeline.settings import PRESETS, Settings, row_for
-from pipeline.stages import selection
+from pipeline.stages import assembly
 from pipeline.stages.annotations import dependency_steps, require_contexts
 from pipeline.stages.base import Job, Result, Stage, Step
 from vectors.built import Built
@@ -64,8 +64,7 @@ def _coverage(built: Built) -> Iterator[str]:
 
 
 def _steps(settings: Settings) -> list[Step]:
-    choosing = [Step(CHOOSE_STEP, _choose, keep=True), *dependency_steps(settings)]
-    return [*(selection.STEPS if settings.where else []), *choosing]
+    return [Step(CHOOSE_STEP, _choose, keep=True), *dependency_steps(settings)]
 
 
 STAGE = Stage(
@@ -82,6 +81,7 @@ STAGE = Stage(
     ),
     needs=("tokenise",),
     steps=_steps,
+    first_steps=assembly.steps,
     reads_tokens=True,
     tally=lambda built: {"words": built.vocabulary.word_count},
     remarks=_coverage,

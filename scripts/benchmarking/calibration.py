@@ -79,9 +79,8 @@ def false_alarms(speeches: Path, scratch: Path) -> None:
     lists = [spaces[0].keywords(f"half{half} = 1", None) for half in range(_HALVES)]
     seen = [it for rows in lists for it in rows if it["frequency"] + it["other_frequency"] >= 100]
     by_tokens = np.mean([abs(it["log_likelihood"]) > 3.841 for it in seen])
-    print(
-        f"keywords has p < .05 for {np.mean([it['p'] < 0.05 for it in seen]):.1%}; G² for {by_tokens:.1%}"
-    )
+    by_documents = np.mean([it["p"] < 0.05 for it in seen])
+    print(f"keywords has p < .05 for {by_documents:.1%}; G² for {by_tokens:.1%}")
 
     swaps = {a: b for pair in map(str.split, _SWAPS) for a, b in (pair, pair[::-1])}
     forms = {
@@ -113,9 +112,8 @@ def graded_change(folder: Path, scratch: Path) -> None:
             both = np.array(changes), np.array(grades, float)
             how = {"paired": True, "n_resamples": 1000, "method": "percentile", "random_state": 0}
             low, high = bootstrap(both, lambda a, b: spearmanr(a, b)[0], **how).confidence_interval
-            print(
-                f"{preset}, {language}: Spearman {spearmanr(*both)[0]:.2f} ({low:.2f} to {high:.2f})"
-            )
+            rho = spearmanr(*both)[0]
+            print(f"{preset}, {language}: Spearman {rho:.2f} ({low:.2f} to {high:.2f})")
 
 
 def resampling(speeches: Path, scratch: Path) -> None:
@@ -129,9 +127,8 @@ def resampling(speeches: Path, scratch: Path) -> None:
         Word2Vec([words for text in drawn for words in text], sg=1, workers=2, seed=seed)
     trained = time.perf_counter()
     space.estimate([("war", "peace")])
-    print(
-        f"ten skip-gram resamples: {trained - started:.0f} s; ours: {time.perf_counter() - trained:.2f} s"
-    )
+    ours = time.perf_counter() - trained
+    print(f"ten skip-gram resamples: {trained - started:.0f} s; ours: {ours:.2f} s")
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ import pytest
 
 from corpora.files.read import zstd_module
 from corpora.search import retrieval_tables
-from phrasespace import PhrasespaceError, Space, build, clean, verify
+from phrasespace import PhrasespaceError, Space, add, build, clean, remove, verify
 from tests import slow
 from tests.commanding import assert_one_message, run
 
@@ -193,3 +193,15 @@ def test_clean_takes_the_hidden_documents_out_of_a_space_of_format_2(tmp_path, n
         assert after.concordance("w1 w2") == before.concordance("w1 w2") != []
         assert after.occurrences("w1", by="year") == before.occurrences("w1", by="year")
         assert after.retrieve("w20", passages=True) == before.retrieve("w20", passages=True)
+
+
+@pytest.mark.parametrize("preset", ["paper", "best"])
+@pytest.mark.parametrize("where", ["author = Zebedeeauthor", "case = 90817263"])
+def test_remove_erases(corpus, tmp_path, preset, where):
+    out = tmp_path / "space"
+    space = build(corpus, out, preset=preset, **QUICK)
+    add(out, texts=[{**MARKED, "year": 2000}, {"text": "w1 w2"}], jobs=1)
+    assert space.retrieve("xylophonist") and found_in(out) == MARKS
+    remove(out, where, jobs=1)
+    assert found_in(out, [*MARKS, "w9 w3 w8 w2"]) == [] and verify(out).whole
+    assert space.retrieve("w1") and not space.retrieve("xylophonist")

@@ -10,6 +10,10 @@ from vectors.weighting import Weighted
 pytestmark = pytest.mark.slow
 
 
+def names(count):
+    return [f"w{number}" for number in range(count)]
+
+
 def random_rows(density, rows=150, columns=90):
     rng = np.random.default_rng(0)
     filled = rng.random((rows, columns)) < density * np.linspace(2, 0.5, columns)
@@ -19,7 +23,7 @@ def random_rows(density, rows=150, columns=90):
 
 @pytest.mark.parametrize("density, little_work", [(0.2, 10**9), (0.05, 0), (0.2, 0), (0.9, 0)])
 def test_every_way_to_multiply_gives_the_product(density, little_work):
-    rows, matrix = random_rows(density), random_matrix(90, 300, 0)
+    rows, matrix = random_rows(density), random_matrix(names(90), 300, 0)
     product = project(rows, matrix, rows.column_terms @ matrix, little_work)
     slow.assert_rows_close(product, rows.dense() @ matrix)
 
@@ -29,9 +33,9 @@ def test_a_row_that_goes_to_blas_costs_little_more_for_being_fuller():
 
 
 def test_random_indexing_keeps_lengths():
-    matrix = random_matrix(200, 4096, 0)
+    matrix = random_matrix(names(200), 4096, 0)
     assert np.allclose(matrix @ matrix.T, np.eye(200), atol=0.1)
-    assert not np.array_equal(matrix, random_matrix(200, 4096, 1))
+    assert not np.array_equal(matrix, random_matrix(names(200), 4096, 1))
 
 
 @pytest.mark.parametrize("density, columns", [(0, 90), (0.15, 90), (2, 90), (0.1, 3000)])
@@ -55,7 +59,7 @@ def test_a_basis_is_orthonormal_and_spans_its_vectors_on_any_threads(weakest):
 
 
 def test_a_projection_of_several_panels_gives_the_product():
-    rows, matrix = random_rows(0.1, columns=3000), random_matrix(3000, 130, 0)
+    rows, matrix = random_rows(0.1, columns=3000), random_matrix(names(3000), 130, 0)
     product = project(rows, matrix, rows.column_terms @ matrix, 0)
     slow.assert_rows_close(product, rows.dense() @ matrix)
 

@@ -59,7 +59,7 @@ def require_picture_path(path: str | os.PathLike[str], inputs: Iterable[str]) ->
 def fonts_for(text: str) -> list[str]:
     """Matplotlib's own font, and those of this computer that have the letters which it lacks."""
     missing = {ord(it) for it in text if it.isprintable() and not it.isspace()}
-    families = []
+    families: list[str] = []
     for path in _font_files():
         with suppress(OSError, RuntimeError):  # a damaged font, or one of coloured pictures
             font = font_manager.get_font(path)

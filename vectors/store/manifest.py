@@ -40,6 +40,18 @@ class Holding(Struct, frozen=True, omit_defaults=True):
     sealed: bool = False
 
 
+class Revision(Struct, frozen=True, omit_defaults=True):
+    """An `add` or a `remove` that is under way.
+
+    `corpora` are the folders of `tokenise` and `vocabulary`: the space's own, and then those of any
+    that join it. The build's inputs follow them, unless it has none to read.
+    """
+
+    corpora: Annotated[tuple[tuple[str, str], ...], Meta(min_length=1)]
+    reads_inputs: bool = False
+    removed: str = ""  # a condition
+
+
 class _Versioned(Struct, frozen=True, kw_only=True):
     made_by: str = MAKER
     format_version: int = FORMAT_VERSION
@@ -72,6 +84,7 @@ class StoredRequest(_Versioned, frozen=True, kw_only=True):
     release: str | None = None  # of phrasespace
     folders: dict[str, str] = {}
     holding: Holding = Holding()
+    revision: Revision | None = None
 
     def __post_init__(self) -> None:
         if any("\0" in path for path in (*self.named, *(file.path for file in self.inputs))):
@@ -82,6 +95,8 @@ class StoredRequest(_Versioned, frozen=True, kw_only=True):
         """An input outside the space is only ever read, and only if its checksum is as stored."""
         yield from (file.path for file in self.inputs if file.path.startswith(SPOOL))
         yield from _stage_paths(self.folders)
+        for tokenised, chosen in self.revision.corpora if self.revision else ():
+            yield from _stage_paths({"tokenise": tokenised, "vocabulary": chosen})
 
 
 def _stage_paths(folders: Mapping[str, str]) -> Iterator[str]:

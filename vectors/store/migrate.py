@@ -2,8 +2,7 @@
 
 import shutil
 from collections.abc import Iterator, Mapping
-from functools import cached_property, reduce
-from operator import add
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from corpora.datasets import cache_root
-from corpora.fields import Evidence, FieldType
+from corpora.fields import FieldType, field_types
 from corpora.store.arrays import StageFiles, are_below
 from corpora.store.corpus import Corpus
 from corpora.store.documents import Column, Documents
@@ -86,12 +85,7 @@ class _Untyped(Corpus):
         if self.index.fields or not self.has_tokens:
             return self.index.fields
         documents = Documents(self.files, STREAM_STEP, self.index.documents or [0], np.zeros(0), {})
-        found: dict[str, list[Evidence]] = {}
-        for shard in range(documents.shard_count):
-            for name in documents.names(shard):
-                values = documents.written_column(shard, name)[1]
-                found.setdefault(name, []).append(Evidence.of(values))
-        return {name: reduce(add, each).field_type(name) for name, each in found.items()}
+        return field_types(map(documents.evidence, range(documents.shard_count)))
 
 
 class _Lemmas(Lexicon):

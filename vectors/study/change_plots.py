@@ -29,11 +29,13 @@ def overview(space: Parts, every: _Entries, marked: _Entries) -> Picture:
     axes = picture.add_subplot(xscale="log", ylabel="change")
     along = "frequency" if space.keys.token_count else "rank"
     axes.set_xlabel(f"{along} in {_name(space)}", parse_math=False)
-    axes.scatter(*places(every).T, s=4, color="0.75", linewidths=0, rasterized=True)
-    if passing := [it for it in every if it["q"] is not None and it["q"] < LEVEL]:
-        style = {"s": 5, "color": BLUE, "linewidths": 0, "rasterized": True}
-        axes.scatter(*places(passing).T, label="q < .05", **style)
-    axes.scatter(*places(marked).T, s=30, color="none", edgecolors=ORANGE, label="most changed")
+    passing = [it for it in every if it["q"] is not None and it["q"] < LEVEL]
+    for entries, colour, label in (every, "0.75", None), (passing, BLUE, "q < .05"):
+        if entries:
+            x, y = places(entries).T
+            axes.scatter(x, y, s=5, color=colour, linewidths=0, rasterized=True, label=label)
+    x, y = places(marked).T
+    axes.scatter(x, y, s=30, color="none", edgecolors=ORANGE, label="most changed")
     axes.legend(loc="lower right", frameon=False)
     axes.margins(0.08)
     label_points(axes, [entry["label"] for entry in marked], places(marked))
@@ -52,7 +54,7 @@ def paths(space: Parts, _: _Entries, entries: _Entries) -> Picture:
         axes.set_title(short(entry["label"]), loc="left", parse_math=False)
         if all(str(it["group"])[:1].isdecimal() for it in groups):
             axes.plot(*places.T, color="0.8", lw=1, zorder=0)
-        axes.scatter(*places.T, c=np.arange(len(groups)), cmap="viridis", s=36)
+        axes.scatter(places[:, 0], places[:, 1], c=np.arange(len(groups)), cmap="viridis", s=36)
         axes.margins(0.2)
         near = (shown_keys(space, [key for key, _ in it["neighbours"][:2]]) for it in groups)
         labels = [

@@ -32,8 +32,8 @@ def axis(
     space: Parts, words: Iterable[str], poles: Sequence[Iterable[str]], groups: Groups
 ) -> Iterator[Row]:
     """The cosine with the first pole's mean unit vector less the second's (An and others 2018)."""
-    ends = [] if isinstance(poles, str) or not isinstance(poles, Iterable) else list(poles)
-    ends = [[end] if isinstance(end, str) else distinct_keys(end) for end in ends]
+    given = [] if isinstance(poles, str) or not isinstance(poles, Iterable) else list(poles)
+    ends = [[end] if isinstance(end, str) else distinct_keys(end) for end in given]
     keys = [{Text(space, text).key for text in end} for end in ends]
     if (
         len(ends) != 2
@@ -53,14 +53,14 @@ def axis(
         next(filter(None, (it.doubt(text) for (_, it), text in zip(own, named, strict=True))), "")
         for own in by_group
     ]
-    lengths = [None if doubt else _length(own) for own, doubt in zip(by_group, doubts, strict=True)]
+    lengths = {code: _length(own) for code, own in enumerate(by_group) if not doubts[code]}
     for word in distinct_keys(words):
         for code, portion in enumerate(portions.of(word)):
-            doubt, trials = portion.doubt(word) or doubts[code], None
+            doubt = portion.doubt(word) or doubts[code]
+            trials: Any = None
             if not doubt:
-                trials = (
-                    sum(sign * _cosines(portion, it) for sign, it in by_group[code]) / lengths[code]
-                )
+                trials = sum(sign * _cosines(portion, it) for sign, it in by_group[code])
+                trials = trials / lengths[code]
             named_row = {"key": Text(space, word).key, "label": word, "group": groups.names[code]}
             figures = _figures("score", trials, [portion], doubt)
             yield {**named_row, **figures, "frequency": portion.frequency}

@@ -34,9 +34,10 @@ def methods_paragraph(space: Parts, facts: Mapping[str, Any]) -> str:
     projection = "random indexing"
     if built.by_svd:
         projection = f"SVD, with singular values to the power {settings['singular_power']}"
+    language = language_name(rules.language).partition(" (")[0]
     sentences = [
         f"The corpus{source}{chosen} has {facts['documents']:,} documents in "
-        f"{language_name(rules.language)}, with {facts['sentences']:,} sentences and "
+        f"{language}, with {facts['sentences']:,} sentences and "
         f"{facts['tokens']:,} tokens.",
         "Repeated paragraphs were dropped." * bool(settings.get("dedupe")),
         f"Vectors were built with phrasespace {release}, from its preset {settings['preset']}"

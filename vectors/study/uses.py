@@ -1,6 +1,7 @@
 """A query's hits, sorted into groups by what their sentences are about."""
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -42,11 +43,15 @@ def uses(
     members = [
         np.flatnonzero(labels == it) for it in np.argsort(-sizes, kind="stable") if sizes[it]
     ]
-    holding = [sum((it > 0).sum(axis=0) for it in _bags(query, places[own])) for own in members]
+    holding = [
+        reduce(np.add, ((it > 0).sum(axis=0) for it in _bags(query, places[own])))
+        for own in members
+    ]
+    in_all = reduce(np.add, holding)
     found = []
     for own, counts in zip(members, holding, strict=True):
         best = own[np.argsort(-typicality[own], kind="stable")[:k]]
-        words = _typical_words(space, query, counts, sum(holding) * len(own) / len(places))
+        words = _typical_words(space, query, counts, in_all * len(own) / len(places))
         hits = list(hits_at(corpus, [places[best]], len(query)))
         found.append({"size": len(own), "words": words, "hits": hits})
     return found

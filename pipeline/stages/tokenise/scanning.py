@@ -16,7 +16,7 @@ from corpora.readers.inputs import ReadOptions
 from corpora.readers.shards import Shard
 from corpora.store.arrays import save_arrays
 from corpora.store.documents import DocumentWriter
-from corpora.store.layout import UNIT_RECORD, require_inside
+from corpora.store.layout import SPOOL, UNIT_RECORD, require_inside
 from corpora.store.records import typed
 from corpora.store.strings import save_packed
 from corpora.text import TextRules
@@ -43,9 +43,17 @@ def plan_inputs(job: Job, index: int, out: Path) -> Result:
     metadata_of(job)
     files = [file for file in job.inputs if not file.is_metadata]
     paths = [file.path for file in files]
+    revised = job.revised_corpus()
+    # One more file for a space of files is a document as they are, with its name.
+    is_named = revised is not None and "file" in revised.documents.types
+    among_others = is_named and SPOOL not in Path(paths[0]).parts
     with unchanging(job.inputs):
-        planned = plan_shards(paths, options, out, job.cores, [file.folder for file in files])
+        folders = [file.folder for file in files]
+        planned = plan_shards(paths, options, out, job.cores, folders, among_others)
     require_annotated(planned.shards, job.settings, named_inputs(job.inputs))
+    shards = msgspec.to_builtins(planned.shards)
+    if revised:
+        return {"rules": asdict(replace(revised.lexicon.rules, lemmas=())), "shards": shards}
     stated = job.settings.language or planned.language
     language = stated or guess_language(_sample(planned.shards, options, out))
     if not job.settings.language and planned.language and language.lower()[:3] in ("en", "en-"):
@@ -60,7 +68,6 @@ def plan_inputs(job: Job, index: int, out: Path) -> Result:
             f"{planned.declared_in} declares its language as {planned.language!r}; if that is "
             f"wrong, give --language. {error}"
         ) from None
-    shards = msgspec.to_builtins(planned.shards)
     return {"rules": asdict(rules), "shards": shards, "is_guessed": language != stated}
 
 

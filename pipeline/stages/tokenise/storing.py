@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from corpora.errors import InputError
-from corpora.fields import Evidence, FieldType
+from corpora.fields import Evidence, FieldType, field_types
 from corpora.readers.faults import ReadReport
 from corpora.store.arrays import StageFiles, map_array
 from corpora.store.corpus import Corpus
@@ -51,7 +51,7 @@ def write_stream(job: Job, index: int, out: Path) -> Result:
     annotated = token_annotations(job, index, origins, np.diff(ends, prepend=0))
     origins = np.repeat(origins.astype(np.int32), parts)
     chunks = []
-    for part, (first, last) in enumerate(pairwise(_chunk_bounds(sentences))):
+    for part, (first, last) in enumerate(pairwise(chunk_bounds(sentences))):
         offsets = sentences[first : last + 1]
         own = slice(offsets[0], offsets[-1])
         more = {kind: each[own] for kind, each in annotated.items()}
@@ -87,7 +87,7 @@ def _cut_long_sentences(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return offsets_of(cut), parts
 
 
-def _chunk_bounds(sentences: np.ndarray) -> list[int]:
+def chunk_bounds(sentences: np.ndarray) -> list[int]:
     """They part the sentences into runs of nearly equal size."""
     sizes = sentences + np.arange(len(sentences))
     count = -(-sizes[-1] // (CHUNK_SIZE - MAX_SENTENCE_TOKENS - 2))
@@ -111,7 +111,7 @@ def write_index(job: Job, index: int, out: Path) -> Result:
             f"{named_inputs(job.inputs)}: the text holds no word. Give a corpus of prose."
         )
 
-    fields = _field_types(job)
+    fields = stored_field_types(job, "scan", len(shards))
     notes = _without_folders(report.notes(), job.inputs) + _language_notes(job, tokens)
     notes += joining_notes(job, report.documents)
     notes += [f"warning: the field {name!r}: {it.doubt}" for name, it in fields.items() if it.doubt]
@@ -140,12 +140,9 @@ def write_index(job: Job, index: int, out: Path) -> Result:
     }
 
 
-def _field_types(job: Job) -> dict[str, FieldType]:
-    found: dict[str, Evidence] = {}
-    for shard in range(shard_count(job)):
-        own = typed(job.result("scan", shard)["fields"], dict[str, Evidence], job.folder())
-        found |= {name: found[name] + it if name in found else it for name, it in own.items()}
-    return {name: evidence.field_type(name) for name, evidence in found.items()}
+def stored_field_types(job: Job, step: str, shards: int) -> dict[str, FieldType]:
+    results = (job.result(step, shard)["fields"] for shard in range(shards))
+    return field_types(typed(it, dict[str, Evidence], job.folder()) for it in results)
 
 
 def _without_folders(notes: list[str], inputs: tuple[InputFile, ...]) -> list[str]:
@@ -172,6 +169,8 @@ POSTINGS = Step(POSTINGS_STEP, _postings, _segment_count, memory=384 * MB, keep=
 
 def _language_notes(job: Job, tokens: int) -> list[str]:
     rules, notes = planned_rules(job), []
+    if job.revision:  # it was all said of the space
+        return _language_warning(job, rules, tokens)
     if job.result("plan")["is_guessed"] and rules.language != "en":
         notes.append("That language was told from the text. If it is wrong, give --language.")
     if rules.lemmatiser == "none" != job.settings.lemmatiser:

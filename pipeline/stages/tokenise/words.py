@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from pipeline.stages.base import Job, Result
 from pipeline.stages.tokenise.buckets import partition_count, scanned_total, shard_count, stretch
 from pipeline.stages.tokenise.repeats import kept_output
 from pipeline.stages.tokenise.scanning import named_inputs, planned_rules
+
+if TYPE_CHECKING:
+    from corpora.text.lexicon import Analysis
 
 PIECES_A_UNIT = 400_000
 FEW_PIECES = 30_000  # less work than loading a second lemmatiser
@@ -32,11 +36,16 @@ def analyse(job: Job, index: int, out: Path) -> Result:
     partitions = piece_partitions(job)
     pieces, counts = _merge_pieces(job, index, partitions, out)
     sizes, analysis = analyse_pieces(pieces.tolist(), counts, planned_rules(job))
+    save_analysis(out, analysis)
+    save_arrays(out, word_starts=offsets_of(sizes))
+    return {"partitions": partitions}
+
+
+def save_analysis(out: Path, analysis: "Analysis") -> None:
     arrays = analysis._asdict()
     for name in ("forms", "lemmas"):
         save_packed(out, name, arrays.pop(name))
-    save_arrays(out, word_starts=offsets_of(sizes), **arrays)
-    return {"partitions": partitions}
+    save_arrays(out, **arrays)
 
 
 def _merge_pieces(
@@ -67,7 +76,7 @@ def analysed_folders(job: Job) -> list[Path]:
     return [job.output("analyse", i) for i in range(job.result("analyse", 0)["partitions"])]
 
 
-def number_all(job: Job, index: int, out: Path) -> Result:
+def save_merged(job: Job, analysed: list[Path], out: Path) -> None:
     """Settle the lemmas by the whole corpus's frequencies, and number forms, lemmas and words."""
     from corpora.text.lexicon import Analysis, merge_analyses
     from corpora.text.spilled import Room
@@ -78,10 +87,14 @@ def number_all(job: Job, index: int, out: Path) -> Result:
             map_packed(folder, "lemmas"),
             *(map_array(folder, name) for name in Analysis._fields[2:]),
         )
-        for folder in analysed_folders(job)
+        for folder in analysed
     ]
     save_lexicon(out, merge_analyses(parts, Room(job.folder())))
     save_arrays(out, partition_starts=offsets_of([len(part.counts) for part in parts]))
+
+
+def number_all(job: Job, index: int, out: Path) -> Result:
+    save_merged(job, analysed_folders(job), out)
     save_pairs(out, "own_lemmas", job.settings.lemmas or ())
     save_pairs(out, "contractions", _contractions(job))
     names = [job.result("scan", shard)["names"] for shard in range(shard_count(job))]

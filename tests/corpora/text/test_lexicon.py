@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from corpora.text.lexicon import Analysis, merge_analyses, number_words
+from corpora.text.lexicon import Analysis, merge_analyses
 from corpora.text.packed import PackedStrings
 from corpora.text.spilled import Room
 
@@ -61,7 +61,7 @@ def analysis(words, doubts=()):
         PackedStrings.of([*forms, *(each for doubt in doubts for each in (doubt[1], "unseen"))]),
         PackedStrings.of([*lemmas, *(doubt[2] for doubt in doubts)]),
         np.array(counts, np.int64),
-        np.ones(len(words), bool),
+        np.zeros(len(words), np.uint8),
         np.array([doubt[0] for doubt in doubts], np.int64),
         np.ones(len(doubts)),
         np.zeros(len(doubts), bool),
@@ -76,14 +76,3 @@ def test_the_merge_equals_counting_in_dicts(tmp_path, share):
     lexicon = merge_analyses(analyses, Room(tmp_path, share))
     assert_is_of(lexicon, [*sum(parts, []), ("Rose", "rose", 2), ("Mars", "planet", 20)])
     assert not any(tmp_path.iterdir())
-
-
-@pytest.mark.parametrize("share", SHARES)
-def test_part_of_a_lexicon_is_numbered_anew(tmp_path, share):
-    words = random_words(2, 200)
-    forms, lemmas = (list(dict.fromkeys(word[at] for word in words)) for at in (0, 1))
-    ids = [(forms.index(form), lemmas.index(lemma), count) for form, lemma, count in words[::3]]
-    form_ids, lemma_ids, counts = np.array(ids).T
-    forms, lemmas = PackedStrings.of(forms), PackedStrings.of(lemmas)
-    lexicon = number_words(forms, form_ids, lemmas, lemma_ids, counts, Room(tmp_path, share))
-    assert_is_of(lexicon, words[::3])

@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import sys
 
@@ -52,3 +53,12 @@ def test_a_local_cluster_stops_at_ctrl_c_and_finishes_when_run_again(tmp_path, d
 
     assert builds.finish(builds.start("build_vectors", *arguments)) == (0, "")
     divisible.check(tmp_path)
+
+
+def test_documents_are_added_and_removed(tmp_path, tiny, cluster):
+    out = shutil.copytree(tiny.built(), tmp_path / "space")
+    (tmp_path / "new.txt").write_text("w1 w2 brandnew\n")
+    run("add", out, tmp_path / "new.txt", *on(cluster), status=0)
+    assert run("occurrences", out, "brandnew").out == "1\n"
+    run("remove", out, "--where", "number >= 400", *on(cluster), status=0)
+    tiny.check(out)

@@ -182,3 +182,12 @@ def test_the_plain_sbatch_example(tmp_path, tiny):
     builds.wait_for(has_ended, pause=0.3)
     ask("scancel", "--quiet", *jobs)
     tiny.check(tmp_path / "space")
+
+
+def test_documents_are_added_and_removed(tmp_path, tiny):
+    out = shutil.copytree(tiny.built(), tmp_path / "space")
+    (tmp_path / "new.txt").write_text("w1 w2 brandnew\n")
+    run("add", out, tmp_path / "new.txt", *SLURM, status=0)
+    assert run("occurrences", out, "brandnew").out == "1\n"
+    run("remove", out, "--where", "number >= 400", *SLURM, status=0)
+    tiny.check(out)

@@ -121,8 +121,8 @@ def test_stored_vectors_serve_an_aligned_space(halves):
 def test_the_command_lists_draws_and_gives_json(halves, tmp_path):
     first, second = halves
     command = ["compare", first.parts.name, second.parts.name, "-k", 3]
-    assert json.loads(run(*command, "--json")[1]) == first.compare(second, 3)
-    table = run(*command, "--plot", tmp_path / "all.svg")[1].splitlines()[:-1]
+    assert json.loads(run(*command, "--json").out) == first.compare(second, 3)
+    table = run(*command, "--plot", tmp_path / "all.svg").out.splitlines()
     assert [line.split()[0] for line in table[1:]] == [e["key"] for e in first.compare(second, 3)]
     assert f"<!-- {table[1].split()[0]} -->" in (tmp_path / "all.svg").read_text("utf-8")
     assert_one_message(*run(*command, "--plot", tmp_path / "all.svg"), "--force")

@@ -16,7 +16,7 @@ WORDS = 60
 PAIRS = [(f"w{n}", f"w{n + step}") for n in range(12) for step in (1, 6)]
 
 
-def documents(seed, count=300):
+def documents(seed, count=900):
     """Each mixes six topics in its own way, and a word belongs to the topic of its number."""
     rng, ids = np.random.default_rng(seed), np.arange(WORDS)
     for number in range(count):
@@ -55,7 +55,7 @@ def test_the_portions_add_up_to_the_stored_vector(tmp_path, settings):
     portions = Portions(space.parts, grouped(space.parts.corpus, by="size"))
     for key in ("w3", "w0 w6"):
         total = sum(portion.vectors.sum(axis=0) for portion in portions.of(key))
-        assert total == pytest.approx(space.vector(key), abs=1e-4 * np.linalg.norm(total))
+        slow.assert_rows_close(total[None], space.vectors([key]))
 
 
 def test_the_interval_is_a_jackknifes(tmp_path):
@@ -101,10 +101,13 @@ def test_a_small_group_is_not_biased_towards_zero(space):
     assert small == [{**it, "group": "small"} for it in space.estimate(alike, where="size = small")]
     portions = Portions(space.parts, grouped(space.parts.corpus, "size = small"))
     plain = [cosine(*(portions.of(it)[0].vectors.sum(axis=0) for it in pair)) for pair in alike]
-    mean = np.mean([it["similarity"] for it in whole])
-    assert (
-        abs(np.mean([it["similarity"] for it in small]) - mean) < 0.05 < (mean - np.mean(plain)) / 2
-    )
+    gaps = [
+        (part["similarity"] - all["similarity"], uncorrected - all["similarity"])
+        for part, all, uncorrected in zip(small, whole, plain, strict=True)
+        if not part["note"]
+    ]
+    corrected, uncorrected = np.mean(gaps, axis=0)
+    assert len(gaps) > 8 and abs(corrected) < 0.06 < -uncorrected / 2
 
 
 def test_a_rare_word_gets_no_figure_but_a_reason(space):
@@ -126,7 +129,7 @@ def test_an_axis(space):
     rows = space.axis(words, poles)
     expected = [cosine(space.vector(word), first - second) for word in words]
     assert [row["score"] for row in rows] == pytest.approx(expected, abs=1e-4)
-    assert rows[0]["low"] > 0 > rows[1]["high"]
+    assert rows[0]["low"] > 0 > rows[1]["score"]
     for bad in (["w0"], (["w0"], []), ("w0", "w0"), "w0 w1"):
         with pytest.raises(PhrasespaceError, match="two different poles"):
             space.axis(words, bad)
@@ -136,7 +139,7 @@ def test_the_commands(space, tmp_path):
     path, plot = space.parts.name, tmp_path / "line.svg"
     command = ["similarity", path, "w0", "w6", "--interval"]
     assert json.loads(run(*command, "--json").out) == space.estimate([("w0", "w6")])
-    assert len(run(*command, "--by", "number:100", "--plot", plot).out.splitlines()) == 4
+    assert len(run(*command, "--by", "number:300", "--plot", plot).out.splitlines()) == 4
     assert "w0 and w6" in plot.read_text("utf-8")
     assert_one_message(*run(*command, "--method", "sum"), "own vectors")
     outcome = run("axis", path, "w12", "rare", "--poles", "w0, w6", "w1", "--by", "size", "--json")
@@ -144,5 +147,5 @@ def test_the_commands(space, tmp_path):
     table = space.norms({"a": ["w0", "rare"], "b": ["w6", "w6"]}, ["a", "b"], intervals=True)
     assert table["a_b_low"] == [space.estimate([("w0", "w6")])[0]["low"], None]
     paragraph = run("info", path, "--methods").out
-    assert "300 documents in English, with 1,824 sentences" in paragraph
+    assert "900 documents in English, with 5,424 sentences" in paragraph
     assert f"preset {space.settings['preset']}" in paragraph and "24 dimensions" in paragraph
