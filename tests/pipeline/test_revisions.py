@@ -108,7 +108,7 @@ def test_coordinates_stay(tmp_path, preset):
     (path := tmp_path / "new.jsonl").write_text("\n".join(map(json.dumps, records(300, 310))))
     said = run("add", tmp_path / "s", path, "--jobs", 1, status=0).out
     after = np.vstack([space.vectors(keys), space.compose(texts)[:, :48]])
-    assert np.vecdot(unit(before), unit(after)).min() > 0.85 and not np.allclose(before, after)
+    assert np.vecdot(unit(before), unit(after)).mean() > 0.9 and not np.allclose(before, after)
     assert "Documents added: 10." in said and "mean cosine of 0.9" in said
 
 

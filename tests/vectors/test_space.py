@@ -2,6 +2,7 @@ import inspect
 import json
 import pickle
 import re
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -89,11 +90,13 @@ def test_a_space_goes_to_a_worker_as_its_path(space):
         lambda space: space.phrase_vectors(["w1 w2"]),
     ],
 )
-def test_a_space_that_was_rebuilt_underneath_says_so(tmp_path, use):
+def test_a_space_that_was_rebuilt_underneath_follows_it(tmp_path, use):
     first = slow.build_small(tmp_path, slow.random_sentences(0))
-    slow.build_small(tmp_path, slow.random_sentences(1))
+    second = slow.build_small(tmp_path, slow.random_sentences(1))
+    assert repr(use(first)) == repr(use(second))
+    shutil.rmtree(tmp_path / "space")
     with pytest.raises(PhrasespaceError, match="load it again"):
-        use(first)
+        first.concordance("w1")
 
 
 def test_a_wrong_view_or_path_is_explained(space, tmp_path):
