@@ -20,6 +20,7 @@ HEADINGS = {
         "clean": ("upkeep", "free the disk, or take the text out of a space"),
     },
     "Ask the corpus": {
+        "serve": ("serve", "look at a space in the browser"),
         "concordance": ("concordance", "show a word, phrase or pattern in its sentences"),
         "occurrences": ("counts", "count a word, phrase or pattern, in all or by a field"),
         "frequencies": ("counts", "list the words, or follow some by group, with intervals"),

@@ -5,6 +5,7 @@ import math
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import is_dataclass
 from itertools import chain
 from typing import Any
 
@@ -116,6 +117,8 @@ def plain(value: Any) -> Any:
         return {**plain(value._asdict()), "marks": plain(value.passage.marks)}
     if isinstance(value, Mapping):
         return {name: plain(each) for name, each in value.items()}
+    if is_dataclass(value):
+        return plain(vars(value))
     if hasattr(value, "_asdict"):
         return plain(value._asdict())
     if isinstance(value, list | tuple):

@@ -55,9 +55,10 @@ def test_every_example_runs(wikipedia_sample, tmp_path):
 @pytest.mark.slow
 def test_the_walk_through_the_speeches(tmp_path, monkeypatch, capsys):
     rng = random.Random(0)
-    words = ["cold war", "water power", "power", "free trade", *(f"w{i}" for i in range(60))]
+    words = ["cold war", "water power", "power", "free trade", "economic crisis", "peace"]
+    words += [f"w{i}" for i in range(60)]
     with open(tmp_path / "speeches.jsonl", "w", encoding="utf-8") as file:
-        for year in range(1900, 1930):
+        for year in range(1890, 1920):
             text = " ".join(f"The {' '.join(rng.choices(words, k=8))}." for _ in range(40))
             print(json.dumps({"year": year, "party": "AB"[year % 2], "text": text}), file=file)
     monkeypatch.chdir(tmp_path)

@@ -12,12 +12,12 @@ import numpy as np
 from corpora.errors import AnyPath, InputError, MissingFileError
 from corpora.given import checked_texts
 from corpora.search.collocates import collocates
-from corpora.search.concordance import Hit
+from corpora.search.concordance import Hit, whole_document
 from corpora.search.frequencies import frequencies, word_list
 from corpora.search.groups import Groups, grouped
 from corpora.search.keywords import keywords
 from corpora.search.occurrences import frequency_of, occurrences
-from corpora.search.overview import field_overview
+from corpora.search.overview import field_overview, groupings, listed_groups
 from corpora.search.queries import Query
 from corpora.search.retrieval import retrieve
 from corpora.store.layout import MANIFEST, outside_space
@@ -207,6 +207,7 @@ class Space(Follower):
         k: int | None = None,
         *,
         context: str | None = None,
+        window: int | None = None,
         exact: bool = False,
         where: str | None = None,
         sort: str | None = None,
@@ -218,6 +219,7 @@ class Space(Follower):
 
         Args:
             context: Only those that have this in their sentence, or in the space's window.
+            window: In place of the space's, so many words on each side.
             exact, where: As in `occurrences`.
             sort: "left", "right", "match" or a field. By default, the corpus's order.
             sample, seed: Draw so many of the hits at random.
@@ -226,7 +228,28 @@ class Space(Follower):
         >>> [(hit.match, hit.document["title"]) for hit in space.concordance("dog", k=5)]
         """
         how = {"where": where, "sort": sort, "sample": sample, "seed": seed, "skip": skip}
-        return list(hits_of(self.parts, text, k, context, exact, **how))
+        return list(hits_of(self.parts, text, k, context, window, exact, **how))
+
+    def document(self, number: int) -> dict[str, Any]:
+        """The document of this `number`, as a dict of its fields (document) and its sentences.
+
+        >>> " ".join(space.document(0)["sentences"])
+        """
+        return whole_document(self.parts.require_corpus("Showing a document"), number)
+
+    def groups(self, by: str) -> list[dict[str, Any]]:
+        """The groups that `by` makes, as dicts of group, documents, and the where that finds it.
+
+        >>> [each["where"] for each in space.groups("number:20")]
+        """
+        return listed_groups(self.parts.require_corpus("Grouping"), by)
+
+    def groupings(self) -> list[str]:
+        """Values of `by` that make from 2 to 30 groups: one for each field that allows it.
+
+        >>> space.groupings()
+        """
+        return list(groupings(self.parts.require_corpus("Grouping")))
 
     def uses(
         self,

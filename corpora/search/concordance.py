@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import count, islice
+from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
@@ -67,6 +68,14 @@ def concordance(
             places = np.sort(drawn)
         found = iter([(places if sort is None else _sorted(query, places, sort))[skip:][:k]])
     return islice(hits_at(corpus, found, len(query)), k if k is None else min(k, 1 << 62))
+
+
+def whole_document(corpus: Corpus, number: int) -> dict[str, object]:
+    require_text_of(corpus, "Showing a document")
+    if not isinstance(number, Integral) or number not in corpus.documents.numbers:
+        raise InputError(f"No document has the number {number!r:.40}. A hit gives its document's.")
+    documents = corpus.documents
+    return {"document": documents[int(number)], "sentences": documents.sentences(number)}
 
 
 def hits_at(corpus: Corpus, found: Iterable[np.ndarray], size: int) -> Iterator[Hit]:

@@ -19,6 +19,7 @@ _CHARACTER = re.compile(r"(?s)\\(.?)|(.)")
 _ESCAPE = re.compile(r"(?s)\\.")
 # Other concordancers' wildcards, which would be dropped here as punctuation.
 _FOREIGN = re.compile(r"\?(?=[a-z?]+\b)|(?<=[a-z])[\[{](?=[a-z])|(?<!\S)(?:[?+#@]|\[\])(?=\s+\S)")
+_SIGN = re.compile(r"[\\*|~?\[\]{}()\"]")
 _GROUPING = re.compile(r'[()\[\]{}"]')
 
 
@@ -88,3 +89,8 @@ def _alternatives(query: str, piece: re.Match[str]) -> Iterator[Alternative]:
         yield Alternative("".join(letters), at, near, "\\" in typed)
         if not found[0].endswith("|") or found.end(1) == found.end():
             return
+
+
+def escaped(text: str) -> str:
+    """A query for just these words."""
+    return _SIGN.sub(r"\\\g<0>", text)

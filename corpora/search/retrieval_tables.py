@@ -7,6 +7,7 @@ import shutil
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import suppress
+from contextvars import ContextVar
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -38,6 +39,8 @@ _SAMPLE_TOKENS, _SAMPLE_DOCUMENTS, _SAMPLE_TERMS = 4_000_000, (1_000, 50_000), 3
 _KEPT_FROM = 100_000  # tokens
 _UNIT = "tables1"  # rename it when the tables change
 BLOCK = 1 << 14  # documents whose vectors are in memory together
+
+may_write = ContextVar("may_write", default=True)
 
 
 class Tables(NamedTuple):
@@ -78,9 +81,10 @@ def tables_of(corpus: Corpus) -> Tables:
     if (folder := corpus.retrieval_folder) and corpus.statistics.tokens >= _KEPT_FROM:
         with suppress(InputError):
             return _read(folder, corpus)
-        log.info(f"Indexing the documents of {corpus.name}.")
         try:
-            return _write(corpus, folder)
+            if may_write.get():
+                log.info(f"Indexing the documents of {corpus.name}.")
+                return _write(corpus, folder)
         except OSError as error:
             if isinstance(error, InputError):
                 raise

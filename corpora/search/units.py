@@ -12,8 +12,9 @@ from corpora.derived import derived
 from corpora.store.corpus import Corpus
 from corpora.text.packed import ranges
 
-# Where documents differ in size, they count as fewer: (Σ size)² / Σ size² (Kish 1965).
-FEWEST_DOCUMENTS = 5
+_FEWEST_DOCUMENTS = 5
+# Documents that differ in size count as fewer: (Σ size)² / Σ size² (Kish 1965).
+_FEWEST_EFFECTIVE = 3
 _BLOCKS = 40
 
 
@@ -50,7 +51,8 @@ def sampled_units(corpus: Corpus, codes: np.ndarray, groups: int) -> Units:
     """With blocks in place of the documents of each group that has too few."""
     places, starts, sizes, numbers, codes, _ = whole = document_units(corpus, codes, groups)
     tokens = whole.total(sizes)
-    is_cut = tokens**2 < FEWEST_DOCUMENTS * whole.total(sizes.astype(float) ** 2)
+    is_cut = tokens**2 < _FEWEST_EFFECTIVE * whole.total(sizes.astype(float) ** 2)
+    is_cut |= (whole.total(sizes > 0) < _FEWEST_DOCUMENTS) & (tokens > 0)
     if not is_cut.any():
         return whole
     long = np.flatnonzero(np.append(is_cut, False)[codes])

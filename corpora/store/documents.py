@@ -240,6 +240,12 @@ class Documents:
         start, stop = breaks[origin - first : origin - first + 2]
         return text[start + 1 : stop].decode(errors="replace")
 
+    def sentences(self, number: int) -> list[str]:
+        at = int(self.numbers.searchsorted(number))
+        shard = bisect_right(self._starts, at) - 1
+        first, stop = self._origins(shard)[at - self._starts[shard] :][:2].tolist()
+        return [self.sentence(shard, origin) for origin in range(first, stop)]
+
     def text_hashes(self, shard: int) -> np.ndarray:
         """Of each document's sentences, as they were written."""
         frames = range(self._frames(shard)[1].shape[1] - 1)

@@ -101,20 +101,8 @@ def _print_segments(space: Space, text: str, segments: list[Segment]) -> None:
     labels = shown_keys(space.parts, [each.key for each in segments])
     for label, each in zip(labels, segments, strict=True):
         frequency = "-" if each.frequency is None else f"{each.frequency:,}"
-        rows.append([label, frequency, _use(each)])
+        rows.append([label, frequency, each.remark])
     show(f"\n{text}\n{indent(aligned(rows, right=[1]), '  ')}")
-
-
-def _use(segment: Segment) -> str:
-    if segment.inferred:
-        return f"inferred from {segment.inferred}"
-    if segment.matched_by_spelling:
-        return f"matched by its letters with {', '.join(segment.matched_by_spelling)}"
-    if segment.used:
-        return "" if segment.has_vector else "no vector: matched by its letters"
-    if segment.stop_word:
-        return "skipped: stop word"
-    return "skipped: too rare for a vector" if segment.frequency else "skipped: unknown"
 
 
 def _compose_arguments(parser: ArgumentParser) -> None:

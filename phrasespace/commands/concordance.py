@@ -24,6 +24,9 @@ def _arguments(parser: ArgumentParser) -> None:
     add_query(parser, by=False)
     add = parser.add_argument
     add("--with", dest="context", metavar="QUERY", help="only where this is one of its contexts")
+    add(
+        "--window", type=int, metavar="N", help="for --with, words on each side (default: as built)"
+    )
     add_top(parser, _HITS)
     add("--sort", metavar="BY", help="left, right, match or a field (default: the corpus's order)")
     add("--sample", type=int, metavar="N", help="draw so many hits at random")
@@ -41,7 +44,9 @@ def _concordance(arguments: Namespace) -> None:
     most = top(arguments, None if arguments.sample else _HITS)
     how = {name: getattr(arguments, name) for name in ("where", "sort", "sample", "seed")}
     k = most + 1 if most and most > 0 else most
-    found = hits_of(space.parts, text, k, arguments.context, arguments.exact, **how)
+    found = hits_of(
+        space.parts, text, k, arguments.context, arguments.window, arguments.exact, **how
+    )
     first = list(islice(found, 1))
     hits = islice(chain(first, found), most)
     if arguments.out:

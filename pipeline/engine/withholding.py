@@ -72,11 +72,13 @@ def _moved_corpus(job: Job) -> dict[str, str]:
     """A corpus that was put together moves from the vocabulary's folder into the corpus's place."""
     steps, source = {step.name for step in assembly.STEPS}, job.folder("vocabulary")
 
+    read = read_record(job.folder("tokenise") / STAGE_RECORD, StageRecord)
+
     def is_corpus(name: str) -> bool:
         return name.partition("/")[0] in steps
 
     return {
-        "tokenise": _rewrite(source, "tokenise", Rewriting(is_corpus)),
+        "tokenise": _rewrite(source, "tokenise", Rewriting(is_corpus), read.seconds),
         "vocabulary": _rewrite(source, "vocabulary", Rewriting(lambda name: not is_corpus(name))),
     }
 
@@ -110,7 +112,7 @@ def _sealed(job: Job, record: BuildRecord) -> BuildRecord:
     return sealed.placed(record.folders | folders)
 
 
-def _rewrite(source: Path, stage: str, rewriting: Rewriting) -> str:
+def _rewrite(source: Path, stage: str, rewriting: Rewriting, seconds: float = 0) -> str:
     """The name of the revised copy, which is that of the source if nothing differs."""
     record = read_record(source / STAGE_RECORD, StageRecord)
     staging = temporary_name(source)
@@ -129,7 +131,9 @@ def _rewrite(source: Path, stage: str, rewriting: Rewriting) -> str:
         files = dict(sorted({**kept, **files}.items()))
         for name in [name for name in files if name.endswith(UNIT_RECORD)]:
             files[name] = _list_unit(source, staging, name.rpartition("/")[0], files, results)
-        write_record(staging / STAGE_RECORD, structs.replace(record, files=files))
+        write_record(
+            staging / STAGE_RECORD, StageRecord(seconds or record.seconds, record.units, files)
+        )
         arrays = {name: it.xxh3_128 for name, it in files.items() if name.endswith(".npy")}
         target = source.with_name(f"{stage}-{fingerprint([source.name, arrays, results])}")
         directory.remove(target)

@@ -31,6 +31,18 @@ class Segment:
     inferred: str = ""
     matched_by_spelling: tuple[str, ...] = ()
 
+    @property
+    def remark(self) -> str:
+        if self.inferred:
+            return f"inferred from {self.inferred}"
+        if self.matched_by_spelling:
+            return f"matched by its letters with {', '.join(self.matched_by_spelling)}"
+        if self.used:
+            return "" if self.has_vector else "no vector: matched by its letters"
+        if self.stop_word:
+            return "skipped: stop word"
+        return "skipped: too rare for a vector" if self.frequency else "skipped: unknown"
+
 
 def explain(
     space: Parts, text: str, method: str | None = None, against: str | None = None, **options: Any

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from corpora.given import require_count
 from corpora.search.concordance import Hit, concordance
 from corpora.search.queries import Query
 from corpora.search.terms import Near
+from corpora.text import MAX_SENTENCE_TOKENS
 from vectors.explore.lookup import require_row, suggest
 from vectors.explore.nearest import neighbours
 from vectors.parts import Parts
@@ -23,9 +25,17 @@ def asked(space: Parts, text: str, exact: bool = False) -> Query:
 
 
 def hits_of(
-    space: Parts, text: str, k: int | None, context: str | None, exact: bool, **how: Any
+    space: Parts,
+    text: str,
+    k: int | None,
+    context: str | None,
+    window: int | None,
+    exact: bool,
+    **how: Any,
 ) -> Iterator[Hit]:
     query, reach = asked(space, text, exact), space.require_built("A concordance").reach
+    if window is not None:
+        require_count("window", reach := window, MAX_SENTENCE_TOKENS)
     beside = None if context is None else asked(space, context, exact)
     return concordance(query, k, context=beside, reach=reach, **how)
 

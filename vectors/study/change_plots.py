@@ -55,7 +55,8 @@ def paths(space: Parts, _: _Entries, entries: _Entries) -> Picture:
         if all(str(it["group"])[:1].isdecimal() for it in groups):
             axes.plot(*places.T, color="0.8", lw=1, zorder=0)
         axes.scatter(places[:, 0], places[:, 1], c=np.arange(len(groups)), cmap="viridis", s=36)
-        axes.margins(0.2)
+        axes.margins(0.3, 0.1)
+        axes.spines[:].set_visible(False)
         near = (shown_keys(space, [key for key, _ in it["neighbours"][:2]]) for it in groups)
         labels = [
             f"{it['group']}: {', '.join(keys)}" for it, keys in zip(groups, near, strict=True)

@@ -76,6 +76,8 @@ def trend(rows: Sequence[Row], name: Callable[[Row], str], value: str, by: str |
             style = ("-", "--", ":")[at // len(colours)]
             axes.plot(x, middle, style, marker=".", color=colour, label=f" {label}")
             axes.fill_between(x, low, high, color=colour, alpha=0.18, linewidth=0)
+            if np.isnan(middle).any():  # a point between gaps has no band
+                axes.vlines(x, low, high, colors=colour, alpha=0.4)
         else:
             step = 0.8 * (at + 0.5) / len(series) - 0.4
             y = [groups.index(row["group"]) + step if by else at for row in own]
@@ -89,7 +91,10 @@ def trend(rows: Sequence[Row], name: Callable[[Row], str], value: str, by: str |
         names = names if by else [label for label, _ in series]
         axes.set_yticks(range(len(names)), names, parse_math=False)
         axes.set(ylim=(len(names) - 0.5, -0.5), xlabel=title)
-    for text in picture.legend(loc="outside right upper", frameon=False).get_texts() if by else ():
-        text.set_parse_math(False)
+    if by and len(series) == 1:
+        axes.set_title(series[0][0], loc="left", parse_math=False)
+    elif by:
+        for text in picture.legend(loc="outside right upper", frameon=False).get_texts():
+            text.set_parse_math(False)
     axes.spines[["top", "right"]].set_visible(False)
     return picture

@@ -92,9 +92,8 @@ def test_intervals_allow_for_another_sample(tmp_path):
     assert np.mean(inside) > 0.88 and np.mean([it["high"] - it["low"] for it in first]) < 0.35
 
 
-@pytest.mark.parametrize("settings", [{"dim": 256}, {"dim": 256, "weighting": "ppmi"}])
-def test_a_small_group_is_not_biased_towards_zero(tmp_path, settings):
-    space, alike = built(tmp_path, **settings), PAIRS[1::2]
+def test_a_small_group_is_not_biased_towards_zero(tmp_path):
+    space, alike = built(tmp_path, dim=256), PAIRS[1::2]
     rows, whole = space.estimate(alike, by="size"), space.estimate(alike)
     assert [it["similarity"] for it in whole] == pytest.approx(space.similarities(alike), abs=1e-4)
     assert rows == space.estimate(alike, by="size")

@@ -1,0 +1,1 @@
+"""The page that `serve` shows. It asks `Space`, and holds no analysis of its own."""
