@@ -36,7 +36,7 @@ class Server:
     def __init__(self, address, path):
         self.address, self.path = address, path
 
-    def get(self, path, headers=(), method="GET", **given):
+    def get(self, path, /, headers=(), method="GET", **given):
         """The status, the headers and the body."""
         target = f"{self.address}{path}?{urlencode(given, doseq=True)}"
         request = urllib.request.Request(target, headers=dict(headers), method=method)

@@ -30,6 +30,11 @@ def methods_paragraph(space: Parts, facts: Mapping[str, Any]) -> str:
     words = "were counted as written"
     if rules.lemmatiser != "none":
         words = f"were lemmatised by {rules.lemmatiser}, unless the input gave their lemmas"
+    if rules.splitter:
+        words = (
+            f"were found by {rules.splitter.partition(':')[0].replace('own', 'our own tokeniser')}"
+        )
+        versions = {name: it for name, it in versions.items() if name in rules.splitter_packages}
     weighting = _WEIGHTINGS.get(settings["weighting"], "the rule {weighting!r}").format(**settings)
     projection = "random indexing"
     if built.by_svd:

@@ -48,9 +48,12 @@ def uses(
         for own in members
     ]
     in_all = reduce(np.add, holding)
-    found = []
+    found, documents = [], corpus.tokens.documents_at(places)
     for own, counts in zip(members, holding, strict=True):
-        best = own[np.argsort(-typicality[own], kind="stable")[:k]]
+        best = own[np.argsort(-typicality[own], kind="stable")]
+        # Each document's best comes first, or one document might fill the list.
+        firsts = np.sort(np.unique(documents[best], return_index=True)[1])
+        best = np.append(best[firsts], np.delete(best, firsts))[:k]
         words = _typical_words(space, query, counts, in_all * len(own) / len(places))
         hits = list(hits_at(corpus, [places[best]], len(query)))
         found.append({"size": len(own), "words": words, "hits": hits})
