@@ -224,7 +224,8 @@ def _last_pause(data: bytearray, pauses: tuple[bytes, ...]) -> int:
     for pause in pauses:
         if (position := data.rfind(pause)) >= 0:
             return position + len(pause)
-    return 0
+    # A script without spaces may have no pause at all. Its letters take three bytes.
+    return max(max(map(data.rfind, range(0xE0, 0xEE))), 0) if pauses else 0
 
 
 class _Overrun:

@@ -24,6 +24,7 @@ _LONGEST_ACRONYM = 4
 _ANY_WITNESS = 1e12  # a weight by which one witness is enough
 # Numbers and dotted abbreviations have no lemma, though simplemma spells some out.
 _NOT_A_WORD = re.compile(r"[\d\s.|_/-]")
+_UNCASED_WORD = re.compile(f"[\u3041-\u9fff\uac00-\ud7a3]{{1,{_LONGEST_WORD}}}")
 _HAS_SYMBOL = re.compile('[+#&"@*]')
 _SIMPLEMMA_CODES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sh": "hbs", "sr": "hbs"}
 
@@ -97,6 +98,8 @@ def read_word(
     small = lower_case(form, rules.language)
     if own := rules.own_lemmas.get(form) or rules.own_lemmas.get(small) or given:
         return fold_case(own, rules), None
+    if rules.lemmatiser in SPLITTERS and _UNCASED_WORD.fullmatch(form):  # for speed
+        return SPLITTERS[rules.lemmatiser].spelling(form), None
     if not (form.isascii() or rules.pretokenised):
         form, small = (usual_spelling(each, rules.language) for each in (form, small))
     itself = small if rules.folds_case else form

@@ -27,6 +27,7 @@ _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u200b\ud800-\udfff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # NFKC would weld these to the word before: 5℃ to 5°C, 1½ to 11⁄2.
 _WELDING = re.compile("[№℃℉¼-¾⅐-⅟]")
+_WIDE_MARKS = "，：；（）！？"
 _URL = re.compile(r"""\b(?:(?:https?|ftp)://|www\.)[^\s<>"]*[\w/]""", re.IGNORECASE)
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _JOINED_TAGS = re.compile(r"#(?<!\w#)\w+(?:#\w+)+")
@@ -186,6 +187,10 @@ def normalise_characters(
     if line.isascii():
         return line
     line = line.replace("’", "'").replace("ʼ", "'").replace("´", "'")
+    if unicodedata.is_normalized("NFKC", line):
+        return line
+    for wide in _WIDE_MARKS:  # which nearly every Chinese sentence has, and NFKC is slow
+        line = line.replace(wide, chr(ord(wide) - 0xFEE0))
     if unicodedata.is_normalized("NFKC", line):
         return line
     return unicodedata.normalize("NFKC", _WELDING.sub(r" \g<0>", line))

@@ -6,9 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from wcwidth import wcswidth
 
+from corpora.readers.formats import plain
 from corpora.text import lemmatise, splitters, stop_words
 from corpora.text.unspaced import forms_of, sentences_of
 from phrasespace import PhrasespaceError, Space, build
@@ -186,3 +188,10 @@ def test_every_wikipedia_has_rules():
     rules = {code: text_rules(Settings(), code) for code in codes}
     assert [rules[code].splitter for code in ("zh-min-nan", "zh-classical")] == ["", "jieba"]
     assert [rules[code].lemmatiser for code in ("simple", "war")] == ["simplemma", "none"]
+
+
+def test_a_line_with_no_pause_is_read_however_long_it_is(tmp_path, monkeypatch):
+    monkeypatch.setattr(plain, "MAX_PARAGRAPH_BYTES", 1 << 16)
+    (tmp_path / "line.txt").write_text("天气很好" * 100_000, "utf-8")
+    lexicon = build(tmp_path / "line.txt", tmp_path / "s", **SMALL).parts.corpus.lexicon
+    assert np.dot(list(map(len, lexicon.forms)), lexicon.form_counts) == 400_000
