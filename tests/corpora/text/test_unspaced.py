@@ -193,5 +193,5 @@ def test_every_wikipedia_has_rules():
 def test_a_line_with_no_pause_is_read_however_long_it_is(tmp_path, monkeypatch):
     monkeypatch.setattr(plain, "MAX_PARAGRAPH_BYTES", 1 << 16)
     (tmp_path / "line.txt").write_text("天气很好" * 100_000, "utf-8")
-    lexicon = build(tmp_path / "line.txt", tmp_path / "s", **SMALL).parts.corpus.lexicon
+    lexicon = build(tmp_path / "line.txt", tmp_path / "s", skip_top=0, **SMALL).parts.corpus.lexicon
     assert np.dot(list(map(len, lexicon.forms)), lexicon.form_counts) == 400_000

@@ -36,7 +36,7 @@ def _projections(space: Parts, texts: set[str], max_n: int, count: int) -> Itera
     matrix, permutation = space.built.projection, space.vectors.permutation
     for seed in range(first, first + count):
         if seed != first:
-            matrix = random_matrix(list(map(str, range(len(matrix)))), matrix.shape[1], seed)
+            matrix = random_matrix(space.built.context_names(), matrix.shape[1], seed)
             permutation = random_permutation(len(permutation), seed)
         table = project(weighted, matrix, weighted.column_terms.astype(np.float32) @ matrix)
         projected = space.with_matrix(lambda rows, view: table[needed.searchsorted(rows)])  # noqa: B023

@@ -191,7 +191,7 @@ def test_the_stored_encoder_is_the_library_gru_and_needs_no_torch(torch, stored,
 def test_rarer_words_get_the_least_squares_map_of_their_vectors_in_the_space(space, stored):
     from sklearn.linear_model import LinearRegression
 
-    sources = unit(parts_of(space).matrix(np.arange(18), "projected"))
+    sources = unit(parts_of(space).vectors.matrix(np.arange(18), "projected"))
     vectors = arrays(stored)["vectors"]
     expected = LinearRegression().fit(sources[:14], vectors[:14]).predict(sources[14:])
     np.testing.assert_allclose(vectors[14:], expected, atol=1e-4)
