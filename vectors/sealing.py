@@ -20,7 +20,7 @@ from corpora.store.strings import write_strings
 from corpora.store.tokens import INDEX_STEP
 from vectors.built import MATRIX_STEP, TOTALS_STEP, Built
 from vectors.counting import COLUMNS_OF
-from vectors.store.matrices import CountMatrix, CountRows, DenseMatrix
+from vectors.store.matrices import CountMatrix, CountRows, DenseMatrix, save_vectors
 from vectors.store.vocabulary import CHOOSE_STEP, LINK_BITS, count_frequent
 
 if TYPE_CHECKING:
@@ -155,5 +155,8 @@ def _revise_counts(
 
 def _drop_vectors(matrix: DenseMatrix, gone: range, has_vectors: bool, folders: _Folders) -> None:
     for block, rows in enumerate(_kept_rows(matrix.bounds, gone, folders) if gone else ()):
-        vectors = {"vectors": matrix.take(rows)} if has_vectors else {}
-        save_arrays(folders(unit_name("rows", block)), norms=matrix.norms[rows], **vectors)
+        out, norms = folders(unit_name("rows", block)), matrix.norms[rows]
+        if has_vectors:
+            save_vectors(out, matrix.take(rows), norms)
+        else:
+            save_arrays(out, norms=norms)

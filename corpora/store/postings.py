@@ -11,12 +11,14 @@ from pathlib import Path
 
 import numpy as np
 
-from corpora.store.arrays import LazyArray, StageFiles, save_arrays
+from corpora.store.arrays import StageFiles, are_offsets, save_arrays
 from corpora.store.layout import unit_name
+from corpora.store.packing import Numbers, open_numbers, save_numbers
 
 POSTINGS_STEP = "postings"
 SEGMENT_PLACES = 1 << 24
 _FIRST_BLOCK = 1 << 11
+_FRAME = 1 << 12  # places
 
 
 def segment_bounds(chunk_places: Sequence[int]) -> list[int]:
@@ -40,7 +42,8 @@ def write_segment(out: Path, chunks: Iterable[tuple[np.ndarray, np.ndarray]], mo
     places, lemmas = pairs.T
     starts = np.append(0, np.flatnonzero(lemmas[1:] != lemmas[:-1]) + 1)
     table = [np.append(lemmas[starts], lemmas[-1] + 1), np.append(starts, size)]
-    save_arrays(out, places=places, table=np.array(table, np.uint32))
+    save_arrays(out, table=np.array(table, np.uint32))
+    save_numbers(out, "places", places, _FRAME, rising=True)
 
 
 class Postings:
@@ -48,6 +51,7 @@ class Postings:
         self._files = files
         self._firsts = [chunk_places[chunk] for chunk in segment_bounds(chunk_places)]
         self._segment = lru_cache(128)(self._map)
+        self._long_list = lru_cache(256)(lambda at, start, stop: self._segment(at)[0][start:stop])
 
     def matches(self, lemmas: Mapping[int, np.ndarray]) -> Iterator[np.ndarray]:
         """The places from which one of the lemma ids stands at each distance, a few at a time."""
@@ -75,10 +79,15 @@ class Postings:
         at = lemmas[:-1].searchsorted(wanted.astype(np.uint32))
         at = at[(at + 1 < len(lemmas)) & (lemmas[at] == wanted)]
         spans = zip(starts[at].tolist(), starts[at + 1].tolist(), strict=True)
-        lists = [places[start:stop] for start, stop in spans] or [places[:0]]
+        lists = [
+            self._long_list(segment, start, stop) if stop - start > _FRAME else places[start:stop]
+            for start, stop in spans
+        ] or [places[:0]]
         return lists[0] if len(lists) == 1 else np.sort(np.concatenate(lists))
 
-    def _map(self, segment: int) -> tuple[LazyArray, np.ndarray]:
+    def _map(self, segment: int) -> tuple[Numbers, np.ndarray]:
         unit = unit_name(POSTINGS_STEP, segment)
-        table = self._files.array(unit, "table", (2, None), np.uint32)
-        return self._files.lazy(unit, "places", dtype=np.uint32), table
+        table = self._files.array(
+            unit, "table", (2, None), np.uint32, lambda it: are_offsets(it[1])
+        )
+        return open_numbers(self._files, unit, "places", int(table[1, -1]), np.uint32), table

@@ -13,6 +13,7 @@ from corpora.store.arrays import LazyArray, StageFiles, are_below, are_offsets, 
 from corpora.store.documents import TEXT_STEP, Documents
 from corpora.store.layout import unit_name
 from corpora.store.lexicon import Lexicon
+from corpora.store.packing import CodedTokens, open_tokens, save_tokens
 from corpora.store.postings import POSTINGS_STEP
 from corpora.store.records import CorpusStatistics, Count
 from corpora.text import MAX_SENTENCE_TOKENS, TextRules
@@ -45,9 +46,10 @@ class Chunk(NamedTuple):
 
     def save(self, folder: Path, part: int, origins: np.ndarray) -> list[int]:
         """Its tokens are word ids. Returns the numbers of tokens and of sentences."""
-        arrays = {kind: getattr(self, kind) for kind in ("tokens", "tags", "heads", "relations")}
+        arrays = {kind: getattr(self, kind) for kind in ("tags", "heads", "relations")}
         arrays |= {"sentences": self.sentences.astype(np.int32), "origins": origins}
         save_arrays(folder, **{f"{kind}_{part}": a for kind, a in arrays.items() if a is not None})
+        save_tokens(folder, f"tokens_{part}", self.tokens)
         return [len(self.tokens), len(origins)]
 
 
@@ -125,11 +127,15 @@ class Tokens:
             sizes = sentences[only + 1] - sentences[only]
             sentences, origins = offsets_of(sizes), origins[only]
             at = np.repeat(starts[only] - sentences[:-1], sizes) + np.arange(sentences[-1])
-        tokens = self._as_words(chunk, self._map_tokens(chunk)[at])
+        stored, lemmas = self._tokens(chunk), self._lexicon.word_lemmas
+        if as_words:
+            tokens = self._as_words(chunk, stored[at]).astype(np.int32, copy=False)
+        elif only is None and isinstance(stored, CodedTokens):  # for speed
+            tokens = stored.through(lemmas)[at]
+        else:
+            tokens = lemmas.take(self._as_words(chunk, stored[at]), mode="clip")
         return Chunk(
-            tokens.astype(np.int32, copy=False)
-            if as_words
-            else self._lexicon.word_lemmas.take(tokens, mode="clip"),
+            tokens,
             sentences,
             first_token,
             self._documents.holding(shard, origins) if len(self._documents) else None,
@@ -255,9 +261,9 @@ class Tokens:
         shard, part, _ = self.index.chunks[chunk]
         return unit_name(STREAM_STEP, shard), f"{kind}_{part}"
 
-    def _map_tokens(self, chunk: int) -> LazyArray:
-        shape = (int(self._sentences(chunk).starts[-1]),)
-        return self._files.lazy(*self._name(chunk, "tokens"), shape)
+    def _map_tokens(self, chunk: int) -> CodedTokens | LazyArray:
+        size, words = int(self._sentences(chunk).starts[-1]), len(self._lexicon.word_lemmas)
+        return open_tokens(self._files, *self._name(chunk, "tokens"), size, words)
 
     def _as_words(self, chunk: int, tokens: np.ndarray) -> np.ndarray:
         if not are_below(tokens, len(self._lexicon.word_lemmas)):

@@ -122,7 +122,14 @@ def _rewrite(source: Path, stage: str, rewriting: Rewriting, seconds: float = 0)
             path.relative_to(staging).as_posix(): FileFacts.of(path)
             for path in sorted(staging.rglob("*.npy"))
         }
-        kept = {name: facts for name, facts in record.files.items() if rewriting.keeps(name)}
+        # Rows that were written anew may be packed in another way, with other files.
+        anew = {unit for name in files if (unit := name.rpartition("/")[0]).startswith("rows/")}
+        kept = {
+            name: facts
+            for name, facts in record.files.items()
+            if rewriting.keeps(name)
+            and (name.endswith(UNIT_RECORD) or name.rpartition("/")[0] not in anew)
+        }
         if not (files or results) and kept == record.files:
             return source.name
         for name in kept.keys() - files.keys():

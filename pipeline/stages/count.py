@@ -29,7 +29,7 @@ _ROW_OVERHEAD = 32
 
 # For each token and block of contexts, measured on English Wikipedia with the paper's settings.
 _INDEX_BYTES = 6.0
-_COUNT_BYTES = 3.8
+_COUNT_BYTES = 1.0
 _LINK_BYTES = 16.0  # the most: a site, a place and two links
 
 TargetsOf = Callable[[Job], Targets]

@@ -80,5 +80,5 @@ STAGE = Stage(
     settings=(),
     needs=("project", "ngrams"),
     steps=_steps,
-    disk=lambda job: Disk(job.built().by_svd * 4 * job.settings.dim * expected_ngrams(job)),
+    disk=lambda job: Disk(job.built().by_svd * 2 * job.settings.dim * expected_ngrams(job)),
 )

@@ -18,7 +18,7 @@ SHARE_CANDIDATES = 1 << 21
 # Measured on English Wikipedia with the paper's settings. The bytes are for each token.
 _MEASURED_THRESHOLD = 51
 _TOKENS_AN_NGRAM = 6.2  # times the threshold
-_COUNT_BYTES = 13.8
+_COUNT_BYTES = 2.8
 _CANDIDATE_BYTES = 5.5
 
 

@@ -37,7 +37,7 @@ from vectors.projection import (
     row_work,
     stacked,
 )
-from vectors.store.matrices import CountMatrix
+from vectors.store.matrices import CountMatrix, save_vectors
 
 if TYPE_CHECKING:
     from vectors.weighting import Weighted
@@ -66,7 +66,7 @@ def _weighted_block(built: Built, counts: CountMatrix, start: int, stop: int) ->
 
 def write_vectors(built: Built, counts: CountMatrix, start: int, stop: int, out: Path) -> None:
     vectors = built.project(_weighted_block(built, counts, start, stop))
-    save_arrays(out, vectors=vectors, norms=np.sqrt(np.einsum("ij,ij->i", vectors, vectors)))
+    save_vectors(out, vectors, np.sqrt(np.einsum("ij,ij->i", vectors, vectors)))
 
 
 def _decomposing_steps(settings: Settings) -> list[Step]:
@@ -186,8 +186,8 @@ def _steps(settings: Settings) -> list[Step]:
 def _disk(job: Job) -> Disk:
     settings, built = job.settings, job.built()
     matrix = 4 * settings.dim * built.width
-    scratch = 4 * count_disk(job).kept + 3 * settings.svd_rounds * matrix
-    return Disk(4 * settings.dim * built.vocabulary.word_count + matrix, built.by_svd * scratch)
+    scratch = 16 * count_disk(job).kept + 3 * settings.svd_rounds * matrix
+    return Disk(2 * settings.dim * built.vocabulary.word_count + matrix, built.by_svd * scratch)
 
 
 def _movement(built: Built) -> Iterator[str]:

@@ -1,8 +1,10 @@
 """Matrices that are stored in blocks of rows, one block a work unit."""
 
+import os
 from collections.abc import Iterator
-from functools import cached_property
-from itertools import pairwise
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, lru_cache, partial
+from itertools import pairwise, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,6 +12,8 @@ import numpy as np
 
 from corpora.store.arrays import LazyArray, StageFiles, are_below, are_offsets, save_arrays
 from corpora.store.layout import unit_name
+from corpora.store.packing import Numbers, open_numbers, save_numbers
+from corpora.text.packed import offsets_of
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -18,6 +22,11 @@ if TYPE_CHECKING:
 SLAB_CELLS = 1 << 18
 # A mapped file stays open, and macOS allows a process 256.
 _MOST_KEPT_MAPS = 40
+_FRAME_CELLS = 1 << 15
+_NARROWED_FROM, _STEPS, _TOLERANCE = 256, 32767, 0.99e-5
+# So few stay in the cache while they are widened.
+_CELLS_AT_ONCE, _ROWS_AT_ONCE = 1 << 17, 64
+_THREADED_FROM = 1 << 23  # cells
 # Far past any product of two rows of raw counts.
 _WILD = 1e30
 
@@ -39,24 +48,11 @@ class CountRows(NamedTuple):
 
     def save(self, folder: Path, width: int) -> None:
         """In the narrowest types that hold the values."""
-        largest = int(self.data.max(initial=0))
-        save_arrays(
-            folder,
-            indptr=self.indptr,
-            indices=self.indices.astype(np.uint16 if width <= 1 << 16 else np.int32, copy=False),
-            data=self.data.astype(np.min_scalar_type(largest) if largest < 1 << 32 else np.int64),
-        )
-
-    def between(self, start: int, stop: int) -> "CountRows":
-        cells = slice(self.indptr[start], self.indptr[stop])
-        indptr = self.indptr[start : stop + 1] - cells.start
-        return CountRows(indptr, self.indices[cells], self.data[cells])
-
-    def picked(self, rows: np.ndarray) -> "CountRows":
-        sizes = self.indptr[rows + 1] - self.indptr[rows]
-        indptr = np.append(0, np.cumsum(sizes))
-        cells = np.arange(indptr[-1]) + np.repeat(self.indptr[rows] - indptr[:-1], sizes)
-        return CountRows(indptr, self.indices[cells], self.data[cells].astype(np.int64))
+        indices = self.indices.astype(np.uint16 if width <= 1 << 16 else np.uint32)
+        data = self.data.astype(np.min_scalar_type(int(self.data.max(initial=0))))
+        save_arrays(folder, indptr=self.indptr)
+        save_numbers(folder, "indices", indices, _FRAME_CELLS, rising=True)
+        save_numbers(folder, "data", data, _FRAME_CELLS, rising=False)
 
     def as_scipy(self, width: int) -> "sparse.csr_array":
         from scipy import sparse
@@ -99,19 +95,35 @@ class _Blocks:
 
 
 class CountMatrix(_Blocks):
+    def __init__(self, files: StageFiles, height: int, width: int) -> None:
+        super().__init__(files, height, width)
+        self._block = lru_cache(_MOST_KEPT_MAPS // 4)(self._open)
+
     def _indptr(self, block: int) -> np.ndarray:
         shape = (self._size(block) + 1,)
         return self._files.array(unit_name("rows", block), "indptr", shape, np.int64, are_offsets)
 
-    def _block(self, block: int) -> CountRows:
-        indptr, unit = self._indptr(block), unit_name("rows", block)
-        cells = (self._files.array(unit, name, (indptr[-1],)) for name in ("indices", "data"))
-        return CountRows(indptr, *cells)
+    def _open(self, block: int) -> tuple[np.ndarray, Numbers, Numbers]:
+        indptr, unit = self._indptr(block).copy(), unit_name("rows", block)
+        indices, data = (
+            open_numbers(self._files, unit, name, int(indptr[-1]), np.integer)
+            for name in ("indices", "data")
+        )
+        return indptr, indices, data
 
-    def _as_scipy(self, rows: CountRows, block: int) -> "sparse.csr_array":
-        if not are_below(rows.indices, self.width):
+    def _rows(self, block: int, rows: np.ndarray) -> CountRows:
+        """Of rising rows. Neighbours are read in one go."""
+        indptr, *cells = self._block(block)
+        runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1)
+        spans = [slice(int(indptr[run[0]]), int(indptr[run[-1] + 1])) for run in runs]
+        indices, data = (
+            np.concatenate([each[span] for span in spans]) if spans[1:] else each[spans[0]]
+            for each in cells
+        )
+        if not are_below(indices, self.width):
             raise self._files.damage(unit_name("rows", block), "indices")
-        return rows.as_scipy(self.width)
+        data = data.view(np.int64) if data.itemsize == 8 else data
+        return CountRows(offsets_of(indptr[rows + 1] - indptr[rows]), indices, data)
 
     def row_sizes(self) -> np.ndarray:
         sizes = [np.diff(self._indptr(block)) for block in range(self.block_count)]
@@ -121,20 +133,38 @@ class CountMatrix(_Blocks):
         """A range of rows, a few at a time, in the narrow types in which they are stored."""
         for block, (first, end) in enumerate(pairwise(self.bounds.tolist())):
             if max(start, first) < min(stop, end):
-                rows = self._block(block).between(max(start, first) - first, min(stop, end) - first)
-                for bounds in pairwise(split_rows(np.diff(rows.indptr) / SLAB_CELLS)):
-                    yield self._as_scipy(rows.between(*bounds), block)
+                rows = np.arange(max(start, first), min(stop, end)) - first
+                sizes = np.diff(self._block(block)[0])[rows]
+                for some in starmap(slice, pairwise(split_rows(sizes / SLAB_CELLS))):
+                    yield self._rows(block, rows[some]).as_scipy(self.width)
 
     def take(self, rows: np.ndarray) -> "sparse.csr_array":
         from scipy import sparse
 
-        parts, order = [sparse.csr_array((0, self.width), dtype=np.int64)], [rows[:0]]
-        for block, places, local in self._by_block(rows):
-            parts.append(self._as_scipy(self._block(block).picked(local), block))
-            order.append(places)
-        if len(parts) <= 2:
-            return parts[-1]
-        return sparse.vstack(parts, format="csr")[np.concatenate(order).argsort()]
+        distinct, places = np.unique(rows, return_inverse=True)
+        parts = [
+            self._rows(block, local).as_scipy(self.width)
+            for block, _, local in self._by_block(distinct)
+        ] or [sparse.csr_array((0, self.width))]
+        found = sparse.vstack(parts, format="csr") if parts[1:] else parts[0]
+        # Copies, which the caller may change.
+        found = sparse.csr_array(
+            (found.data.astype(np.int64), found.indices.copy(), found.indptr), found.shape
+        )
+        return found if np.array_equal(distinct, rows) else found[places]
+
+
+def save_vectors(folder: Path, vectors: np.ndarray, norms: np.ndarray) -> None:
+    """Long rows go in 16 bits, where that keeps each value within 10⁻⁵ of its row's norm."""
+    scales = np.maximum(vectors.max(axis=1), -vectors.min(axis=1)) / np.float32(_STEPS)
+    if vectors.shape[1] >= _NARROWED_FROM and (scales / 2 <= _TOLERANCE * norms).all():
+        narrow = np.empty(vectors.shape, np.int16)
+        for start in range(0, len(vectors), _ROWS_AT_ONCE):
+            some = slice(start, start + _ROWS_AT_ONCE)
+            narrow[some] = np.rint(vectors[some] / scales[some, None].clip(np.float32(1e-36)))
+        save_arrays(folder, vectors=narrow, scales=scales, norms=norms)
+    else:
+        save_arrays(folder, vectors=vectors, norms=norms)
 
 
 class DenseMatrix(_Blocks):
@@ -142,16 +172,20 @@ class DenseMatrix(_Blocks):
 
     def __init__(self, files: StageFiles, height: int, width: int) -> None:
         super().__init__(files, height, width)
-        self._maps: dict[int, LazyArray] = {}
+        self._maps: dict[int, tuple[LazyArray, np.ndarray | None]] = {}
 
-    def _block(self, block: int) -> LazyArray:
-        vectors = self._maps.get(block)
-        if vectors is None:
-            unit, shape = unit_name("rows", block), (self._size(block), self.width)
-            vectors = self._files.lazy(unit, "vectors", shape, np.float32)
-            if len(self._maps) < _MOST_KEPT_MAPS:
-                self._maps[block] = vectors
-        return vectors
+    def _block(self, block: int) -> tuple[LazyArray, np.ndarray | None]:
+        """Its vectors and, if those are whole numbers, their scales."""
+        if block in self._maps:
+            return self._maps[block]
+        files, unit, size, scales = self._files, unit_name("rows", block), self._size(block), None
+        if files.has(f"{unit}/scales.npy"):
+            scales = files.array(unit, "scales", (size,), np.float32).copy()
+        kind = np.float32 if scales is None else np.int16
+        found = files.lazy(unit, "vectors", (size, self.width), kind), scales
+        if len(self._maps) < _MOST_KEPT_MAPS:
+            self._maps[block] = found
+        return found
 
     @cached_property
     def norms(self) -> np.ndarray:
@@ -166,14 +200,33 @@ class DenseMatrix(_Blocks):
     def take(self, rows: np.ndarray) -> np.ndarray:
         taken = np.empty((len(rows), self.width), np.float32)
         for block, places, local in self._by_block(rows):
-            taken[places] = self._sane(self._block(block)[local], block)
+            vectors, scales = self._block(block)
+            own = vectors[local] if scales is None else vectors[local] * scales[local, None]
+            taken[places] = self._sane(own, block)
         return taken
 
     def dots(self, query: np.ndarray) -> np.ndarray:
-        query = query.astype(np.float32)
+        query, blocks = query.astype(np.float32), range(self.block_count)
+        is_large = self._height * self.width > _THREADED_FROM
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+            dots = (pool.map if is_large else map)(partial(self._dots, query), blocks)
+            return np.concatenate([query[:0], *dots])
+
+    def _dots(self, query: np.ndarray, block: int) -> np.ndarray:
+        stored, scales = self._block(block)
+        vectors, step = stored[:], max(_CELLS_AT_ONCE // self.width, 1)
         with np.errstate(all="ignore"):
-            dots = [self._block(block)[:] @ query for block in range(self.block_count)]
-        return np.concatenate([query[:0], *(self._sane(d, at) for at, d in enumerate(dots))])
+            if scales is None:
+                return self._sane(vectors @ query, block)
+            dots, wide = (
+                np.empty(len(vectors), np.float32),
+                np.empty((step, self.width), np.float32),
+            )
+            for start in range(0, len(vectors), step):
+                some = wide[: len(vectors) - start]
+                some[:] = vectors[start : start + step]
+                np.dot(some, query, dots[start : start + step])
+            return self._sane(dots * scales, block)
 
     def _sane(self, values: np.ndarray, block: int) -> np.ndarray:
         """A checksum finds damage, but a forged value must go no further either."""
