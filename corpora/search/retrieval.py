@@ -104,6 +104,25 @@ class _Asked(NamedTuple):
     names: list[_Name]
 
 
+class _Words(NamedTuple):
+    """Every row's BM25, the rows that have any with theirs, and what makes z-scores of them."""
+
+    bm25: np.ndarray
+    matched: np.ndarray
+    values: np.ndarray
+    mean: float
+    scale: float
+
+    @classmethod
+    def of(cls, bm25: np.ndarray) -> "_Words":
+        matched = np.flatnonzero(bm25 > 0)
+        values, size = bm25[matched], len(bm25)
+        mean = float(values.sum()) / size
+        apart = values - mean
+        spread = ((float(apart @ apart) + (size - len(values)) * mean**2) / size) ** 0.5
+        return cls(bm25, matched, values, mean, 1 / spread if spread > _NOISE * mean else 0)
+
+
 class _Searcher:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus, self._stop_words, self._tables = (
@@ -118,7 +137,10 @@ class _Searcher:
         corpus, analyser, names = self._corpus, self._corpus.analyser, []
         if len(text.split()) <= _SENTENCE and corpus.has_index:  # a text's signs are punctuation
             for part in _PATTERN_OR_PHRASE.finditer(text):
-                query = Query(part["phrase"] or part[0], corpus, near=near)
+                try:
+                    query = Query(part["phrase"] or part[0], corpus, near=near)
+                except InputError:  # people's texts hold such signs too
+                    query = Query(part["phrase"] or part[0], corpus, plain=True)
                 places = np.concatenate([np.zeros(0, np.int64), *query.places()])
                 names.append(self._name(places, len(query))._replace(is_required=bool(part[1])))
             text = _PATTERN.sub(" ", text)
@@ -180,31 +202,27 @@ class _Searcher:
             if name.is_required:
                 holds = np.bincount(rows, minlength=len(bm25)) > 0
                 chosen = holds if chosen is None else chosen & holds
-        matched = np.flatnonzero(bm25 > 0)
-        if not len(matched):
-            return matched, np.zeros(0)
-        mean = float(bm25.mean())
-        words = bm25 - mean
-        spread = float(np.sqrt(np.einsum("i,i", words, words) / len(words)))
-        words *= 1 / spread if spread > _NOISE * mean else 0
-        likely = _highest(bm25, matched, 4 * max(k, _FEEDBACK_DOCUMENTS))
-
+        words = _Words.of(bm25)
+        if not len(words.matched):
+            return words.matched, np.zeros(0)
+        likely = _highest(words.values, words.matched, 4 * max(k, _FEEDBACK_DOCUMENTS))
         query = unit(np.log1p(list(terms.values())) @ tables.axes[tables.term_axes[list(terms)]])
-        first, _ = self._best(bm25, words, likely, query, _FEEDBACK_DOCUMENTS, bm25 > 0)
+        first, _ = self._best(words, likely, query, _FEEDBACK_DOCUMENTS, only_matched=True)
         shares = 1 / np.arange(1, len(first) + 1)
         query = unit(query + _FEEDBACK_WEIGHT * shares @ tables.vectors[first] / shares.sum())
         if chosen is not None:
-            likely = _highest(bm25, matched[chosen[matched]], 4 * k)
-        return self._best(bm25, words, likely, query, k, chosen)
+            own = chosen[words.matched]
+            likely = _highest(words.values[own], words.matched[own], 4 * k)
+        return self._best(words, likely, query, k, chosen)
 
     def _best(
         self,
-        bm25: np.ndarray,
-        words: np.ndarray,
+        words: _Words,
         likely: np.ndarray,
         query: np.ndarray,
         k: int,
-        allowed: np.ndarray | None,
+        allowed: np.ndarray | None = None,
+        only_matched: bool = False,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Exactly the best `k`, mostly without reading many vectors.
 
@@ -216,16 +234,18 @@ class _Searcher:
         scale = variance**-0.5 if variance > _NOISE**2 else 0.0
 
         def scored(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            cosines = _dots(tables.vectors, rows, query)
-            scores = words[rows] + (cosines - mean) * scale
-            is_hit = (bm25[rows] > 0) | (cosines > _NOISE)
+            cosines, bm25 = _dots(tables.vectors, rows, query), words.bm25[rows]
+            scores = (bm25 - words.mean) * words.scale + (cosines - mean) * scale
+            is_hit = (bm25 > 0) | (cosines > _NOISE)
             return rows[is_hit], scores[is_hit]
 
-        floor = _kth(scored(likely)[1], k)
-        is_hopeful = words >= floor - (1 + _NOISE - mean) * scale - _NOISE
-        rows, scores = scored(
-            np.flatnonzero(is_hopeful if allowed is None else is_hopeful & allowed)
-        )
+        floor = _kth(scored(likely)[1], k) - (1 + _NOISE - mean) * scale - _NOISE
+        least = words.mean + floor / words.scale if words.scale else 0
+        if least > 0 or only_matched:
+            rows = words.matched[words.values >= least]
+        else:
+            rows = np.arange(len(words.bm25))
+        rows, scores = scored(rows if allowed is None else rows[allowed[rows]])
         kept = np.flatnonzero(scores >= _kth(scores, k))
         kept = kept[np.argsort(-scores[kept], kind="stable")[:k]]
         return rows[kept], scores[kept]
@@ -245,22 +265,20 @@ class _Searcher:
 
     def _site(self, number: int, asked: _Asked) -> tuple[int, int, int] | None:
         """A name; or else in the document's sentence that has most of the query, or its first."""
-        terms = asked.terms
         for name in asked.names:
-            own = name.places[name.documents == number][:1]
-            for index, line, offset, _ in self._corpus.tokens.located(own).tolist():
+            if len(places := name.places[name.documents == number][:1]):
+                index, line, offset, _ = self._corpus.tokens.located(places)[0].tolist()
                 return index, line, offset
-        corpus, tables, most, best = self._corpus, self._tables, -1.0, None
-        for index, sentences in corpus.tokens.sentences_of(number):
-            chunk = corpus.tokens.read(index, sentences)
-            own, starts = tables.lemma_terms[chunk.tokens], chunk.sentences
-            scores = np.zeros(len(sentences))
-            for term in terms:
-                scores += tables.idf[term] * np.logical_or.reduceat(own == term, starts[:-1])
+        tokens, tables, most, best = self._corpus.tokens, self._tables, -1.0, None
+        wanted = np.array([*asked.terms, -1])[:, None]
+        weights = np.append(tables.idf[wanted[:-1, 0]], 0.0)
+        for index, own in tokens.sentences_of(number):
+            lemmas, starts = tokens.lemmas_of(index, own)
+            holds = wanted == tables.lemma_terms[lemmas]
+            scores = weights @ np.logical_or.reduceat(holds, starts[:-1], axis=1)
             if scores[at := scores.argmax()] > most:
-                own = own[starts[at] : starts[at + 1]]
-                rarest = (tables.idf[own] * np.isin(own, list(terms))).argmax()
-                most, best = scores[at], (index, int(sentences[at]), int(rarest))
+                rarest = (weights @ holds[:, starts[at] : starts[at + 1]]).argmax()
+                most, best = scores[at], (index, own[at], int(rarest))
         return best
 
     def _find_term(self, key: str) -> int | None:
@@ -292,15 +310,17 @@ def _clipped(text: str, at: int, marks: list[Span]) -> Passage:
 
 
 def _highest(scores: np.ndarray, rows: np.ndarray, count: int) -> np.ndarray:
-    return rows if len(rows) <= count else rows[np.argpartition(-scores[rows], count - 1)[:count]]
+    return rows if len(rows) <= count else rows[np.argpartition(scores, -count)[-count:]]
 
 
 def _dots(vectors: np.ndarray, rows: np.ndarray, query: np.ndarray) -> np.ndarray:
     """Not by BLAS, which rounds a row by its place, and so would part equal documents."""
+    if len(rows) <= BLOCK:
+        return np.einsum("ij,j->i", vectors.take(rows, 0), query)
     if 3 * len(rows) > len(vectors):
         return np.einsum("ij,j->i", vectors, query)[rows]
-    blocks = (vectors.take(rows[at : at + BLOCK], 0) for at in range(0, len(rows), BLOCK))
-    return np.concatenate([query[:0], *(np.einsum("ij,j->i", block, query) for block in blocks)])
+    starts = range(0, len(rows), BLOCK)
+    return np.concatenate([_dots(vectors, rows[at : at + BLOCK], query) for at in starts])
 
 
 def _kth(scores: np.ndarray, k: int) -> float:

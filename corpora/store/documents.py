@@ -160,10 +160,13 @@ class Documents:
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def __getitem__(self, number: int) -> dict[str, Value]:
+    def _located(self, number: int) -> tuple[int, int]:
         at = int(self.numbers.searchsorted(number))
         shard = bisect_right(self._starts, at) - 1
-        written = self.written(shard, at - self._starts[shard])
+        return shard, at - self._starts[shard]
+
+    def __getitem__(self, number: int) -> dict[str, Value]:
+        written = self.written(*self._located(number))
         read = {name: self._type(name).read(value) for name, value in written.items()}
         if self.dated_by in written:
             read["year"] = self._type(self.dated_by).year(written[self.dated_by])
@@ -240,11 +243,14 @@ class Documents:
         start, stop = breaks[origin - first : origin - first + 2]
         return text[start + 1 : stop].decode(errors="replace")
 
+    def origins_of(self, number: int) -> tuple[int, np.ndarray]:
+        """A document's shard, and the bounds of its sentences there."""
+        shard, place = self._located(number)
+        return shard, self._origins(shard)[place : place + 2]
+
     def sentences(self, number: int) -> list[str]:
-        at = int(self.numbers.searchsorted(number))
-        shard = bisect_right(self._starts, at) - 1
-        first, stop = self._origins(shard)[at - self._starts[shard] :][:2].tolist()
-        return [self.sentence(shard, origin) for origin in range(first, stop)]
+        shard, bounds = self.origins_of(number)
+        return [self.sentence(shard, origin) for origin in range(*bounds)]
 
     def text_hashes(self, shard: int) -> np.ndarray:
         """Of each document's sentences, as they were written."""

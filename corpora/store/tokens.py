@@ -173,13 +173,18 @@ class Tokens:
         origins = self._sentences(chunk).origins[only]
         return self._documents.holding(self.index.chunks[chunk][0], origins)
 
-    def sentences_of(self, document: int) -> Iterator[tuple[int, np.ndarray]]:
+    def sentences_of(self, document: int) -> Iterator[tuple[int, range]]:
         """Each stored chunk that holds some of a document, and its sentences there."""
-        for chunk, (shard, _, _) in enumerate(self.index.chunks):
-            numbers = self._documents.shard_numbers(shard)
-            is_near = numbers[0] <= document <= numbers[-1]
-            if is_near and len(own := np.flatnonzero(self.sentence_documents(chunk) == document)):
+        shard, bounds = self._documents.origins_of(document)
+        for chunk in self.chunks_of(shard):
+            if own := range(*self.origins(chunk).searchsorted(bounds).tolist()):
                 yield chunk, own
+
+    def lemmas_of(self, chunk: int, sentences: range) -> tuple[np.ndarray, np.ndarray]:
+        """Their tokens' lemma ids, and where each sentence starts among them, with the end."""
+        starts = self._sentences(chunk).starts[sentences.start : sentences.stop + 1]
+        words = self._as_words(chunk, self._tokens(chunk)[int(starts[0]) : int(starts[-1])])
+        return self._lexicon.word_lemmas[words], starts - starts[0]
 
     def chunks_of(self, shard: int) -> list[int]:
         return [chunk for chunk, (own, _, _) in enumerate(self.index.chunks) if own == shard]

@@ -206,6 +206,7 @@ def _retrieve(bench: Workbench) -> Comparison:
     run = Run("retrieval", _retrieval("speed", *bench.prose), 1, afterwards=_printed_seconds)
     ways, peers = ("one a call", "in a batch"), ("bm25s", "bm25s on numba")
     ratios = [(f"retrieve, {way}", f"{peer}, {way}") for peer in peers for way in ways]
+    ratios += [(f"with passages, {way}", f"retrieve, {way}") for way in ways]
     bench.warm_up("paper")
     return Comparison([run], ratios)
 
@@ -218,6 +219,16 @@ def _relevance(bench: Workbench) -> Comparison:
         "relevance", bench.collections, *filter(None, [bench.given_spaces["best"]])
     )
     return Comparison([Run("relevance", command, bench.cores, is_shown=True)])
+
+
+def _supervised(bench: Workbench) -> Comparison:
+    """the best space beside all-MiniLM-L6-v2: scores on --data and --collections, and speed"""
+    require_extra("sentence_transformers", "transformers", "This comparison")
+    if not (bench.data and bench.collections):
+        raise InputError("Name the sets' folder with --data, and Cranfield's with --collections.")
+    inputs = bench.space("best"), bench.data, bench.collections
+    command: list[Word] = [sys.executable, Path(__file__).with_name("supervised.py"), OUT, *inputs]
+    return Comparison([Run("supervised", command, bench.cores, is_shown=True)])
 
 
 def _compile(bench: Workbench) -> Comparison:
@@ -241,6 +252,7 @@ COMPARISONS: dict[str, Callable[[Workbench], Comparison]] = {
     "compose": _compose,
     "retrieve": _retrieve,
     "relevance": _relevance,
+    "supervised": _supervised,
     "compile": _compile,
 }
 

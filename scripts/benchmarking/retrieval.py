@@ -120,6 +120,7 @@ def speed(out: Path, *prose: Path) -> None:
     space = build(texts=texts, out=out / "space", dim=8, contexts=100, max_n=1, jobs=1, quiet=True)
     systems: dict[str, Callable[[list[str]], object]] = {
         "retrieve": space.retrieve,
+        "with passages": lambda queries: space.retrieve(queries, passages=True),
         "bm25s": _bm25s(texts),
         "bm25s on numba": _bm25s(texts, "numba"),
     }

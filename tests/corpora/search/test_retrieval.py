@@ -275,3 +275,9 @@ def test_a_passage_marks_what_matched(seeded):
     assert "[war]" in outcome.out and "Did you mean 'crisis'" in outcome.err
     table = run("retrieve", space.parts.name, "war", "-o", "-").out.splitlines()
     assert table[0].startswith("query,score,passage,number") and len(table) == 11
+
+
+def test_a_sign_that_makes_no_pattern_is_punctuation(path):
+    space = Space.load(path)
+    assert numbers(space.retrieve("a0 ~unseen")) == numbers(space.retrieve("a0 unseen")) != []
+    assert space.retrieve('"once7 |"') == space.retrieve('"once7"') != []
