@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from corpora.derived import derived
-from corpora.errors import InputError
+from corpora.errors import InputError, UnknownKeyError
 from corpora.fields import Value
 from corpora.given import checked_texts, require_count
 from corpora.search.groups import grouped
@@ -139,7 +139,7 @@ class _Searcher:
             for part in _PATTERN_OR_PHRASE.finditer(text):
                 try:
                     query = Query(part["phrase"] or part[0], corpus, near=near)
-                except InputError:  # people's texts hold such signs too
+                except (InputError, UnknownKeyError):  # people's texts hold such signs too
                     query = Query(part["phrase"] or part[0], corpus, plain=True)
                 places = np.concatenate([np.zeros(0, np.int64), *query.places()])
                 names.append(self._name(places, len(query))._replace(is_required=bool(part[1])))
