@@ -50,7 +50,8 @@ def save_numbers(folder: Path, name: str, numbers: np.ndarray, frame: int, risin
 
 
 class PackedNumbers:
-    def __init__(self, files: StageFiles, unit: str, name: str) -> None:
+    def __init__(self, files: StageFiles, unit: str, name: str, in_bulk: bool) -> None:
+        self._in_bulk = in_bulk
         self._damage = lambda: files.damage(unit, name)
         self._bytes = files.lazy(unit, name, dtype=np.uint8)
         layout = files.array(unit, f"{name}_frames", dtype=np.int64, holds=self._is_sound)
@@ -66,11 +67,30 @@ class PackedNumbers:
         first, last = start // self._frame, (stop - 1) // self._frame
         if stop <= start:
             return np.zeros(0, self._type)
+        if self._in_bulk:
+            return self._joined(first, last)[start - first * self._frame :][: stop - start]
         parts = [self._kept(first), *map(self._unpacked, range(first + 1, last))]
         whole = np.concatenate([*parts, self._kept(last)]) if last > first else parts[0]
         return whole[start - first * self._frame : stop - first * self._frame]
 
+    def _joined(self, first: int, last: int) -> np.ndarray:
+        from corpora.store.planes import join_planes
+
+        whole = np.empty((last + 1 - first, self._frame), self._type)
+        for frame, out in enumerate(whole, first):
+            planes = self._planes(frame)
+            join_planes(planes, bool(self._is_rising), out[: planes.shape[1]])
+        return whole.ravel()
+
     def _unpacked(self, frame: int) -> np.ndarray:
+        *lower, highest = self._planes(frame)
+        numbers = highest.astype(self._type)
+        for plane in reversed(lower):
+            numbers <<= 8
+            numbers |= plane
+        return numbers.cumsum(dtype=self._type, out=numbers) if self._is_rising else numbers
+
+    def _planes(self, frame: int) -> np.ndarray:
         zstd, size = zstd_module(), min(self._frame, self._size - frame * self._frame)
         packed, unpacker = (
             self._bytes[slice(*self._bounds[frame : frame + 2])],
@@ -86,12 +106,7 @@ class PackedNumbers:
             or len(data) > size * self._type.itemsize
         ):
             raise self._damage()
-        *lower, highest = np.frombuffer(data, np.uint8).reshape(-1, size)
-        numbers = highest.astype(self._type)
-        for plane in reversed(lower):
-            numbers <<= 8
-            numbers |= plane
-        return numbers.cumsum(dtype=self._type, out=numbers) if self._is_rising else numbers
+        return np.frombuffer(data, np.uint8).reshape(-1, size)
 
     def _is_sound(self, layout: np.ndarray) -> bool:
         size, width, frame = [*layout[:3].tolist(), 0, 0, 0][:3]
@@ -103,11 +118,13 @@ class PackedNumbers:
 Numbers = PackedNumbers | LazyArray
 
 
-def open_numbers(files: StageFiles, unit: str, name: str, size: int, dtype: type) -> Numbers:
-    """The reader must test the ids that it takes."""
+def open_numbers(
+    files: StageFiles, unit: str, name: str, size: int, dtype: type, in_bulk: bool = False
+) -> Numbers:
+    """The reader must test the ids that it takes. To read `in_bulk` loads numba."""
     if not files.has(f"{unit}/{name}_frames.npy"):
         return files.lazy(unit, name, (size,), dtype)
-    numbers = PackedNumbers(files, unit, name)
+    numbers = PackedNumbers(files, unit, name, in_bulk)
     if len(numbers) != size or not np.issubdtype(numbers[:0].dtype, dtype):
         raise files.damage(unit, f"{name}_frames")
     return numbers

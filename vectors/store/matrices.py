@@ -103,17 +103,17 @@ class CountMatrix(_Blocks):
         shape = (self._size(block) + 1,)
         return self._files.array(unit_name("rows", block), "indptr", shape, np.int64, are_offsets)
 
-    def _open(self, block: int) -> tuple[np.ndarray, Numbers, Numbers]:
+    def _open(self, block: int, in_bulk: bool) -> tuple[np.ndarray, Numbers, Numbers]:
         indptr, unit = self._indptr(block).copy(), unit_name("rows", block)
         indices, data = (
-            open_numbers(self._files, unit, name, int(indptr[-1]), np.integer)
+            open_numbers(self._files, unit, name, int(indptr[-1]), np.integer, in_bulk)
             for name in ("indices", "data")
         )
         return indptr, indices, data
 
-    def _rows(self, block: int, rows: np.ndarray) -> CountRows:
+    def _rows(self, block: int, rows: np.ndarray, in_bulk: bool = False) -> CountRows:
         """Of rising rows. Neighbours are read in one go."""
-        indptr, *cells = self._block(block)
+        indptr, *cells = self._block(block, in_bulk)
         runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1)
         spans = [slice(int(indptr[run[0]]), int(indptr[run[-1] + 1])) for run in runs]
         indices, data = (
@@ -134,9 +134,9 @@ class CountMatrix(_Blocks):
         for block, (first, end) in enumerate(pairwise(self.bounds.tolist())):
             if max(start, first) < min(stop, end):
                 rows = np.arange(max(start, first), min(stop, end)) - first
-                sizes = np.diff(self._block(block)[0])[rows]
+                sizes = np.diff(self._block(block, True)[0])[rows]
                 for some in starmap(slice, pairwise(split_rows(sizes / SLAB_CELLS))):
-                    yield self._rows(block, rows[some]).as_scipy(self.width)
+                    yield self._rows(block, rows[some], in_bulk=True).as_scipy(self.width)
 
     def take(self, rows: np.ndarray) -> "sparse.csr_array":
         from scipy import sparse
@@ -206,11 +206,12 @@ class DenseMatrix(_Blocks):
         return taken
 
     def dots(self, query: np.ndarray) -> np.ndarray:
-        query, blocks = query.astype(np.float32), range(self.block_count)
+        # The last blocks have the most rows, so they go first.
+        query, blocks = query.astype(np.float32), range(self.block_count)[::-1]
         is_large = self._height * self.width > _THREADED_FROM
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
             dots = (pool.map if is_large else map)(partial(self._dots, query), blocks)
-            return np.concatenate([query[:0], *dots])
+            return np.concatenate([query[:0], *list(dots)[::-1]])
 
     def _dots(self, query: np.ndarray, block: int) -> np.ndarray:
         stored, scales = self._block(block)

@@ -16,12 +16,15 @@ def packs_all(monkeypatch):
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.uint32, np.uint64])
 @pytest.mark.parametrize("rising", [False, True])
-def test_any_span_of_packed_numbers_is_as_it_was(tmp_path, dtype, rising):
+@pytest.mark.parametrize("in_bulk", [False, True])
+def test_any_span_of_packed_numbers_is_as_it_was(tmp_path, dtype, rising, in_bulk):
     rng = np.random.default_rng(0)
     numbers = rng.integers(np.iinfo(dtype).max, size=1000, dtype=dtype, endpoint=True)
     numbers[100:300], numbers[500:700] = 0, np.arange(200)
     packing.save_numbers(tmp_path, "a", numbers, 64, rising)
-    stored = packing.open_numbers(StageFiles(tmp_path.parent), tmp_path.name, "a", 1000, dtype)
+    stored = packing.open_numbers(
+        StageFiles(tmp_path.parent), tmp_path.name, "a", 1000, dtype, in_bulk
+    )
     for start, stop in [(0, 1000), (64, 128), (5, 5), *np.sort(rng.integers(1001, size=(50, 2)))]:
         assert np.array_equal(stored[start:stop], numbers[start:stop])
 
