@@ -51,7 +51,7 @@ class Postings:
         self._files = files
         self._firsts = [chunk_places[chunk] for chunk in segment_bounds(chunk_places)]
         self._segment = lru_cache(128)(self._map)
-        self._long_list = lru_cache(256)(lambda at, start, stop: self._segment(at)[0][start:stop])
+        self._long_list = lru_cache(64)(lambda at, start, stop: self._segment(at)[0][start:stop])
 
     def matches(self, lemmas: Mapping[int, np.ndarray]) -> Iterator[np.ndarray]:
         """The places from which one of the lemma ids stands at each distance, a few at a time."""

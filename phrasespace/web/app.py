@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from starlette.applications import Starlette
+from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import QueryParams
 from starlette.requests import Request
@@ -22,6 +23,7 @@ from phrasespace.web import api, views
 from phrasespace.web.forms import Form
 from phrasespace.web.panels import PANELS
 from pipeline.console import describe
+from pipeline.engine.resources import release_freed_memory
 from vectors.space import Space
 
 LONGEST_ADDRESS = 16_000  # bytes
@@ -60,6 +62,7 @@ def application(space: Space) -> Starlette:
                     response = await run_in_threadpool(_answered, handler, space, request)
                 finally:
                     running -= 1
+                response.background = BackgroundTask(release_freed_memory)
             response.headers.update(_HEADERS)
             return response
 
