@@ -4,10 +4,11 @@ A basis is multiplied by WᵀW and made orthonormal, round after round. It holds
 """
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
+
+from corpora.workers import in_order
 
 _ROWS_AT_ONCE = 128
 _COLUMNS_AT_ONCE = 4096
@@ -54,9 +55,7 @@ def _products(first: np.ndarray, second: np.ndarray, threads: int) -> np.ndarray
 def _by_columns(work: Callable[[slice], Any], width: int, threads: int) -> Iterator[Any]:
     """The same parts in the same order, so that the number of threads changes no result."""
     parts = [slice(at, at + _COLUMNS_AT_ONCE) for at in range(0, width, _COLUMNS_AT_ONCE)]
-    with ThreadPoolExecutor(threads) as pool:
-        for start in range(0, len(parts), threads):
-            yield from pool.map(work, parts[start : start + threads])
+    return in_order(work, parts, threads)
 
 
 def projection_matrix(

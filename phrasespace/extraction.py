@@ -13,6 +13,7 @@ from typing import IO
 from corpora.errors import AnyPath, InputError, PhrasespaceError
 from corpora.files import new_file
 from corpora.log import log
+from corpora.machine import usable_cores
 from corpora.readers.faults import ReadReport
 from corpora.readers.inputs import (
     ReadOptions,
@@ -26,9 +27,8 @@ from corpora.readers.shard_reader import write_prose
 from corpora.readers.shards import Shard
 from corpora.store.layout import require_harmless
 from corpora.wikitext.user_rules import read_rules
+from corpora.workers import Pool
 from pipeline.console import on_termination
-from pipeline.engine.resources import usable_cores
-from pipeline.executors.pool import Pool
 
 
 def extract(

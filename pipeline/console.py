@@ -1,5 +1,6 @@
 """How commands speak: errors without tracebacks, and sizes that people can read."""
 
+import atexit
 import errno
 import io
 import logging
@@ -91,6 +92,27 @@ def on_termination(handler: Callable[[int, Any], object]) -> Iterator[None]:
     finally:
         if earlier is not None:
             signal.signal(signal.SIGTERM, earlier)
+
+
+@contextmanager
+def stopping_promptly() -> Iterator[None]:
+    """Treat a scheduler's SIGTERM as Ctrl-C, and after either wait for no worker."""
+    try:
+        with on_termination(signal.default_int_handler):
+            yield
+    except KeyboardInterrupt:
+        # Python joins the threads that a task has started before it calls atexit's functions.
+        getattr(threading, "_register_atexit", atexit.register)(_leave_running_tasks)
+        raise
+
+
+def _leave_running_tasks() -> None:
+    """Compiled loops cannot be interrupted, and would crash in an interpreter that is closing."""
+    from corpora.workers import THREAD_NAME
+
+    if any(thread.name == THREAD_NAME for thread in threading.enumerate()):
+        sys.stdout.flush()
+        os._exit(130)
 
 
 def describe(error: BaseException) -> str:

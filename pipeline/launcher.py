@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from corpora.version import __version__
-from pipeline.console import guarded, show
+from pipeline.console import guarded, show, stopping_promptly
 from pipeline.kinds import SWITCH
 from pipeline.options import OPTIONS, about, flag_of, read_config
 
@@ -45,7 +45,6 @@ def given_arguments(arguments: argparse.Namespace) -> dict[str, Any]:
 def build_from(arguments: argparse.Namespace, stage: str | None = None) -> None:
     # Late, so that --help does not wait for the engine.
     from pipeline.engine.summary import next_steps
-    from pipeline.executors.pool import stopping_promptly
     from pipeline.request import Request
     from pipeline.run import run_build
 

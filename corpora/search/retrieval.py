@@ -283,7 +283,7 @@ class _Searcher:
 
     def _find_term(self, key: str) -> int | None:
         term = self._named(key)
-        return self._named(term_name(key, self._corpus, self._stop_words)) if term is None else term
+        return self._named(term_name(key, self._corpus)) if term is None else term
 
     def _named(self, name: str) -> int | None:
         names, wanted = self._tables.names, np.uint64(name_hash(name))

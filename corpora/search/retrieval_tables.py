@@ -6,6 +6,7 @@ A term is a stem, or a stop word. A row is a document's place among the space's 
 import shutil
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Set
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import ContextVar
 from itertools import chain
@@ -16,8 +17,9 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from corpora import decomposition
-from corpora.errors import InputError
+from corpora.errors import InputError, PhrasespaceError
 from corpora.log import log
+from corpora.machine import usable_cores
 from corpora.store.arrays import StageFiles, are_below, save_arrays
 from corpora.store.corpus import Corpus
 from corpora.store.layout import STAGE_RECORD, temporary_name
@@ -25,6 +27,7 @@ from corpora.store.records import FileFacts, StageRecord, read_record, write_rec
 from corpora.text.languages import NAMES
 from corpora.text.lemmas import snowball
 from corpora.text.rules import lower_case
+from corpora.workers import Pool, in_order
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -37,6 +40,7 @@ _ROUNDS = 6
 # The SVD sees about so many tokens, in so many documents, and their commonest terms.
 _SAMPLE_TOKENS, _SAMPLE_DOCUMENTS, _SAMPLE_TERMS = 4_000_000, (1_000, 50_000), 30_000
 _KEPT_FROM = 100_000  # tokens
+_STEMS_A_TASK, _TASKS_A_HELPER = 20_000, 8  # fewer are done before a helper has started
 _UNIT = "tables1"  # rename it when the tables change
 BLOCK = 1 << 14  # documents whose vectors are in memory together
 
@@ -62,18 +66,38 @@ def name_hash(name: str) -> int:
     return xxh3_64_intdigest(name.encode(errors="surrogatepass"))
 
 
-def term_name(key: str, corpus: Corpus, stop_words: Set[str]) -> str:
-    """It starts with white space, which no lemma does."""
-    lemma, language = (
-        corpus.analyser.tagging.plain(key) if corpus.analyser.tagging else key,
-        corpus.lexicon.rules.language,
-    )
-    small = lower_case(lemma, language)
-    small = small.lstrip(SIGNS) or small
-    if lemma in stop_words:
-        return f"\t{small}"
-    # A new stemmer each time, since NLTK's Arabic one is swayed by the words before.
-    return f" {snowball(language)(small) if language in NAMES and small.isalpha() else small}"
+class TermNames(NamedTuple):
+    """The names of some lemmas' terms. Each starts with white space, which no lemma does."""
+
+    lemmas: list[str]  # without their tags
+    language: str
+    stop_words: Set[str]
+    first: int = 0
+
+    @classmethod
+    def of(cls, keys: Iterable[str], corpus: Corpus, first: int = 0) -> "TermNames":
+        analyser = corpus.analyser
+        lemmas = map(analyser.tagging.plain, keys) if analyser.tagging else keys
+        return cls(list(lemmas), analyser.rules.language, analyser.stop_words, first)
+
+    def run(self) -> tuple[int, list[str]]:
+        return self.first, list(map(self._name, self.lemmas))
+
+    def lose(self) -> Exception:
+        return PhrasespaceError("a worker was killed, most likely for lack of memory.")
+
+    def _name(self, lemma: str) -> str:
+        small = lower_case(lemma, self.language)
+        small = small.lstrip(SIGNS) or small
+        if lemma in self.stop_words:
+            return f"\t{small}"
+        # A new stemmer each time, since NLTK's Arabic one is swayed by the words before.
+        has_stem = self.language in NAMES and small.isalpha()
+        return f" {snowball(self.language)(small) if has_stem else small}"
+
+
+def term_name(key: str, corpus: Corpus) -> str:
+    return TermNames.of([key], corpus).run()[1][0]
 
 
 def tables_of(corpus: Corpus) -> Tables:
@@ -157,72 +181,93 @@ def _progress(items: Iterable[Any], job: str, total: int | None = None) -> Itera
 class _Counts:
     """How often each term stands in each document's text and title."""
 
-    def __init__(self, corpus: Corpus) -> None:
-        self._corpus, self._stop_words = corpus, corpus.analyser.stop_words
+    def __init__(self, corpus: Corpus, cores: int) -> None:
+        from scipy.sparse import csr_array
+
+        self._corpus, self._cores = corpus, cores
         self._terms: dict[str, int] = {}
-        lemmas = _progress(corpus.lexicon.lemmas, "stems", len(corpus.lexicon.lemmas))
-        self.lemma_terms = np.fromiter(map(self._term_of, lemmas), np.int32)
-        self._in_titles: dict[str, int] = {}
-        self._titles = self._count_titles()
-        self.shape = self._titles.shape
+        with Pool() as pool, ThreadPoolExecutor(1) as beside:
+            titled = beside.submit(self._read_titles)
+            self.lemma_terms = self._terms_of(corpus.lexicon.lemmas, pool)
+            self._title_keys, keys, starts = titled.result()
+            self._title_terms = self._terms_of(self._title_keys, pool)
+        self.shape = len(starts) - 1, len(self._terms)
+        cells = np.ones(len(keys), np.float32), self._title_terms[keys], starts
+        self._titles = csr_array(cells, self.shape)
+        self._titles.sum_duplicates()
         self.is_content = np.array([name[0] == " " for name in self._terms])
 
     def names(self) -> tuple[np.ndarray, np.ndarray]:
         """With the lemmas among them, a query of known words need not load the stemmer."""
-        names = chain(self._corpus.lexicon.lemmas, self._in_titles, self._terms)
-        terms = chain(self.lemma_terms.tolist(), self._in_titles.values(), self._terms.values())
+        names = chain(self._corpus.lexicon.lemmas, self._title_keys, self._terms)
+        terms = self.lemma_terms, self._title_terms, np.arange(len(self._terms))
         hashes = np.fromiter(map(name_hash, names), np.uint64)
         order = hashes.argsort()
-        return hashes[order], np.fromiter(terms, np.int32)[order]
+        return hashes[order], np.concatenate(terms, dtype=np.int32)[order]
 
     def blocks(self, job: str) -> Iterator[tuple[int, "csr_array"]]:
         """Runs of documents, each with its first row."""
-        from scipy.sparse import csr_array
+        from scipy.sparse import csr_array, vstack
 
-        corpus, first, held = self._corpus, 0, csr_array((1, self.shape[1]), dtype=np.float32)
-        chunks = range(corpus.chunk_count)
-        for index in _progress(chunks, job, len(chunks)):
-            chunk = corpus.chunk(index)
-            rows = corpus.documents.numbers.searchsorted(np.asarray(chunk.documents)) - first
-            cells = rows.repeat(np.diff(chunk.sentences)), self.lemma_terms[chunk.tokens]
+        first, held = 0, csr_array((1, self.shape[1]), dtype=np.float32)
+        chunks = range(self._corpus.chunk_count)
+        counted = _progress(in_order(self._count, chunks, self._cores), job, len(chunks))
+        for index, (low, own) in enumerate(counted):
+            before = csr_array((max(low - first, 0), self.shape[1]), dtype=np.float32)
+            counts = vstack([before, own], format="csr")
             # A chunk's last document may go on in the next, so it is held back.
-            size = self.shape[0] - first if index == chunks[-1] else int(rows.max(initial=0))
-            held.resize(size + 1, self.shape[1])
-            counts = held + csr_array((np.ones(len(chunk.tokens), np.float32), cells), held.shape)
+            size = self.shape[0] - first if index == chunks[-1] else max(counts.shape[0] - 1, 0)
+            for part in held, counts:
+                part.resize(size + 1, self.shape[1])
+            counts = held + counts
             for start in range(0, size, BLOCK):
                 stop = min(start + BLOCK, size)
                 yield first + start, counts[start:stop] + self._titles[first + start : first + stop]
             first, held = first + size, counts[size:]
 
-    def _term_of(self, key: str) -> int:
-        name = term_name(key, self._corpus, self._stop_words)
-        return self._terms.setdefault(name, len(self._terms))
-
-    def _count_titles(self) -> "csr_array":
+    def _count(self, index: int) -> tuple[int, "csr_array"]:
+        """The first row that a chunk has a part of, and its counts from there on."""
         from scipy.sparse import csr_array
 
-        documents, terms, starts = self._corpus.documents, array("i"), array("q", [0])
-        columns = documents.column("title")
-        for codes, titles in _progress(columns, "titles", documents.shard_count):
+        chunk = self._corpus.chunk(index)
+        rows = self._corpus.documents.numbers.searchsorted(np.asarray(chunk.documents))
+        low, high = rows[[0, -1]].tolist() if len(rows) else (0, -1)
+        starts = chunk.sentences[rows.searchsorted(np.arange(low, high + 2))].astype(np.int32)
+        cells = np.ones(len(chunk.tokens), np.float32), self.lemma_terms[chunk.tokens], starts
+        # By way of columns, which sorts the cells in linear time.
+        by_term = csr_array(cells, (len(starts) - 1, self.shape[1])).tocsc()
+        by_term.sum_duplicates()
+        return low, by_term.tocsr()
+
+    def _terms_of(self, keys: Iterable[str], pool: Pool) -> np.ndarray:
+        """Terms are numbered as they are met, whichever worker is first with their names."""
+        listed, terms, waiting = list(keys), array("i"), {}
+        firsts = range(0, len(listed), _STEMS_A_TASK)
+        tasks = [TermNames.of(listed[at : at + _STEMS_A_TASK], self._corpus, at) for at in firsts]
+        pool.keep_helpers(min(self._cores - 1, len(tasks) // _TASKS_A_HELPER))
+        for first, names in _progress(pool.run(tasks, threads=1, helped=True), "stems", len(tasks)):
+            waiting[first] = names
+            while names := waiting.pop(len(terms), None):
+                terms.extend([self._terms.setdefault(name, len(self._terms)) for name in names])
+        return np.array(terms, np.int32)
+
+    def _read_titles(self) -> tuple[list[str], np.ndarray, np.ndarray]:
+        """The titles' distinct keys; the titles as numbers of those; and where each starts."""
+        analyse, keys, starts = self._corpus.analyser.analyse, array("i"), array("q", [0])
+        numbers: dict[str, int] = {}
+        for codes, titles in self._corpus.documents.column("title"):
             for code in codes.tolist():
-                for key in (
-                    self._corpus.analyser.analyse([str(titles[code])])[0] if titles[code] else ()
-                ):
-                    if key not in self._in_titles:
-                        self._in_titles[key] = self._term_of(key)
-                    terms.append(self._in_titles[key])
-                starts.append(len(terms))
-        cells = np.ones(len(terms), np.float32), terms, starts
-        counts = csr_array(cells, (len(starts) - 1, len(self._terms)))
-        counts.sum_duplicates()
-        return counts
+                own = analyse([str(titles[code])])[0] if titles[code] else ()
+                keys.extend([numbers.setdefault(key, len(numbers)) for key in own])
+                starts.append(len(keys))
+        return list(numbers), np.array(keys), np.array(starts)
 
 
 def _make(corpus: Corpus, place: Callable[[str, np.ndarray], np.ndarray]) -> Tables:
     """In two passes over the tokens. `place` gives room for each of the large tables."""
     from scipy.sparse import vstack
 
-    counts = _Counts(corpus)
+    counts = _Counts(corpus, cores := usable_cores())
     size, terms = counts.shape
     wanted = np.clip(size * _SAMPLE_TOKENS // corpus.statistics.tokens, *_SAMPLE_DOCUMENTS)
     is_sampled = np.random.default_rng(0).permutation(size) < wanted
@@ -234,7 +279,7 @@ def _make(corpus: Corpus, place: Callable[[str, np.ndarray], np.ndarray]) -> Tab
         sample.append(block[is_sampled[own]])
     idf = np.log1p((size - held_by + 0.5) / (held_by + 0.5)).astype(np.float32)
     damping = (K1 * (1 - _B + _B * lengths / (lengths.mean() or 1))).astype(np.float32)
-    chosen, axes = _fit(vstack(sample, format="csr"), idf, counts.is_content)
+    chosen, axes = _fit(vstack(sample, format="csr"), idf, counts.is_content, cores)
     del sample
 
     starts, dim = np.append(0, held_by.cumsum()), axes.shape[1]
@@ -242,17 +287,24 @@ def _make(corpus: Corpus, place: Callable[[str, np.ndarray], np.ndarray]) -> Tab
     weights = place("weights", np.zeros(starts[-1], np.float32))
     vectors = place("vectors", np.zeros((size, dim), np.float32))
     filled, total, squares = starts[:-1].copy(), np.zeros(dim), np.zeros((dim, dim))
-    for first, block in counts.blocks("indexing"):
+
+    def fold(run: tuple[int, "csr_array"]) -> tuple[Any, ...]:
+        first, block = run
         by_term = block.tocsc()
         sizes, holding = np.diff(by_term.indptr), first + by_term.indices
-        at = (filled - by_term.indptr[:-1]).repeat(sizes) + np.arange(by_term.nnz)
-        holders[at] = holding
-        weights[at] = idf.repeat(sizes) * by_term.data / (by_term.data + damping[holding])
-        filled += sizes
+        scores = idf.repeat(sizes) * by_term.data / (by_term.data + damping[holding])
         folded = unit(block[:, chosen].log1p() @ axes).astype(float)
         vectors[first : first + len(folded)] = folded
-        total += folded.sum(axis=0)
-        squares += folded.T @ folded
+        return by_term.indptr, holding, scores, folded.sum(axis=0), folded.T @ folded
+
+    for bounds, holding, scores, summed, squared in in_order(
+        fold, counts.blocks("indexing"), cores
+    ):
+        at = (filled - bounds[:-1]).repeat(np.diff(bounds)) + np.arange(len(holding))
+        holders[at], weights[at] = holding, scores
+        filled += np.diff(bounds)
+        total += summed
+        squares += squared
     term_axes = np.full(terms, len(chosen), np.int32)
     term_axes[chosen] = np.arange(len(chosen))
     mean = total / size
@@ -272,7 +324,7 @@ def _make(corpus: Corpus, place: Callable[[str, np.ndarray], np.ndarray]) -> Tab
 
 
 def _fit(
-    sample: "csr_array", idf: np.ndarray, is_content: np.ndarray
+    sample: "csr_array", idf: np.ndarray, is_content: np.ndarray, cores: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Latent semantic analysis: some terms, and what takes their log counts to its axes."""
     held_by = np.bincount(sample.indices, minlength=len(idf)) * is_content
@@ -288,7 +340,8 @@ def _fit(
     image = decomposition.first_basis(0, min(dim + 40, *cells.shape), len(chosen), 0)
     for _ in range(_ROUNDS):
         basis = decomposition.orthonormalised(image)
-        image = (cells.T @ (cells @ basis.T)).T
+        parts = np.array_split(basis, min(cores, len(basis)))
+        image = np.vstack(list(in_order(lambda part: (cells.T @ (cells @ part.T)).T, parts, cores)))
     axes, values = decomposition.projection_matrix(basis, image, dim, 1)
     return chosen, axes[:, : len(values)] * idf[chosen, None]
 

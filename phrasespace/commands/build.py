@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from phrasespace.commands import Command
+from pipeline.console import stopping_promptly
 from pipeline.launcher import add_build_arguments, add_option, build_from
 from pipeline.options import READING, RUNNING
 
@@ -26,7 +27,6 @@ def _remove_arguments(parser: ArgumentParser) -> None:
 def _revise(verb: str, space: str, *arguments: Any, **options: Any) -> None:
     # Late, so that --help does not wait for the engine.
     from pipeline import revisions
-    from pipeline.executors.pool import stopping_promptly
 
     with stopping_promptly():
         getattr(revisions, verb)(space, *arguments, **options)

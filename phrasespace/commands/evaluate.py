@@ -104,11 +104,6 @@ def _baseline_arguments(parser: ArgumentParser) -> None:
 
 
 def _baseline(arguments: Namespace) -> None:
-    # Late, as it brings the build's engine with it.
-    from pipeline.engine.resources import usable_cores
-
-    if arguments.jobs is None:
-        arguments.jobs = usable_cores()
     baseline(**vars(arguments))
 
 

@@ -13,12 +13,12 @@ import psutil
 from corpora.errors import InputError, PhrasespaceError
 from corpora.extras import require_extra
 from corpora.log import log
+from corpora.workers import deaf_children
 from pipeline.console import describe
 from pipeline.engine.resources import PROCESS_MEMORY, memory_for
 from pipeline.engine.runner import UnitRunner
 from pipeline.engine.units import Unit
 from pipeline.executors.local import LocalExecutor
-from pipeline.executors.pool import deaf_children
 from pipeline.stages.base import MB, Step
 
 _DASK_MEMORY = 64 * MB  # in each of its processes

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from corpora.errors import PhrasespaceError
 from corpora.log import log
+from corpora.workers import Pool
 from pipeline.console import RESULT
 from pipeline.engine.lock import Lock, turn
 from pipeline.engine.plan import Plan
@@ -15,7 +16,6 @@ from pipeline.engine.resources import Budget, as_flag, memory_for, one_blas_thre
 from pipeline.engine.runner import Share, StageRunner, UnitRunner
 from pipeline.engine.summary import Progress, announce
 from pipeline.engine.units import Unit
-from pipeline.executors.pool import Pool
 from pipeline.request import Request
 from pipeline.stages import PIPELINE, steps_of
 from pipeline.stages.base import MB, Job, Step

@@ -15,14 +15,13 @@ from pathlib import Path
 import msgspec
 
 from corpora.errors import PhrasespaceError
-from pipeline.console import guarded, say
+from pipeline.console import guarded, say, stopping_promptly
 from pipeline.engine.lock import Lock, turn
 from pipeline.engine.publish import conclude
 from pipeline.engine.record import require_record
 from pipeline.engine.resources import Budget, memory_for, warn_of_disk
 from pipeline.engine.runner import Share, StageRunner
 from pipeline.executors.local import local_workers
-from pipeline.executors.pool import stopping_promptly
 from pipeline.executors.slurm.chain import Chain, forget_chain, read_chain
 from pipeline.executors.slurm.queue import SlurmError
 from pipeline.request import Request

@@ -4,14 +4,13 @@ from types import SimpleNamespace
 
 import pytest
 
+from corpora.machine import usable_cores, usable_memory
 from pipeline.engine.record import require_record
 from pipeline.engine.resources import (
     PROCESS_MEMORY,
     Budget,
     disk_needed,
     memory_for,
-    usable_cores,
-    usable_memory,
 )
 from pipeline.settings import Settings
 from pipeline.stages import STAGES, steps_of

@@ -13,6 +13,7 @@ from corpora.errors import AnyPath, InputError
 from corpora.extras import require_extra
 from corpora.files import new_file
 from corpora.log import log
+from corpora.machine import usable_cores
 from corpora.store.layout import require_harmless
 from vectors.evaluation.baselines.interface import Training
 from vectors.formats.description import Description
@@ -141,8 +142,6 @@ def baseline(
         >>> Space.load(files["skip-gram"]).neighbours("film")
     """
     given = {name: value for name, value in locals().items() if name in SETTINGS}
-    from joblib import cpu_count
-
     chosen = [models] if isinstance(models, str) else list(models)
     paths = {model: baseline_path(out, model) for model in chosen}
     if not paths:
@@ -160,7 +159,7 @@ def baseline(
         "seed": _whole("seed", seed, 0, 2**32 - 1),
     }
     settings = _settings(list(paths), given)
-    jobs = _whole("jobs", cpu_count() if jobs is None else jobs)
+    jobs = _whole("jobs", usable_cores() if jobs is None else jobs)
     counts = corpus.lexicon.lemma_counts[corpus.lexicon.lemma_counts >= min_count].tolist()
     if len(counts) < 2:
         raise InputError(

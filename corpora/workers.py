@@ -4,7 +4,6 @@ A helper reads tasks from a pipe and dies when the pipe closes, so it cannot out
 build. It never imports the user's main module, and shares no semaphore that could leak.
 """
 
-import atexit
 import os
 import pickle
 import queue
@@ -13,18 +12,20 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import IO, Any, Protocol, TypeVar, cast
 
-from pipeline.console import on_termination
-from pipeline.engine.resources import ONE_THREAD
+from corpora.machine import ONE_THREAD
 
-_THREAD_NAME = "phrasespace worker"
+THREAD_NAME = "phrasespace worker"
 _TASKS_AHEAD = 3  # for each worker, of a slow reader of the results
 
 Outcome = TypeVar("Outcome", covariant=True)
+Item = TypeVar("Item")
+Made = TypeVar("Made")
 
 
 class Task(Protocol[Outcome]):
@@ -77,7 +78,7 @@ class Pool:
 
         try:
             for helper in workers:
-                threading.Thread(target=work, args=[helper], name=_THREAD_NAME, daemon=True).start()
+                threading.Thread(target=work, args=[helper], name=THREAD_NAME, daemon=True).start()
             while expected:
                 # Windows delivers Ctrl-C only between waits.
                 with suppress(queue.Empty):
@@ -102,23 +103,16 @@ def _taken(waiting: deque[Task[Outcome]]) -> Iterator[Task[Outcome]]:
             yield waiting.popleft()
 
 
-@contextmanager
-def stopping_promptly() -> Iterator[None]:
-    """Treat a scheduler's SIGTERM as Ctrl-C, and after either wait for no worker."""
-    try:
-        with on_termination(signal.default_int_handler):
-            yield
-    except KeyboardInterrupt:
-        # Python joins the threads that a task has started before it calls atexit's functions.
-        getattr(threading, "_register_atexit", atexit.register)(_leave_running_tasks)
-        raise
-
-
-def _leave_running_tasks() -> None:
-    """Compiled loops cannot be interrupted, and would crash in an interpreter that is closing."""
-    if any(thread.name == _THREAD_NAME for thread in threading.enumerate()):
-        sys.stdout.flush()
-        os._exit(130)
+def in_order(work: Callable[[Item], Made], items: Iterable[Item], threads: int) -> Iterator[Made]:
+    """`map` on threads, which get no further ahead of the reader than their number."""
+    with ThreadPoolExecutor(threads) as pool:
+        begun: deque[Future[Made]] = deque()
+        for item in items:
+            begun.append(pool.submit(work, item))
+            if len(begun) > threads:
+                yield begun.popleft().result()
+        while begun:
+            yield begun.popleft().result()
 
 
 class _Helper:
