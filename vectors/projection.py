@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from xxhash import xxh3_128_intdigest
 
+from corpora.workers import in_order
 from vectors.weighting import Weighted
 
 if TYPE_CHECKING:
@@ -103,17 +104,22 @@ def _dense_product(cells: "csr_array", matrix: np.ndarray) -> np.ndarray:
     return product
 
 
-def random_matrix(contexts: Sequence[str], dim: int, seed: int) -> np.ndarray:
+def random_matrix(contexts: Sequence[str], dim: int, seed: int, threads: int = 1) -> np.ndarray:
     """Entries from N(0, 1/dim), so that a projected row keeps its length on average.
 
     A context's row follows from its name, so any two builds have the same coordinates. The matrix
     is stored, as the permutation is, since NumPy does not promise stable streams.
     """
     matrix = np.empty((len(contexts), dim), np.float32)
-    for row, name in zip(matrix, contexts, strict=True):
-        drawn = np.random.default_rng([seed, 0, xxh3_128_intdigest(name.encode())])
-        drawn.standard_normal(dtype=np.float32, out=row)
-    matrix *= dim**-0.5
+
+    def fill(rows: slice) -> None:
+        for row, name in zip(matrix[rows], contexts[rows], strict=True):
+            drawn = np.random.default_rng([seed, 0, xxh3_128_intdigest(name.encode())])
+            drawn.standard_normal(dtype=np.float32, out=row)
+        matrix[rows] *= dim**-0.5
+
+    runs = (slice(at, at + _ROWS_AT_ONCE) for at in range(0, len(matrix), _ROWS_AT_ONCE))
+    list(in_order(fill, runs, threads))
     return matrix
 
 

@@ -149,7 +149,7 @@ def _matrix(job: Job, _: int, out: Path) -> Result:
         matrix, singular_values = _decomposition(job)
         save_arrays(out, singular_values=singular_values)
     else:
-        matrix = random_matrix(built.context_names(), settings.dim, settings.seed)
+        matrix = random_matrix(built.context_names(), settings.dim, settings.seed, job.cores)
     result = {}
     if job.revision:  # the space that it changes is still the published one
         result["kept"] = keep_coordinates(matrix, built, open_built(job.root).require_built("This"))
