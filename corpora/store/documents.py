@@ -231,7 +231,7 @@ class Documents:
         at = np.flatnonzero(fields.value_fields[fields.entries] == wanted)
         holders = fields.entry_starts.searchsorted(at, "right") - 1
         ids, codes[holders] = np.unique(fields.entries[at], return_inverse=True)
-        return codes, self._values(shard, ids)
+        return codes, self._values(shard, ids.tolist())
 
     @property
     def has_text(self) -> bool:
@@ -282,18 +282,18 @@ class Documents:
 
     def written(self, shard: int, place: int) -> dict[str, Value]:
         fields = self._fields(shard)
-        ids = fields.entries[slice(*fields.entry_starts[place : place + 2])]
-        names = map(fields.names.__getitem__, fields.value_fields[ids].tolist())
+        starts, named = fields.entry_starts.data, fields.value_fields.data
+        ids = fields.entries.data[starts[place] : starts[place + 1]].tolist()
+        names = (fields.names[named[id]] for id in ids)
         return dict(zip(names, self._values(shard, ids), strict=True))
 
-    def _values(self, shard: int, ids: np.ndarray) -> list[Value]:
+    def _values(self, shard: int, ids: list[int]) -> list[Value]:
         values = self._fields(shard).values
-        spans = map(slice, values.offsets[ids].tolist(), values.offsets[ids + 1].tolist())
+        # A memoryview is indexed several times as fast as an array.
+        text, offsets = values.data.data, values.offsets.data
         try:
-            return [
-                "" if it is None else it
-                for it in map(_decode, map(values.data.data.__getitem__, spans))
-            ]
+            decoded = (_decode(text[offsets[id] : offsets[id + 1]]) for id in ids)
+            return ["" if it is None else it for it in decoded]
         except (msgspec.DecodeError, UnicodeDecodeError):
             raise self._files.damage(unit_name(self._step, shard), "document_values_text") from None
 
