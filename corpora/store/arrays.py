@@ -17,7 +17,7 @@ import numpy as np
 from xxhash import xxh3_64_digest
 
 from corpora.errors import DamagedError
-from corpora.store.layout import UNIT_RECORD, unit_name
+from corpora.store.layout import STAGE_RECORD, UNIT_RECORD, unit_name
 from corpora.store.records import (
     BLOCK_BYTES,
     FileList,
@@ -208,20 +208,34 @@ class StageFiles:
 
     @cached_property
     def listed(self) -> FileList | None:
-        record = None if self._given is not None else stage_record(self.folder)
-        return record.files if record else self._given
+        if self._given is not None:
+            return self._given
+        try:
+            return _listed(self.folder, *_stamp(self.folder / STAGE_RECORD))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
 
     def _verify(self, name: str) -> None:
         if self.listed is None:
             return
         path, facts = self.folder / name, self.listed.get(name)
         try:
-            stat = os.stat(path)
-            found = _checksum(path, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+            found = _checksum(path, *_stamp(path))
         except FileNotFoundError:
             raise gone(path) from None
         if facts is None or found != facts.xxh3_128:
             raise DamagedError(path, "it does not match its checksum")
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
+    stat = os.stat(path)
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+
+@lru_cache(16)
+def _listed(folder: Path, *stamp: int) -> FileList | None:
+    """Every unit of a build asks, and both they and the list grow with the corpus."""
+    return record.files if (record := stage_record(folder)) else None
 
 
 @lru_cache(1 << 14)

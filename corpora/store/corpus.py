@@ -47,11 +47,10 @@ class Corpus:
 
     @cached_property
     def documents(self) -> Documents:
-        starts = self.index.documents or [0]
-        numbers = np.arange(starts[-1])
+        starts, numbers = self.index.documents or [0], None
         if self.index.numbered:
             numbers = self.files.array(
-                INDEX_STEP, "numbers", numbers.shape, holds=lambda n: (n[:-1] < n[1:]).all()
+                INDEX_STEP, "numbers", (starts[-1],), holds=lambda n: (n[:-1] < n[1:]).all()
             )
         return Documents(self.files, STREAM_STEP, starts, numbers, self._field_types)
 

@@ -6,7 +6,7 @@ Each shard has its own. A sentence's `origin` is its number among those that its
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import pairwise, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ import msgspec
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from corpora.derived import remembering
 from corpora.errors import InputError
 from corpora.fields import Evidence, FieldType, Value
 from corpora.files.read import zstd_module
@@ -135,7 +136,7 @@ class _Fields(NamedTuple):
 
 
 class Documents:
-    """Shard i holds the documents from `starts[i]` on, whose rising `numbers` may have gaps.
+    """Shard i holds the documents from `starts[i]` on. Rising `numbers` are given if they skip any.
 
     A value is stored as it was written, and read by its field's type.
     """
@@ -145,23 +146,27 @@ class Documents:
         files: StageFiles,
         step: str,
         starts: list[int],
-        numbers: np.ndarray,
+        numbers: np.ndarray | None,
         types: Mapping[str, FieldType],
     ) -> None:
         self._files, self._step, self._starts = files, step, starts
-        self.numbers = numbers
+        self._numbers = numbers
         # A novel called 1984 is no number.
         self.types = {n: FieldType() if n in ("title", "file") else it for n, it in types.items()}
-        self._fields = lru_cache(_SHARDS_HELD)(self._read_fields)
-        self._origins = lru_cache(_SHARDS_HELD)(self._read_origins)
-        self._frames = lru_cache(_SHARDS_HELD // 2)(self._map_frames)  # each holds a file open
-        self._sentences = lru_cache(16)(self._unpack)
+        self._fields = remembering(self._read_fields, _SHARDS_HELD)
+        self._origins = remembering(self._read_origins, _SHARDS_HELD)
+        self._frames = remembering(self._map_frames, _SHARDS_HELD // 2)  # each holds a file open
+        self._sentences = remembering(self._unpack, 16)
 
     def __len__(self) -> int:
-        return len(self.numbers)
+        return self._starts[-1]
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        return np.arange(len(self)) if self._numbers is None else self._numbers
 
     def _located(self, number: int) -> tuple[int, int]:
-        at = int(self.numbers.searchsorted(number))
+        at = int(number if self._numbers is None else self._numbers.searchsorted(number))
         shard = bisect_right(self._starts, at) - 1
         return shard, at - self._starts[shard]
 
@@ -178,7 +183,8 @@ class Documents:
         starts = self._origins(shard)
         if not are_below(origins, int(starts[-1])):
             raise self._files.damage(unit_name(self._step, shard), "document_origins")
-        return self.numbers[starts.searchsorted(origins, "right") + (self._starts[shard] - 1)]
+        places = starts.searchsorted(origins, "right") + (self._starts[shard] - 1)
+        return places if self._numbers is None else self._numbers[places]
 
     def shard_numbers(self, shard: int) -> np.ndarray:
         return self.numbers[self._starts[shard] : self._starts[shard + 1]]

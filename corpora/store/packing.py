@@ -4,11 +4,11 @@ Most are in compressed frames, and a reader unpacks those that it needs. Tokens 
 and one there, so each keeps a code of its own.
 """
 
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
+from corpora.derived import remembering
 from corpora.files.read import zstd_module
 from corpora.store.arrays import LazyArray, StageFiles, are_below, are_offsets, save_arrays
 from corpora.text.packed import offsets_of
@@ -57,7 +57,7 @@ class PackedNumbers:
         layout = files.array(unit, f"{name}_frames", dtype=np.int64, holds=self._is_sound)
         self._size, width, self._frame, self._is_rising, *self._bounds = layout.tolist()
         self._type = np.dtype(f"u{width}")
-        self._kept = lru_cache(max((1 << 18) // self._frame, 2))(self._unpacked)
+        self._kept = remembering(self._unpacked, max((1 << 18) // self._frame, 2))
 
     def __len__(self) -> int:
         return self._size

@@ -5,12 +5,12 @@ sentence. Chunks are grouped into segments, each of which lists its places by le
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
+from corpora.derived import remembering
 from corpora.store.arrays import StageFiles, are_offsets, save_arrays
 from corpora.store.layout import unit_name
 from corpora.store.packing import Numbers, open_numbers, save_numbers
@@ -50,8 +50,8 @@ class Postings:
     def __init__(self, files: StageFiles, chunk_places: Sequence[int]) -> None:
         self._files = files
         self._firsts = [chunk_places[chunk] for chunk in segment_bounds(chunk_places)]
-        self._segment = lru_cache(128)(self._map)
-        self._long_list = lru_cache(64)(lambda at, start, stop: self._segment(at)[0][start:stop])
+        self._segment = remembering(self._map, 128)
+        self._long_list = remembering(self._unpack, 64)
 
     def matches(self, lemmas: Mapping[int, np.ndarray]) -> Iterator[np.ndarray]:
         """The places from which one of the lemma ids stands at each distance, a few at a time."""
@@ -84,6 +84,9 @@ class Postings:
             for start, stop in spans
         ] or [places[:0]]
         return lists[0] if len(lists) == 1 else np.sort(np.concatenate(lists))
+
+    def _unpack(self, segment: int, start: int, stop: int) -> np.ndarray:
+        return self._segment(segment)[0][start:stop]
 
     def _map(self, segment: int) -> tuple[Numbers, np.ndarray]:
         unit = unit_name(POSTINGS_STEP, segment)

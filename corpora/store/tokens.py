@@ -1,13 +1,14 @@
 """The tokenised corpus: its tokens, by chunk or by place."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
 import numpy as np
 from msgspec import Meta, Struct
 
+from corpora.derived import remembering
 from corpora.fields import FieldType
 from corpora.store.arrays import LazyArray, StageFiles, are_below, are_offsets, save_arrays
 from corpora.store.documents import TEXT_STEP, Documents
@@ -114,8 +115,8 @@ class Tokens:
         self, files: StageFiles, index: TokenIndex, lexicon: Lexicon, documents: Documents
     ) -> None:
         self._files, self.index, self._lexicon, self._documents = files, index, lexicon, documents
-        self._sentences = lru_cache(_CHUNKS_HELD)(self._read_sentences)
-        self._tokens = lru_cache(_CHUNKS_HELD)(self._map_tokens)
+        self._sentences = remembering(self._read_sentences, _CHUNKS_HELD)
+        self._tokens = remembering(self._map_tokens, _CHUNKS_HELD)
 
     def read(self, chunk: int, only: np.ndarray | None = None, as_words: bool = False) -> Chunk:
         """A stored chunk, or `only` these sentences of it, in rising order."""

@@ -2,9 +2,10 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence, Set
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from typing import Protocol
 
+from corpora.derived import remembering
 from corpora.text.languages import stop_words
 from corpora.text.lemmas import CaseCue, case_cues, lemmatise, likeliest_lemma, read_word
 from corpora.text.rules import TextRules, lower_case, normalise, split_words
@@ -46,8 +47,8 @@ class Analyser:
 
     def __init__(self, rules: TextRules, usage: Usage) -> None:
         self.rules, self.usage = rules, usage
-        self._key_at = [lru_cache(REMEMBERED_WORDS)(partial(self.key, cue=at)) for at in CaseCue]
-        self._parted = lru_cache(REMEMBERED_WORDS)(self._part)
+        self._key_at = [remembering(self.key, REMEMBERED_WORDS, cue=at) for at in CaseCue]
+        self._parted = remembering(self._part, REMEMBERED_WORDS)
 
     @cached_property
     def tagging(self) -> Tagging | None:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
 from itertools import product
+
+from corpora.derived import remembering
 
 _REMEMBERED_WORDS = 1 << 16
 _TAGS_TRIED = 3
@@ -17,7 +18,7 @@ class Tagging:
     def __init__(self, tags: Sequence[str], key_frequency: Callable[[str], int]) -> None:
         self._tags, self._key_frequency = frozenset(filter(None, tags)), key_frequency
         self._in_any_case = {tag.lower(): tag for tag in sorted(self._tags)}
-        self.keys_of = lru_cache(_REMEMBERED_WORDS)(self._keys_of)
+        self.keys_of = remembering(self._keys_of, _REMEMBERED_WORDS)
 
     def plain(self, key: str) -> str:
         """One word's key without its tag."""

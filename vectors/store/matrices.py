@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from itertools import pairwise, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from corpora.derived import remembering
 from corpora.store.arrays import LazyArray, StageFiles, are_below, are_offsets, save_arrays
 from corpora.store.layout import unit_name
 from corpora.store.packing import Numbers, open_numbers, save_numbers
@@ -97,7 +98,7 @@ class _Blocks:
 class CountMatrix(_Blocks):
     def __init__(self, files: StageFiles, height: int, width: int) -> None:
         super().__init__(files, height, width)
-        self._block = lru_cache(_MOST_KEPT_MAPS // 4)(self._open)
+        self._block = remembering(self._open, _MOST_KEPT_MAPS // 4)
 
     def _indptr(self, block: int) -> np.ndarray:
         shape = (self._size(block) + 1,)

@@ -13,7 +13,7 @@ from pipeline.stages.base import MB, Stage, Step
 from pipeline.stages.tokenise.buckets import shard_count
 from pipeline.stages.tokenise.repeats import drop_repeats, mark_repeats, paragraph_partitions
 from pipeline.stages.tokenise.scanning import compilations, plan_inputs, scan
-from pipeline.stages.tokenise.storing import POSTINGS, copy_scanned, write_index, write_stream
+from pipeline.stages.tokenise.storing import POSTINGS, link_scanned, write_index, write_stream
 from pipeline.stages.tokenise.words import analyse, number_all, piece_partitions
 
 
@@ -30,7 +30,7 @@ def _steps(settings: Settings) -> list[Step]:
         Step(LEXICON_STEP, number_all, memory=512 * MB, keep=True),
         Step(STREAM_STEP, write_stream, shard_count, keep=True),
         Step(INDEX_STEP, write_index, keep=True),
-        Step(TEXT_STEP, partial(copy_scanned, TEXT_FILES), shard_count, keep=True),
+        Step(TEXT_STEP, partial(link_scanned, TEXT_FILES), shard_count, keep=True),
         POSTINGS,
     ]
 

@@ -1,7 +1,6 @@
 """Write the tokens as word ids, with their index, and sum up what was read."""
 
 import os
-import shutil
 from collections import Counter
 from itertools import pairwise
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 
 from corpora.errors import InputError
 from corpora.fields import Evidence, FieldType, field_types
+from corpora.files.write import link
 from corpora.readers.faults import ReadReport
 from corpora.store.arrays import StageFiles, map_array
 from corpora.store.corpus import Corpus
@@ -57,13 +57,13 @@ def write_stream(job: Job, index: int, out: Path) -> Result:
         more = {kind: each[own] for kind, each in annotated.items()}
         chunk = Chunk(tokens[own], offsets - offsets[0], 0, **more)
         chunks.append(chunk.save(out, part, origins[first:last]))
-    copy_scanned(FIELD_FILES, job, index, out)
+    link_scanned(FIELD_FILES, job, index, out)
     return {"chunks": chunks, "cut_sentences": int(np.count_nonzero(parts > 1))}
 
 
-def copy_scanned(prefix: str, job: Job, index: int, out: Path) -> None:
+def link_scanned(prefix: str, job: Job, index: int, out: Path) -> None:
     for path in job.output("scan", index).glob(f"{prefix}*.npy"):
-        shutil.copyfile(path, out / path.name)
+        link(path, out / path.name)
 
 
 def _piece_words(job: Job, shard: int, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,3 +1,4 @@
+import gc
 import re
 import shutil
 from types import SimpleNamespace
@@ -100,3 +101,25 @@ def test_the_estimate_of_disk_is_near_what_real_text_takes(sample_space):
         path for stage in list(STAGES)[2:] for path in sample_space.glob(f"{stage}-*/**/*.npy")
     )
     assert 1 < needed / sum(path.stat().st_size for path in later) < 2.5
+
+
+@pytest.mark.parametrize("preset", ["paper", "best"])
+def test_what_a_unit_opened_is_freed_without_the_collector(tmp_path, tiny, preset):
+    """Or a large build would hold the arrays of hundreds of units."""
+    gc.collect()
+    gc.disable()
+    try:
+        run(
+            "build",
+            *tiny.arguments(tmp_path / "s", "--preset", preset, "--until", "ngrams"),
+            status=0,
+        )
+        gc.set_debug(gc.DEBUG_SAVEALL)
+        gc.collect()
+        kinds = {type(each) for each in gc.garbage}
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()
+        gc.enable()
+    stores = ("corpora.store", "vectors.")
+    assert {kind for kind in kinds if str(kind.__module__).startswith(stores)} == set()
