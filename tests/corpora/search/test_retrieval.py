@@ -10,8 +10,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from corpora.search import retrieval_tables
 from corpora.store.corpus import Corpus
 from corpora.store.tokens import Chunk
+from corpora.workers import Pool
 from phrasespace import PhrasespaceError, Space, build, clean
 from tests.commanding import run
 
@@ -106,6 +108,23 @@ def test_a_document_may_lie_in_several_chunks(path, monkeypatch):
     monkeypatch.setattr(Corpus, "chunk_count", len(parts))
     monkeypatch.setattr(Corpus, "chunk", lambda self, index: parts[index])
     check(Space.load(path), range(200))
+
+
+@pytest.mark.slow
+def test_the_index_is_the_same_on_any_number_of_cores(path, monkeypatch):
+    def tables(cores):
+        monkeypatch.setattr(retrieval_tables, "usable_cores", lambda: cores)
+        return retrieval_tables.tables_of(Space.load(path).parts.corpus)
+
+    alone = tables(1)
+    monkeypatch.setattr(retrieval_tables, "_STEMS_A_TASK", 2)
+    monkeypatch.setattr(retrieval_tables, "_TASKS_A_HELPER", 1)
+    # With no thread of its own, the pool leaves every task to its helpers.
+    monkeypatch.setattr(
+        Pool, "run", lambda self, tasks, run=Pool.run, **_: run(self, tasks, 0, True)
+    )
+    for expected, found in zip(alone, tables(3), strict=True):
+        np.testing.assert_array_equal(found, expected)
 
 
 def test_where_searches_its_own_documents(path, tmp_path):
