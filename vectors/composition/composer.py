@@ -24,7 +24,13 @@ from vectors.composition.methods import (
 )
 from vectors.composition.operators import energy_shares
 from vectors.composition.phrases import are_short
-from vectors.composition.terms import LONGEST_SEGMENT, Finder, Options, best_segments
+from vectors.composition.terms import (
+    LONGEST_SEGMENT,
+    Finder,
+    Options,
+    best_segments,
+    words_to_compose,
+)
 from vectors.parts import Parts
 
 # Methods that set every word of a text against every other take time and memory by the square.
@@ -69,7 +75,7 @@ class Composer:
         return (width,) if self.method.gives_vector else (self.options.rank, width)
 
     def terms(self, texts: Sequence[str], finder: Finder) -> list[list[str]]:
-        analysed = self.space.analyse(texts)
+        analysed = words_to_compose(self.space, texts)
         selected = [self.method.select(words, finder, self.options) for words in analysed]
         if self.method.reads and not self.method.gives_vector and not self.for_short:
             for text, terms in zip(texts, selected, strict=True):
@@ -231,7 +237,7 @@ def compose(
 def segment(space: Parts, text: str, max_n: int | None = None) -> list[str]:
     """The text's best segments, skipped ones too. By default, as long as the space's n-grams."""
     options = Options(max_n=min(space.keys.max_n, LONGEST_SEGMENT) if max_n is None else max_n)
-    (words,) = space.analyse(list(checked_texts([text])))
+    (words,) = words_to_compose(space, list(checked_texts([text])))
     return best_segments(words, Finder(space), options.max_n)
 
 
@@ -243,7 +249,7 @@ def coverage(
     counts = []
     for chunk in chunks(checked_texts(texts)):
         finder = Finder(space)
-        for words in space.analyse(chunk):
+        for words in words_to_compose(space, chunk):
             known = sum(finder[word] is not None for word in words)
             counts.append((len(words), known, len(chosen.select(words, finder, settings))))
     return Coverage(*np.array(counts, np.int64).reshape(-1, 3).T)

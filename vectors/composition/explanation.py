@@ -11,7 +11,7 @@ from vectors.composition.composer import Composer
 from vectors.composition.inferred import infer
 from vectors.composition.methods import default_method
 from vectors.composition.phrases import are_short, own_vectors
-from vectors.composition.terms import Finder, best_segments
+from vectors.composition.terms import Finder, best_segments, words_to_compose
 from vectors.parts import Parts
 
 
@@ -52,7 +52,7 @@ def explain(
         Finder(space),
     )
     texts = list(checked_texts([text] if against is None else [text, against]))
-    analysed = space.analyse(texts)
+    analysed = words_to_compose(space, texts)
     short, pair = composer.for_short, np.array([[0, len(texts) - 1]])
     if short and are_short(analysed, pair, finder).any():
         is_scored = against is None or short.score(analysed, pair, finder).any()

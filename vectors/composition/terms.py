@@ -1,6 +1,8 @@
 """Which words or segments of a text a method uses, and the options that it may take."""
 
 import math
+import re
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import TypedDict
 
@@ -12,6 +14,7 @@ _HIGHEST_RANK = 100
 _SKIPPED_SCORE = math.log(0.2)
 # Sums of the same logarithms in another order differ by rounding, and are still a tie.
 _TIE = 1e-10
+_TAG = re.compile(r"[#@](?<!\w.)\w+")
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,15 @@ class Finder(dict[str, int | None]):
         if key not in self._log_frequencies:
             self._log_frequencies[key] = math.log1p(self.space.keys.frequency(key) or 0)
         return self._log_frequencies[key]
+
+
+def words_to_compose(space: Parts, texts: Sequence[str]) -> list[list[str]]:
+    """Each text's keys. A hashtag or a handle that has no row means its bare word."""
+
+    def meant(tag: re.Match[str]) -> str:
+        return tag[0][1:] if space.keys.find(space.analyser.key(tag[0])) is None else tag[0]
+
+    return space.analyse([_TAG.sub(meant, it) if "#" in it or "@" in it else it for it in texts])
 
 
 def best_segments(words: list[str], finder: Finder, max_n: int) -> list[str]:

@@ -20,7 +20,7 @@ from corpora.text.rules import as_regexes, fold_case, lower_case
 from corpora.text.variants import usual_spelling
 from vectors.composition.composer import Composer
 from vectors.composition.methods import default_vector_method
-from vectors.composition.terms import Finder
+from vectors.composition.terms import Finder, words_to_compose
 from vectors.formats.selection import Selection, corpus_forms, select
 from vectors.parts import Parts
 
@@ -169,7 +169,9 @@ def _readings(space: Parts, forms: list[str]) -> dict[str, str]:
     texts = [
         f"{form}a" if form.endswith("'") and not rules.pretokenised else form for form in forms
     ]
-    found = zip(forms, texts, split_words(texts, rules), space.analyse(texts), strict=True)
+    found = zip(
+        forms, texts, split_words(texts, rules), words_to_compose(space, texts), strict=True
+    )
     return {
         form: " ".join(words if form == text else words[:1])
         for form, text, split, words in found

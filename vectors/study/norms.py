@@ -20,7 +20,7 @@ from corpora.version import __version__
 from vectors.composition.composer import coverage, similarities
 from vectors.composition.explanation import explain
 from vectors.composition.methods import default_method
-from vectors.composition.terms import OPTION_DEFAULTS
+from vectors.composition.terms import OPTION_DEFAULTS, words_to_compose
 from vectors.parts import Parts
 from vectors.study.estimates import estimates
 from vectors.study.items import Items
@@ -243,7 +243,7 @@ def _composed(
                 scores[place] = None
                 notes[place].append(f"{method} can use no word of {name}")
             elif method != "lex":
-                words = space.analyse([texts[place]])[0]
+                words = words_to_compose(space, [texts[place]])[0]
                 unknown = dict.fromkeys(word for word in words if space.keys.find(word) is None)
                 notes[place].append(f"{method} has no vector for {', '.join(unknown)}")
     return scores

@@ -54,3 +54,17 @@ def test_the_summary_tells_of_the_preset_best(tmp_path, capsys):
     (tmp_path / "few.txt").write_text("\n".join(TEXTS))
     run("build", str(tmp_path / "few.txt"), "-o", str(tmp_path / "space"), status=0)
     assert "--preset best" in "".join(capsys.readouterr())
+
+
+@pytest.mark.parametrize("method", ["auto", "embed", "sum", "lex"])
+def test_a_hashtag_or_handle_with_no_row_means_its_bare_word(space, method):
+    tagged, bare = "#Dogs run in the @park", "Dogs run in the park"
+    assert space.similarity(tagged, bare, method) == pytest.approx(1, abs=1e-5)
+    assert space.explain(tagged, method) == space.explain(bare, method)
+    assert not space.concordance("#dog")  # counting takes no such liberty
+
+
+def test_a_hashtag_with_a_row_keeps_its_own_meaning(tmp_path):
+    texts = [*TEXTS, *["Vote for the #park today."] * 3]
+    space = build(texts=texts, out=tmp_path / "space", jobs=1, quiet=True)
+    assert [it.key for it in space.explain("#park #dog")] == ["#park", "dog"]
