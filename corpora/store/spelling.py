@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 import numpy as np
 
+from corpora.derived import remembering
 from corpora.store.corpus import Corpus
 from corpora.text import MAX_SENTENCE_TOKENS
 from corpora.text.rules import joined
@@ -21,7 +22,7 @@ class Passages:
         self._corpus = corpus
         forms, word_forms = corpus.lexicon.forms, corpus.lexicon.word_forms
         self._form = lru_cache(1 << 14)(lambda word: forms[int(word_forms[word])])
-        self._parts = lru_cache(4)(self._align)
+        self._parts = remembering(self._align, 4)
 
     def around(self, chunk: int, sentence: int, offset: int, size: int) -> tuple[str, str, str]:
         """The text before, of and after `size` tokens. Of a sentence that was cut, their part."""

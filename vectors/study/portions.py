@@ -5,11 +5,11 @@ portion of the vector, and all portions sum to it. The contexts and the projecti
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from corpora.derived import remembering
 from corpora.errors import InputError
 from corpora.search.groups import Groups
 from vectors.built import Built
@@ -71,7 +71,7 @@ class Portions:
             codes < 0, self._size * _FOLDS, codes * _FOLDS + order.argsort() % _FOLDS
         )
         cells = max(self._size, 1) * _FOLDS * self._built.dim
-        self.of = lru_cache(max(_REMEMBERED_CELLS // cells, 2))(self._of)
+        self.of = remembering(self._of, max(_REMEMBERED_CELLS // cells, 2))
 
     def _of(self, text: str) -> list[Portion]:
         """One for each group. It has no vectors where the text is too rare."""

@@ -1,4 +1,3 @@
-import gc
 import re
 import shutil
 from types import SimpleNamespace
@@ -17,6 +16,7 @@ from pipeline.settings import Settings
 from pipeline.stages import STAGES, steps_of
 from pipeline.stages.base import MB, Job, Step
 from tests.commanding import assert_one_message, run
+from tests.cycles import left_in_cycles
 
 
 @pytest.fixture
@@ -106,20 +106,5 @@ def test_the_estimate_of_disk_is_near_what_real_text_takes(sample_space):
 @pytest.mark.parametrize("preset", ["paper", "best"])
 def test_what_a_unit_opened_is_freed_without_the_collector(tmp_path, tiny, preset):
     """Or a large build would hold the arrays of hundreds of units."""
-    gc.collect()
-    gc.disable()
-    try:
-        run(
-            "build",
-            *tiny.arguments(tmp_path / "s", "--preset", preset, "--until", "ngrams"),
-            status=0,
-        )
-        gc.set_debug(gc.DEBUG_SAVEALL)
-        gc.collect()
-        kinds = {type(each) for each in gc.garbage}
-    finally:
-        gc.set_debug(0)
-        gc.garbage.clear()
-        gc.enable()
-    stores = ("corpora.store", "vectors.")
-    assert {kind for kind in kinds if str(kind.__module__).startswith(stores)} == set()
+    arguments = tiny.arguments(tmp_path / "s", "--preset", preset, "--until", "ngrams")
+    assert left_in_cycles(lambda: run("build", *arguments, status=0)) == set()

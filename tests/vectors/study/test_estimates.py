@@ -10,6 +10,7 @@ from corpora.search.groups import grouped
 from phrasespace import PhrasespaceError, build
 from tests import slow
 from tests.commanding import assert_one_message, run
+from tests.cycles import left_in_cycles
 from vectors.study.portions import Portions
 
 WORDS = 60
@@ -149,3 +150,9 @@ def test_the_commands(space, tmp_path):
     paragraph = run("info", path, "--methods").out
     assert "900 documents in English, with 5,424 sentences" in paragraph
     assert f"preset {space.settings['preset']}" in paragraph and "24 dimensions" in paragraph
+
+
+def test_an_answer_and_its_evidence_leave_nothing_to_the_collector(space):
+    """Or a server would grow with each request."""
+    assert left_in_cycles(lambda: space.estimate(PAIRS[:1], by="size")) == set()
+    assert left_in_cycles(lambda: space.concordance("w1", k=5)) == set()
