@@ -14,7 +14,7 @@ _HIGHEST_RANK = 100
 _SKIPPED_SCORE = math.log(0.2)
 # Sums of the same logarithms in another order differ by rounding, and are still a tie.
 _TIE = 1e-10
-_TAG = re.compile(r"[#@](?<!\w.)\w+")
+_SIGNED = re.compile(r"[#@](?<!\w.)\w[^\s#@]*")  # the analyser says where the word ends
 
 
 @dataclass(frozen=True)
@@ -69,10 +69,11 @@ class Finder(dict[str, int | None]):
 def words_to_compose(space: Parts, texts: Sequence[str]) -> list[list[str]]:
     """Each text's keys. A hashtag or a handle that has no row means its bare word."""
 
-    def meant(tag: re.Match[str]) -> str:
-        return tag[0][1:] if space.keys.find(space.analyser.key(tag[0])) is None else tag[0]
+    def meant(signed: re.Match[str]) -> str:
+        words = space.analyse([signed[0]])[0]
+        return signed[0][1:] if words and space.keys.find(words[0]) is None else signed[0]
 
-    return space.analyse([_TAG.sub(meant, it) if "#" in it or "@" in it else it for it in texts])
+    return space.analyse([_SIGNED.sub(meant, it) if "#" in it or "@" in it else it for it in texts])
 
 
 def best_segments(words: list[str], finder: Finder, max_n: int) -> list[str]:

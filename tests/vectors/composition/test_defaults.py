@@ -64,7 +64,8 @@ def test_a_hashtag_or_handle_with_no_row_means_its_bare_word(space, method):
     assert not space.concordance("#dog")  # counting takes no such liberty
 
 
-def test_a_hashtag_with_a_row_keeps_its_own_meaning(tmp_path):
-    texts = [*TEXTS, *["Vote for the #park today."] * 3]
+@pytest.mark.parametrize("tag", ["#park", "#भारत"])
+def test_a_hashtag_with_a_row_keeps_its_own_meaning(tmp_path, tag):
+    texts = [*TEXTS, *[f"Vote for the {tag} today."] * 3]
     space = build(texts=texts, out=tmp_path / "space", jobs=1, quiet=True)
-    assert [it.key for it in space.explain("#park #dog")] == ["#park", "dog"]
+    assert [it.key for it in space.explain(f"{tag} #dog")] == [tag, "dog"]
