@@ -20,7 +20,7 @@ from pipeline.console import guarded
 from vectors.composition.composer import Composer
 from vectors.composition.matching import AUTO, auto
 from vectors.composition.methods import METHODS
-from vectors.evaluation.cached import remembering
+from vectors.evaluation.cached import keeping_analyses
 from vectors.space import parts_of
 
 RIVALS: dict[str, list[float]] = {
@@ -58,7 +58,7 @@ def main() -> None:
     parser.add_argument("space", help="a space built with --preset best")
     parser.add_argument("--data", required=True, help="a folder filled by fetch-data")
     arguments = parser.parse_args()
-    rows, parts = remembering(parts_of(arguments.space)), tuning_parts(arguments.data)
+    rows, parts = keeping_analyses(parts_of(arguments.space)), tuning_parts(arguments.data)
     for name in METHODS:
         print(f"{criterion(Composer(rows, name, {}), parts):.2f}  {name}", flush=True)
     composer = Composer(rows, "auto", {})

@@ -13,7 +13,7 @@ from vectors.rows import VIEWS
 _MOST_KEYS = 2_000_000
 
 
-def remembering(space: Parts) -> Parts:
+def keeping_analyses(space: Parts) -> Parts:
     """It analyses each text, and looks up each key, once."""
     analyser, vectors, analysed = copy(space.analyser), copy(space.vectors), dict[str, list[str]]()
 

@@ -13,7 +13,7 @@ from corpora.extras import require_extra
 from vectors.composition.composer import coverage, similarities
 from vectors.composition.methods import choose, default_method
 from vectors.evaluation.baselines import MODELS
-from vectors.evaluation.cached import remembering
+from vectors.evaluation.cached import keeping_analyses
 from vectors.parts import Parts, Text
 from vectors.rows import unit
 from vectors.study.phrases import compositionality
@@ -61,7 +61,7 @@ def systems_of(space: Parts, views: Sequence[str], methods: Sequence[str]) -> li
         analogy_system(space),
         *([compound_system(space)] if space.corpus else []),
     ]
-    space = remembering(space)
+    space = keeping_analyses(space)
     words = [word_system(space, view) for view in views or ["projected"]]
     texts = [text_system(space, method) for method in methods or [default_method(space)]]
     return [*words, *texts, *tasks]

@@ -12,7 +12,7 @@ from corpora.errors import InputError
 from corpora.log import log
 from vectors.composition.composer import energy, similarities
 from vectors.composition.explanation import explain
-from vectors.evaluation.cached import keeping_rows, remembering
+from vectors.evaluation.cached import keeping_analyses, keeping_rows
 from vectors.evaluation.report import papers
 from vectors.evaluation.report.lengths import (
     LengthCurve,
@@ -144,14 +144,17 @@ def measure(
     described = {name: _describe(name, rows) for name, rows in everything.items()}
     networks = [_network(name, others[name]) for name in _of_family(described, *papers.NETWORKS)]
     originals = {
-        name: remembering(others[name]) for name in _of_family(described, papers.ORIGINAL_PRESET)
+        name: keeping_analyses(others[name])
+        for name in _of_family(described, papers.ORIGINAL_PRESET)
     }
     if len(originals) > 1:
         raise InputError(
             f"{' and '.join(originals)} are each Mitchell and Lapata’s space. Give --vectors one."
         )
     word_spaces = _of_family(described, None, *papers.WORD_MODELS)
-    spaces = {name: remembering(rows) for name, rows in everything.items() if name in word_spaces}
+    spaces = {
+        name: keeping_analyses(rows) for name, rows in everything.items() if name in word_spaces
+    }
 
     log.info(f"{papers.POLAJNAR}: words, phrases and sentences")
     polajnar, frequencies = _polajnar(spaces, sets, projections)
