@@ -14,7 +14,7 @@ _HIGHEST_RANK = 100
 _SKIPPED_SCORE = math.log(0.2)
 # Sums of the same logarithms in another order differ by rounding, and are still a tie.
 _TIE = 1e-10
-_SIGNED = re.compile(r"[#@](?<!\w.)\w[^\s#@]*")  # the analyser says where the word ends
+_TAG = re.compile(r"[#@]\w")
 
 
 @dataclass(frozen=True)
@@ -68,12 +68,21 @@ class Finder(dict[str, int | None]):
 
 def words_to_compose(space: Parts, texts: Sequence[str]) -> list[list[str]]:
     """Each text's keys. A hashtag or a handle that has no row means its bare word."""
+    return [
+        _with_bare_tags(space, text, keys) if "#" in text or "@" in text else keys
+        for text, keys in zip(texts, space.analyse(texts), strict=True)
+    ]
 
-    def meant(signed: re.Match[str]) -> str:
-        words = space.analyse([signed[0]])[0]
-        return signed[0][1:] if words and space.keys.find(words[0]) is None else signed[0]
 
-    return space.analyse([_SIGNED.sub(meant, it) if "#" in it or "@" in it else it for it in texts])
+def _with_bare_tags(space: Parts, text: str, keys: list[str]) -> list[str]:
+    # The text is split first: the same signs stand in mail addresses and links, which are no words.
+    tags = filter(_TAG.match, space.analyser.forms([text])[0])
+    bare = {
+        key: space.analyse([tag[1:]])[0]
+        for tag in tags
+        if space.keys.find(key := space.analyser.key(tag)) is None
+    }
+    return [word for key in keys for word in bare.get(key, [key])]
 
 
 def best_segments(words: list[str], finder: Finder, max_n: int) -> list[str]:

@@ -64,6 +64,15 @@ def test_a_hashtag_or_handle_with_no_row_means_its_bare_word(space, method):
     assert not space.concordance("#dog")  # counting takes no such liberty
 
 
+@pytest.mark.parametrize(
+    "address", ["dog...@park.com", "https://cat.org/#park", "www.cat.org/@dog", "cat@park.com"]
+)
+def test_the_signs_in_an_address_start_no_tag(space, address):
+    assert space.segment(f"A @dog wrote to {address} today", 1) == space.segment(
+        "A dog wrote to today", 1
+    )
+
+
 @pytest.mark.parametrize("tag", ["#park", "#भारत"])
 def test_a_hashtag_with_a_row_keeps_its_own_meaning(tmp_path, tag):
     texts = [*TEXTS, *[f"Vote for the {tag} today."] * 3]
