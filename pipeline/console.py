@@ -2,6 +2,7 @@
 
 import atexit
 import errno
+import gc
 import io
 import logging
 import os
@@ -23,6 +24,7 @@ RESULT = {"is_result": True}
 def guarded(command: Callable[[], int | None]) -> int:
     """Run a command, and turn what a user can mend into one message and an exit status."""
     _fill_closed_streams()
+    atexit.register(gc.freeze)  # or Python would search all of numba's objects before it exits
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 LANES = 64  # the columns of a tile
 _CACHE_LINE = 64
-_PANEL_COLUMNS = 1024  # so much of a tile fits in a core's own cache
+_PANEL_COLUMNS = 256  # so much of a tile fits in a core's own cache
 _LEAST_CELLS = 8  # of a row in a panel, on average
 
 

@@ -19,7 +19,7 @@ _DOUBLES = re.compile("^[^aeiou]*[aeiou][^aeiouwxy]$")
 
 def _english(form: str, lemma: str, entry: Entries) -> str:
     lemma = lemma.lower()
-    if (found := _F_PLURAL.search(form)) and form not in _VERBS_IN_VE:
+    if form.endswith("ves") and (found := _F_PLURAL.search(form)) and form not in _VERBS_IN_VE:
         singular = form[:-3] + ("fe" if found[1].endswith("i") else "f")
         lemma = singular if entry(singular) else lemma
     if lemma == form:

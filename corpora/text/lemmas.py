@@ -105,13 +105,10 @@ def read_word(
     itself = small if rules.folds_case else form
     if rules.lemmatiser == "none" or (form[1:] != small[1:] and not rules.folds_case):
         return itself, None  # where case is kept, US and iPods stay
-    if (
-        rules.lemmatiser == "simplemma"
-        and cue is not CaseCue.SHOUTED
-        and (listed := _corrections(rules.language).get(form))
-    ):
+    listed = rules.lemmatiser == "simplemma" and _corrections(rules.language).get(form)
+    if listed and cue is not CaseCue.SHOUTED:
         return listed if itself == small else _capitalised_as(form, listed), None
-    if not _can_inflect(form) or _HAS_SYMBOL.search(form):
+    if not _can_inflect(form) or (not form.isalpha() and _HAS_SYMBOL.search(form)):
         return itself, None
     lemma, doubt = _read_cased(form, small, cue, rules)
     if doubt and doubt.lemma == lemma:
@@ -154,12 +151,13 @@ def _read_cased(form: str, small: str, cue: CaseCue, rules: TextRules) -> tuple[
     """Both lemmas are in lower case."""
     language = rules.language
     guess, entry = _load(rules.lemmatiser, language)
-    if cue is CaseCue.SHOUTED or len(form) > _LONGEST_ACRONYM:
+    is_shouted = cue is CaseCue.SHOUTED
+    if language == "el" and (is_shouted or len(form) > _LONGEST_ACRONYM):
         for word in with_accents(form, language):
             if entry(word) or entry(word.capitalize()):
                 return _checked(guess(word), word, language), None
     plain = _checked(guess(small), small, language)
-    if rules.lemmatiser != "simplemma" or cue is CaseCue.SHOUTED:
+    if rules.lemmatiser != "simplemma" or is_shouted:
         return plain, None
     if form != small and (cased := entry(form)):
         # An abbreviation is not spelt out: ISS is no island.
@@ -169,8 +167,8 @@ def _read_cased(form: str, small: str, cue: CaseCue, rules: TextRules) -> tuple[
         return lemma, Doubt(plain, (small, ""), 1, small in stop_words(language))
     if plain == small or (form[:-1].isupper() and form[1:] and form.endswith("s")):
         # A word that no dictionary knows is a plural if its singular is the commoner: NGOs.
-        is_new = language in PLURAL_IN_S and (form[:-1].isupper() or not entry(small))
-        if is_new and len(form) > 2 and form.endswith("s") and not form.endswith(("ss", "us")):
+        has_s = form.endswith("s") and len(form) > 2 and not form.endswith(("ss", "us"))
+        if has_s and language in PLURAL_IN_S and (form[:-1].isupper() or not entry(small)):
             return small, Doubt(small[:-1], (form[:-1], ""), 1.01 if form == small else 0.5, False)
         return small, None
     if form == small:
@@ -182,7 +180,7 @@ def _read_cased(form: str, small: str, cue: CaseCue, rules: TextRules) -> tuple[
 
 
 def _can_inflect(form: str) -> bool:
-    return 0 < len(form) <= _LONGEST_WORD and not _NOT_A_WORD.search(form)
+    return 0 < len(form) <= _LONGEST_WORD and (form.isalpha() or not _NOT_A_WORD.search(form))
 
 
 def _checked(lemma: str, small: str, language: str) -> str:

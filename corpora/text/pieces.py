@@ -138,18 +138,19 @@ def analyse_pieces(
 ) -> tuple[list[int], Analysis]:
     """How many words each piece holds, and those words. A piece that never occurs holds none."""
     sizes: list[int] = []
+    inside, opening = CaseCue.INSIDE, CaseCue.OPENING  # an enum is slow to ask
 
     def words() -> Iterator[tuple[str, CaseCue, str, str]]:
         for piece, count in zip(pieces, counts.tolist(), strict=True):
-            place = _PLACES.get(piece[:1], CaseCue.INSIDE)
-            text, given, tag = piece_fields(piece[place is not CaseCue.INSIDE :])
+            place = _PLACES.get(piece[:1], inside)
+            text, given, tag = piece_fields(piece[place is not inside :])
             forms = [] if not count else [text] if given else find_words(text, rules)
-            if forms and place is CaseCue.INSIDE and not text[0].isalnum():  # “Who, ¿Quién
-                place = CaseCue.OPENING
+            if forms and place is inside and not text[0].isalnum():  # “Who, ¿Quién
+                place = opening
             sizes.append(len(forms))
             for form in forms:
                 yield form, place, given, tag
-                place = CaseCue.INSIDE if place is CaseCue.OPENING else place
+                place = inside if place is opening else place
 
     analysis = analyse_words(words(), counts[:0], rules)
     return sizes, analysis._replace(counts=np.repeat(counts, sizes))
@@ -173,7 +174,7 @@ def analyse_words(
             doubts.append(each._replace(lemma=each.lemma + tag) if tag else each)
         forms.append(form)
         lemmas.append(lemma + tag)
-        is_inside = place is CaseCue.INSIDE or form.islower()
+        is_inside = form.islower() or place is CaseCue.INSIDE
         cases.append(case_of(is_inside, place if accents or doubt else None))
     return Analysis(
         PackedStrings.of([*forms, *(form for each in doubts for form in each.witnesses)]),

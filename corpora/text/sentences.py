@@ -66,10 +66,12 @@ _BEFORE_ORDINAL = re.compile(
 _INITIALS = re.compile(r"[A-Z]\.-?[A-Z]")  # J.S. Bach, J.-P. Sartre
 # A quotation that opens and closes properly, or else a mark that may be a stray one.
 _QUOTATION = re.compile(
-    r"""(?<![\w.,!?])"[^\s"][^"]*(?<=\S)"(?!\w)
+    r"""(?=["'“„«»]) (?:
+        (?<![\w.,!?])"[^\s"][^"]*(?<=\S)"(?!\w)
       | (?<!\w)'[^\W\da-z](?:[^']|(?<=\w)'(?=\w))*+(?<=[.,!?;])'(?!\w)
       | “[^“”]*” | „[^„“”]*[“”] | «[^«»]*» | »[^«»]*«
-      | (?P<stray>["“„«»]|(?<!\w)')""",
+      | (?P<stray>["“„«»]|(?<!\w)')
+    )""",
     re.VERBOSE,
 )
 _QUOTATION_MARK = re.compile("[\"'“„«»]")
@@ -103,7 +105,8 @@ def split_sentences(paragraph: str, language: str) -> list[str]:
 def _unglued(part: str, language: str) -> list[str]:
     """sentencex keeps a quotation in one sentence, and takes any two marks for one: '80s, 12"."""
     inner = part[:-2]
-    if len(part) > _WINDOW or not (". " in inner or "? " in inner or "! " in inner):
+    has_stop = ". " in inner or "? " in inner or "! " in inner
+    if len(part) > _WINDOW or not has_stop or not _QUOTATION_MARK.search(part):
         return [part]
     masked = _QUOTATION.sub(lambda found: "*" if found["stray"] else found[0], part)
     if masked == part:
