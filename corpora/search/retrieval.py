@@ -257,8 +257,8 @@ class _Searcher:
         text, spans = self._passages.spanned(chunk, sentence)
         lemmas = self._corpus.lexicon.word_lemmas[tokens.sentence(chunk, sentence)]
         marked = [term in asked.terms for term in self._tables.lemma_terms[lemmas].tolist()]
-        first = int(tokens.sentence_starts(chunk, np.array(sentence))[0])
         for places, _, size, _ in asked.names:
+            first = int(tokens.sentence_starts(chunk, np.array(sentence))[0])
             for place in places[slice(*places.searchsorted([first, first + len(spans)]))].tolist():
                 marked[place - first : place - first + size] = [True] * size
         return _clipped(text, spans[offset][0], list(compress(spans, marked)))

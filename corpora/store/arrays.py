@@ -10,7 +10,7 @@ import mmap
 import os
 import re
 from collections.abc import Callable, Iterable
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -89,11 +89,13 @@ def map_together(folder: Path, name: str, count: int) -> list[np.ndarray]:
 
 def are_below(ids: np.ndarray, limit: int) -> bool:
     """Whether all are from 0 up to the limit. As unsigned numbers, negative ones are huge."""
-    return not ids.size or int(ids.view(f"u{ids.itemsize}").max()) < min(limit, _end_of(ids))
+    unsigned, end = _as_unsigned(ids.dtype)
+    return not ids.size or int(np.maximum.reduce(ids.view(unsigned), None)) < min(limit, end)
 
 
-def _end_of(ids: np.ndarray) -> int:
-    return int(np.iinfo(ids.dtype).max) + 1
+@cache
+def _as_unsigned(kind: np.dtype) -> tuple[np.dtype, int]:
+    return np.dtype(f"u{kind.itemsize}"), int(np.iinfo(kind).max) + 1
 
 
 def are_offsets(offsets: np.ndarray, end: int | None = None) -> bool:
@@ -192,7 +194,7 @@ class StageFiles:
 
     def has(self, name: str) -> bool:
         """It is an error if the whole stage has gone, as it does when a space is replaced."""
-        if not (is_there := (self.folder / name).exists()) and not self.folder.exists():
+        if not (is_there := os.path.exists(f"{self.folder}/{name}")) and not self.folder.exists():
             raise gone(self.folder)
         return is_there
 

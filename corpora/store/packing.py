@@ -157,7 +157,7 @@ class CodedTokens:
 
     def __getitem__(self, at: slice | np.ndarray) -> np.ndarray:
         codes = self._codes[at].astype(np.intp, order="C")
-        if len(rare := np.flatnonzero(codes >= COMMON_WORDS)):
+        if len(rare := (codes.ravel() >= COMMON_WORDS).nonzero()[0]):
             places = rare + (at.start or 0) if isinstance(at, slice) else at.ravel()[rare]
             codes.ravel()[rare] += self._firsts[places >> _STRETCH_BITS]
         return self._table.take(codes, mode="clip")

@@ -105,7 +105,7 @@ class StringTable(Sequence[str]):
     @cached_property
     def _signposts(self) -> list[bytes]:
         """Evenly spaced strings, in order, which are searched without a call into Python."""
-        return list(map(self._bytes, self._order[:: self._stride]))
+        return list(self.packed.take(np.asarray(self._order)[:: self._stride]).each_encoded())
 
     def _bytes(self, index: int) -> bytes:
         return self._text[self._offsets[index] : self._offsets[index + 1]].tobytes()

@@ -1,8 +1,7 @@
 """Many strings in two arrays, with no Python object for each."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -53,10 +52,14 @@ class PackedStrings:
     def encoded(self, index: int) -> bytes:
         return self.data[self.offsets[index] : self.offsets[index + 1]].tobytes()
 
-    def tolist(self) -> list[str]:
+    def each_encoded(self) -> Iterator[bytes]:
         first = self.offsets[0]
         data = self.data[first : self.offsets[-1]].tobytes()
-        return [data[a:b].decode() for a, b in pairwise((self.offsets - first).tolist())]
+        bounds = (self.offsets - first).tolist()
+        return map(data.__getitem__, map(slice, bounds, bounds[1:]))
+
+    def tolist(self) -> list[str]:
+        return list(map(bytes.decode, self.each_encoded()))
 
     def take(self, indices: np.ndarray) -> "PackedStrings":
         offsets = offsets_of(self.offsets[1:][indices] - self.offsets[indices])
