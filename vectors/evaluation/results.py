@@ -187,23 +187,31 @@ def _task_result(
     pairs: Pairs, system: System, scores: Scores, kept: np.ndarray, resamples: int, seed: int
 ) -> Result:
     measure, values, count = "accuracy", scores.similarities[kept], len(pairs)
+    halves = None
     if pairs.kind == "properties":
         measure, count = "map", len({term for term, _ in pairs.pairs})
         by_term = (each.reshape(count, -1) for each in (values, pairs.judgements()[0] > 0))
         values = np.array(list(map(average_precision, *by_term)))
+    else:  # thousands of questions are made of a few hundred pairs of words
+        halves = np.unique(pairs.pairs, return_inverse=True)[1].reshape(-1, 2)[kept]
     names, coverage = (pairs.name, system.space, system.method), float(scores.covered.mean())
     result = Result(*names, count, len(values), coverage, _known_share(scores), None)
-    return with_means(result, {measure: values}, resamples, seed)
+    return with_means(result, {measure: values}, resamples, seed, halves)
 
 
 def with_means(
-    result: Result, values: Mapping[str, np.ndarray], resamples: int, seed: int
+    result: Result,
+    values: Mapping[str, np.ndarray],
+    resamples: int,
+    seed: int,
+    parts: np.ndarray | None = None,
 ) -> Result:
     """Each measure is the mean of its `values`, of which each scored item has one."""
     result = replace(result, measures=tuple(values))
     if not result.scored:
         return replace(result, undefined="no question has four different known words")
-    return replace(result, samples=resampled_means(np.array([*values.values()]), resamples, seed))
+    samples = resampled_means(np.array([*values.values()]), resamples, seed, parts)
+    return replace(result, samples=samples)
 
 
 def _known_share(scores: Scores) -> float | None:

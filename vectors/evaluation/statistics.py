@@ -119,12 +119,21 @@ def average_precision(scores: np.ndarray, is_relevant: np.ndarray) -> float:
     return float(np.mean(as_high[:, is_relevant].sum(axis=1) / as_high.sum(axis=1)))
 
 
-def resampled_means(values: np.ndarray, resamples: int, seed: int) -> np.ndarray:
-    """The means over the last axis, whose place is taken by samples as in `correlations`."""
+def resampled_means(
+    values: np.ndarray, resamples: int, seed: int, parts: np.ndarray | None = None
+) -> np.ndarray:
+    """The means over the last axis, whose place is taken by samples as in `correlations`.
+
+    Items that share `parts` (items, parts of each) are not independent. Then the parts are drawn,
+    and an item counts once for each way to make it of those (Owen 2007, the pigeonhole bootstrap).
+    """
     count = values.shape[-1]
-    drawn = draw_weights(np.zeros(count), np.arange(count), resamples, seed)
-    blocks = chain([np.ones((count, 1))], drawn)
-    return np.concatenate([values @ block for block in blocks], axis=-1) / count
+    named = np.arange(count) if parts is None else parts.ravel()
+    drawn = draw_weights(np.zeros(len(named)), named, resamples, seed)
+    weights = (block.reshape(count, len(named) // count, -1).prod(axis=1) for block in drawn)
+    with np.errstate(invalid="ignore"):  # a resample may make no item
+        means = [values @ it / it.sum(axis=0) for it in chain([np.ones((count, 1))], weights)]
+    return np.concatenate(means, axis=-1)
 
 
 def _defined(bootstrap: np.ndarray) -> np.ndarray | None:

@@ -97,6 +97,33 @@ def test_analogies_get_the_answers_of_one_search_each(data, tmp_path):
     assert "syntactic with" in str(found) and json.loads(found.format("json"))
 
 
+def test_intervals_of_items_that_share_parts_hold_the_true_mean():
+    generator, held = np.random.default_rng(0), []
+    parts = np.argwhere(~np.eye(30, dtype=bool))
+    for seed in range(100):
+        ease = generator.random(30)  # so the true share of right answers is a half
+        right = generator.random(len(parts)) < ease[parts].mean(axis=1)
+        both = (resampled_means(right[None], 200, seed, it)[0, 1:] for it in (parts, None))
+        held.append([low <= 0.5 <= high for low, high in map(interval, both)])
+    by_parts, by_items = np.mean(held, axis=0)
+    assert by_parts >= 0.92 and by_items < 0.6
+
+
+def test_asking_an_analogy_again_does_not_narrow_its_interval(data, tmp_path):
+    vectors = np.random.default_rng(0).normal(size=(80, 6)).round(3)
+    lines = (f"w{n}x {' '.join(map(str, row))}\n" for n, row in enumerate(vectors))
+    (tmp_path / "v.txt").write_text("".join(lines))
+    space, text, widths = Space.load(tmp_path / "v.txt"), "", []
+    for n in range(60):
+        given = [f"w{n + step}x" for step in (0, 7, 19)]
+        text += " ".join([*given, space.analogy(*given, k=2)[n % 2][0]]) + "\n"
+    for times in (1, 25):
+        (data / "analogy/google.txt").write_text(text * times)
+        (result,) = evaluate(space, "analogies-all", data=data)
+        widths.append(np.ptp(result["accuracy_interval"]))
+    assert widths[1] == pytest.approx(widths[0], rel=0.2)
+
+
 def test_an_analogy_with_two_words_of_one_lemma_is_left_out(space, data):
     (data / "analogy/google.txt").write_text("dog dogs bax bex\ndogs cat bax bex\n")
     (result,) = evaluate(space, "analogies-all", data=data)
