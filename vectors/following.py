@@ -6,7 +6,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
-from corpora.errors import PhrasespaceError
+from corpora.errors import InputError, PhrasespaceError
 from vectors.parts import Parts, open_built
 
 _Class = TypeVar("_Class", bound=type["Follower"])
@@ -14,6 +14,8 @@ _Class = TypeVar("_Class", bound=type["Follower"])
 
 class Follower:
     def __init__(self, parts: Parts) -> None:
+        if not isinstance(parts, Parts):
+            raise InputError(f"To open {parts!r:.200}, call Space.load.")
         self._parts, self._follows = parts, True
 
     @property

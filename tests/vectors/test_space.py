@@ -11,6 +11,7 @@ import pytest
 import phrasespace
 import pipeline
 import vectors
+from corpora.errors import InputError
 from phrasespace import PhrasespaceError, SentenceVectors, Space
 from tests import slow
 from tests.commanding import run
@@ -74,6 +75,11 @@ def test_cosines_equal_those_of_the_dense_rows(tmp_path, projection, weighting, 
         "all": unit,
     }
     assert np.allclose(rows.vectors.cosines(table[5], among), wanted[among] @ unit[5], atol=1e-5)
+
+
+def test_a_path_given_to_the_class_points_to_load():
+    with pytest.raises(InputError, match="'wiki', call Space.load"):
+        Space("wiki")
 
 
 def test_a_space_goes_to_a_worker_as_its_path(space):

@@ -84,7 +84,7 @@ SETTINGS = {
     "units": Setting("the size of a sentence's vector", 1, 20_000),
     "words": Setting("the most words to learn", 2, 10_000_000),
     "steps": Setting("the most steps; 0 for an untrained network", 0, 2**62),
-    "bits": Setting("32, or 16 to multiply in bfloat16", 16, 32),
+    "bits": Setting("32, or 16 on a processor that has bfloat16", 16, 32),
     "interval": Setting("seconds between checkpoints", 0, 2**62),
 }
 _USUAL_MIN_COUNT = 20
