@@ -23,6 +23,8 @@ _DENSE_CELLS = 1 << 23
 
 # A matrix with no more rows or columns than this is decomposed exactly.
 EXACT_SIZE = 1024
+# With fewer, the axes of a narrow space owe much to the random start, and so move after an `add`.
+_LEAST_SPARE = 100
 
 
 def stacked(parts: Iterable[Weighted]) -> Weighted:
@@ -130,7 +132,7 @@ def random_permutation(dim: int, seed: int) -> np.ndarray:
 def basis_size(dim: int, rows: int, columns: int) -> int:
     """Spare vectors make the wanted ones settle sooner."""
     full = min(rows, columns)
-    return full if full <= EXACT_SIZE else min(full, dim + max(dim // 4, 32))
+    return full if full <= EXACT_SIZE else min(full, dim + max(dim // 4, _LEAST_SPARE))
 
 
 class SplitRows(NamedTuple):

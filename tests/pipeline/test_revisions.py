@@ -2,6 +2,7 @@
 
 import errno
 import json
+import lzma
 import random
 import shutil
 import signal
@@ -110,6 +111,15 @@ def test_coordinates_stay(tmp_path, preset):
     after = np.vstack([space.vectors(keys), space.compose(texts)[:, :48]])
     assert np.vecdot(unit(before), unit(after)).mean() > 0.9 and not np.allclose(before, after)
     assert "Documents added: 10." in said and "mean cosine of 0.9" in said
+
+
+def test_an_svd_of_real_text_stays_after_a_tenth_is_added(tmp_path, shared_data):
+    with lzma.open(shared_data / "small" / "sotu.jsonl.xz") as file:
+        speeches = list(map(json.loads, file))
+    space = build(texts=speeches[:210], out=tmp_path / "s", preset="best", max_n=1, **QUICK)
+    before = space.vectors(keys := space.keys[:1000])
+    after = add(tmp_path / "s", texts=speeches[210:], **QUICK).vectors(keys)
+    assert np.vecdot(unit(before), unit(after)).mean() > 0.92
 
 
 def test_two_builds_by_random_indexing_agree(grown, tmp_path):

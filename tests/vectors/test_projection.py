@@ -68,6 +68,7 @@ def test_a_projection_of_several_panels_gives_the_product():
 @pytest.mark.parametrize("power, exact_size", [(1, 1024), (0.5, 1024), (0, 0)])
 def test_svd_equals_numpys(tmp_path, monkeypatch, weighting, power, exact_size):
     monkeypatch.setattr("vectors.projection.EXACT_SIZE", exact_size)
+    monkeypatch.setattr("vectors.projection._LEAST_SPARE", 32)
     settings = {"weighting": weighting, "singular_power": power, "contexts": 90, "dim": 5}
     sentences = slow.random_sentences(0, count=900, words=100)
     space = slow.build_small(tmp_path, sentences, projection="svd", svd_rounds=16, **settings)
