@@ -11,6 +11,7 @@ import statistics
 import sys
 import time
 from collections import defaultdict
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -20,8 +21,10 @@ from threadpoolctl import threadpool_limits
 from corpora.datasets import expand, load
 from pipeline.console import guarded
 from vectors.composition.composer import similarities
+from vectors.composition.terms import words_to_compose
 from vectors.parts import Parts
 from vectors.space import parts_of
+from vectors.store.manifest import Methods
 
 
 def basis(vectors: np.ndarray) -> np.ndarray:
@@ -34,12 +37,12 @@ def plain_loop(space: Parts, pairs: list[tuple[str, str]]) -> np.ndarray:
         found = [row for row in map(space.keys.find, words) if row is not None]
         return space.vectors.matrix(np.array(found, np.int64), "projected")
 
-    sides = map(space.analyse, pairs)
+    sides = (words_to_compose(space, pair) for pair in pairs)
     return np.array([np.linalg.norm(basis(vectors(a)).T @ basis(vectors(b))) for a, b in sides])
 
 
 def prepared_loop(space: Parts, pairs: list[tuple[str, str]]) -> np.ndarray:
-    texts = space.analyse(list(chain.from_iterable(pairs)))
+    texts = words_to_compose(space, list(chain.from_iterable(pairs)))
     known = {word: row for word in set(chain(*texts)) if (row := space.keys.find(word)) is not None}
     table = space.vectors.matrix(np.array(list(known.values())), "projected")
     places = {word: place for place, word in enumerate(known)}
@@ -57,7 +60,8 @@ def main() -> int:
     parser.add_argument("--data", required=True, help="a folder filled by fetch-data")
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
-    rows = parts_of(arguments.space)
+    # Every side reads the projected vectors, though `best` would whiten them.
+    rows = replace(parts_of(arguments.space), methods=Methods("subspace", "average"))
     sets = [load(name, arguments.data).pairs for name in expand("sts")]
     # Neither side should pay for loading the lemmatiser.
     rows.analyse([text for pairs in sets for pair in pairs for text in pair])
