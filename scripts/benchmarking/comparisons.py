@@ -20,7 +20,10 @@ from pipeline.stages import STAGES
 from vectors.evaluation.baselines import MODELS, baseline_path
 from vectors.evaluation.baselines.gensim_training import word_codes, write_corpus_file
 from vectors.formats import load_vectors
+from vectors.formats.describing import describe
+from vectors.formats.selection import select
 from vectors.formats.writer import write_npz
+from vectors.parts import Parts
 from vectors.space import parts_of
 
 # Small enough for text2vec to take minutes, and at its default rate, which suits so few epochs.
@@ -125,25 +128,26 @@ def _glove(bench: Workbench) -> Comparison:
     flags = ["--models=glove", "-o", OUT, *(f"--{name}={each}" for name, each in settings.items())]
     sample = bench.prepare(bench.build("sample for GloVe", "--max-n", 1, "--dim", 8))
     bench.prepare(Run("GloVe warm-up", python("phrasespace", "baseline", sample, *flags), 1))
-    own: Any = None
+    own: Parts
 
     def ours_timed(out: Path, printed: Path) -> dict[str, float]:
         nonlocal own
         own = load_vectors(baseline_path(out, "glove"))
         if not text.exists():
-            _save_coded_text(space, own.word_count, text)
-        record = own.description.training
+            _save_coded_text(space, own.keys.word_count, text)
+        record = own.training
         whole = np.array([record["seconds"], record["cpu_seconds"]])
         counting = np.array([record["counting_seconds"], record["counting_cpu_seconds"]])
         return _stage_times("GloVe", counting, whole - counting)
 
     def theirs_timed(out: Path, printed: Path) -> dict[str, float]:
-        said, cells = json.loads(printed.read_bytes()), own.description.training["cells"]
+        said, cells = json.loads(printed.read_bytes()), own.training["cells"]
         if said["cells"] != cells:
             raise PhrasespaceError(f"text2vec counted {said['cells']:,} cells, and we {cells:,}.")
-        vectors = np.fromfile(out / "vectors.bin").reshape(own.word_count, -1).astype(np.float32)
+        words = select(own)
+        vectors = np.fromfile(out / "vectors.bin").reshape(len(words.keys), -1).astype(np.float32)
         with open(out / "text2vec.npz", "wb") as file:
-            write_npz(file, own.keys, [vectors], replace(own.description, training=None))
+            write_npz(file, words.keys, [vectors], describe(words))
         return _stage_times("text2vec", said["counting"], said["fitting"])
 
     command = python("phrasespace", "baseline", space, *flags, "--jobs", bench.cores)
